@@ -1,0 +1,108 @@
+"""An attack is a perturbation and a search; a recipe is a name for the two."""
+
+from __future__ import annotations
+
+import contextlib
+from abc import ABC, abstractmethod
+from dataclasses import dataclass, field
+from functools import partial
+from typing import Any
+
+from skadvtext.attacks._genetic import GeneticSearch
+from skadvtext.attacks._goal import Goal
+from skadvtext.attacks._greedy import GreedySearch, RankedSearch, Search
+from skadvtext.attacks._set import Outcome
+from skadvtext.attacks._space import SearchOver, SearchSpace
+from skadvtext.attacks._swarm import ParticleSwarmSearch
+from skadvtext.models._rounds import Task, run_in_rounds
+from skadvtext.perturb import Perturbation, get_perturbation
+from skadvtext.perturb._recipes import FilePath, as_perturbation
+
+_SEARCHES: dict[str, Search] = {
+    "pwws": RankedSearch("weighted"),
+    "deepwordbug": RankedSearch("unknown"),
+    "pruthi": GreedySearch(),
+    "textbugger": RankedSearch("deletion"),
+    "textfooler": RankedSearch("deletion"),
+    "bae": RankedSearch("deletion"),
+    "kuleshov": GreedySearch(),
+    "faster_alzantot": GeneticSearch(population=60, generations=40),
+    "iga": GeneticSearch(population=60, generations=20, improved=True),
+    "pso": ParticleSwarmSearch(particles=60, iterations=20),
+}
+
+
+class Attacker(ABC):
+    """What `make_attack_set` can run: an `Attack`, or the bridge to another library's."""
+
+    @abstractmethod
+    def _run(
+        self, goal: Goal, texts: list[str], truth: Any, max_queries: int | None, seed: int
+    ) -> list[Outcome]:
+        """Attack texts whose true label is `truth`."""
+
+
+@dataclass(frozen=True)
+class Attack(Attacker):
+    """What words may become, and how to choose among the edits.
+
+    Parameters
+    ----------
+    perturbation : Perturbation, str, Candidates, mapping or function
+        The candidates and constraints.
+    search : Search, default=RankedSearch()
+        The search.
+
+    Examples
+    --------
+    >>> from skadvtext.perturb import ChangedWords, Perturbation, WordNetSynonyms
+    >>> two_synonyms = Perturbation(WordNetSynonyms(), [ChangedWords(max_count=2)])
+    >>> attack = Attack(two_synonyms, GreedySearch())
+    """
+
+    perturbation: Perturbation
+    search: Search = field(default_factory=RankedSearch)
+
+    def __post_init__(self) -> None:
+        if not isinstance(self.search, Search):
+            raise TypeError(f"search must be a search such as GreedySearch(), not {self.search!r}.")
+        object.__setattr__(self, "perturbation", as_perturbation(self.perturbation))
+
+    def _run(
+        self, goal: Goal, texts: list[str], truth: Any, max_queries: int | None, seed: int
+    ) -> list[Outcome]:
+        unknown = goal.target._unknown_token
+        tasks = (
+            self._attack(SearchSpace(text, window, self.perturbation, unknown, max_queries, seed))
+            for text, window in zip(texts, goal.target._windows(texts), strict=True)
+        )
+        return run_in_rounds(tasks, partial(goal.judge, truth=truth))
+
+    def _attack(self, space: SearchSpace) -> Task[Outcome]:
+        with contextlib.suppress(SearchOver):
+            [progress] = yield from space.measure([space.original])
+            yield from self.search._run(space, progress)
+        found = space.found
+        if found is not None and self.perturbation.allows(found):
+            return Outcome("succeeded", space.n_queries, found.text, found.spans)
+        return Outcome("out_of_budget" if space.out_of_budget else "failed", space.n_queries)
+
+
+def get_attack(name: str, *, vectors: FilePath = None, sememes: FilePath = None) -> Attack:
+    """Return a published attack.
+
+    Parameters
+    ----------
+    name : str
+        One of `ATTACK_NAMES`.
+    vectors : str or path, optional
+        Word vectors in text format, for the recipes that use embedding neighbours.
+    sememes : str or path, optional
+        A HowNet-shaped candidate file, for "pso".
+
+    Examples
+    --------
+    >>> get_attack("pwws").search
+    RankedSearch(by='weighted')
+    """
+    return Attack(get_perturbation(name, vectors=vectors, sememes=sememes), _SEARCHES[name])

@@ -1,0 +1,112 @@
+"""What counts as success against a model, bare or defended, and how near a text has come."""
+
+from __future__ import annotations
+
+import warnings
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.special import expit, softmax
+from sklearn.utils.validation import check_is_fitted
+
+from skadvtext.models import Model, TextCutWarning, as_model
+from skadvtext.models._base import Floats
+
+
+class Goal:
+    """Make the target give a wrong label, with at least `min_confidence` if that is set."""
+
+    def __init__(self, target: Model, min_confidence: float | None) -> None:
+        self.target = target
+        self.min_confidence = min_confidence
+
+    def labels(self, texts: Sequence[str]) -> list[Any]:
+        """Return the labels that the attacked system gives."""
+        return self.target._labels(texts)
+
+    def judge(self, texts: list[str], truth: Any) -> list[tuple[float, bool]]:
+        """Return each text's progress, where more is better, and whether it succeeds."""
+        probabilities = softmax(self.target._logits(texts), axis=1)
+        classes = self.target.classes_
+        column = truth if classes is None else classes.tolist().index(truth)
+        wrong = np.delete(probabilities, column, axis=1)
+        progress, fooled = wrong.sum(axis=1), probabilities.argmax(axis=1) != column
+        if self.min_confidence is not None:
+            progress = wrong.max(axis=1)
+            fooled &= progress >= self.min_confidence
+        progress, fooled = self._past_defence(texts, truth, progress, fooled)
+        return list(zip(progress.tolist(), fooled.tolist(), strict=True))
+
+    def _past_defence(
+        self, texts: list[str], truth: Any, progress: Floats, fooled: NDArray[np.bool_]
+    ) -> tuple[Floats, NDArray[np.bool_]]:
+        return progress, fooled
+
+
+class _EvadeDetector(Goal):
+    """Also raise no flag. Among texts that fool the target, the less suspicious is better."""
+
+    def __init__(self, detector: Any, min_confidence: float | None) -> None:
+        super().__init__(as_model(detector.model), min_confidence)
+        self.detector = detector
+
+    def _past_defence(
+        self, texts: list[str], truth: Any, progress: Floats, fooled: NDArray[np.bool_]
+    ) -> tuple[Floats, NDArray[np.bool_]]:
+        rows = np.flatnonzero(fooled)
+        if len(rows):
+            with _cut_quietly():
+                suspicion = self.detector.decision_function([texts[row] for row in rows])
+            progress[rows] = 1 + expit(-suspicion) + (suspicion <= 0)
+            fooled[rows] = suspicion <= 0
+        return progress, fooled
+
+
+class _SurviveCorrection(Goal):
+    """Be wrong after correction, whether the target or the corrector is to blame."""
+
+    def __init__(self, corrector: Any, min_confidence: float | None) -> None:
+        super().__init__(as_model(corrector.detector_.model), min_confidence)
+        self.corrector = corrector
+
+    def labels(self, texts: Sequence[str]) -> list[Any]:
+        return self._correct(texts)[0]
+
+    def _correct(self, texts: Sequence[str]) -> tuple[list[Any], Floats]:
+        detector, labels = self.corrector.detector_, self.target._labels(texts)
+        with _cut_quietly():
+            suspicion = detector.adversarial_score(texts) - self.corrector.lambda_mis_
+            rows = np.flatnonzero(suspicion > 0)
+            corrections = detector.correct([texts[row] for row in rows]).tolist()
+        for row, label in zip(rows, corrections, strict=True):
+            labels[row] = label
+        return labels, suspicion
+
+    def _past_defence(
+        self, texts: list[str], truth: Any, progress: Floats, fooled: NDArray[np.bool_]
+    ) -> tuple[Floats, NDArray[np.bool_]]:
+        labels, suspicion = self._correct(texts)
+        wrong = np.array([label != truth for label in labels])
+        succeeded = wrong if self.min_confidence is None else wrong & fooled
+        return np.where(fooled, 1 + expit(-suspicion), progress) + 2 * succeeded, succeeded
+
+
+def goal_for(model: Any, min_confidence: float | None) -> Goal:
+    """Tell a detector or a corrector from a bare model by what it can do."""
+    if hasattr(model, "adversarial_score"):
+        check_is_fitted(model)
+        return _EvadeDetector(model, min_confidence)
+    if hasattr(model, "lambda_mis"):
+        check_is_fitted(model)
+        return _SurviveCorrection(model, min_confidence)
+    return Goal(as_model(model), min_confidence)
+
+
+@contextmanager
+def _cut_quietly() -> Iterator[None]:
+    """The originals have been warned about; their variants would repeat it every round."""
+    with warnings.catch_warnings(action="ignore", category=TextCutWarning):
+        yield

@@ -1,0 +1,74 @@
+"""Searches that improve one text, a word at a time."""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.special import softmax
+
+from skadvtext._parameters import check_choice
+from skadvtext.attacks._space import SearchSpace
+from skadvtext.models._rounds import Task
+from skadvtext.text import Word
+
+_RANKINGS = ("unknown", "deletion", "weighted")
+
+
+class Search(ABC):
+    """How an attack chooses among the allowed edits."""
+
+    @abstractmethod
+    def _run(self, space: SearchSpace, progress: float) -> Task[None]:
+        """Try edits, given the original's progress. `space` ends the search on a success."""
+
+
+@dataclass(frozen=True)
+class RankedSearch(Search):
+    """Rank the words once, then give each in turn its best candidate, if that helps.
+
+    Parameters
+    ----------
+    by : {"unknown", "deletion", "weighted"}, default="unknown"
+        A word's rank is the effect of replacing it with the unknown token, or of deleting it.
+        "weighted" is PWWS: the softmax of the first, times the effect of the best candidate.
+    """
+
+    by: str = "unknown"
+
+    def __post_init__(self) -> None:
+        check_choice(self.by, "by", _RANKINGS)
+
+    def _run(self, space: SearchSpace, progress: float) -> Task[None]:
+        current = space.original
+        for word in (yield from self._rank(space)):
+            best, reached = yield from space.best(space.neighbors(current, word))
+            if reached > progress:
+                current, progress = best, reached
+
+    def _rank(self, space: SearchSpace) -> Task[list[Word]]:
+        words = list(space.options(space.words)) if self.by == "weighted" else space.words
+        blank = "" if self.by == "deletion" else space.unknown_token
+        effects = yield from space.measure(space.original.replace(word, blank) for word in words)
+        if self.by == "weighted" and words:
+            groups = [space.neighbors(space.original, word) for word in words]
+            flat = yield from space.attempt([one for group in groups for one in group], stop=False)
+            starts = np.cumsum([0] + [len(group) for group in groups[:-1]])
+            effects = (softmax(effects) * np.maximum.reduceat(flat, starts)).tolist()
+        return [words[row] for row in np.argsort(np.negative(effects), kind="stable")]
+
+
+@dataclass(frozen=True)
+class GreedySearch(Search):
+    """At each step try every candidate of every unchanged word, and keep the best."""
+
+    def _run(self, space: SearchSpace, progress: float) -> Task[None]:
+        current, words = space.original, list(space.options(space.words))
+        while steps := [
+            step
+            for word in words
+            if word not in current.edits
+            for step in space.neighbors(current, word)
+        ]:
+            current, _ = yield from space.best(steps)

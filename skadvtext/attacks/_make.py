@@ -1,0 +1,139 @@
+"""Attack clean texts to get a validation set."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+from skadvtext._parameters import check_count, check_number, fixed_seed
+from skadvtext.attacks._attack import Attacker, get_attack
+from skadvtext.attacks._goal import Goal, goal_for
+from skadvtext.attacks._set import AttackSet, Outcome, assemble
+from skadvtext.models._labels import check_labels, to_target_labels
+from skadvtext.models._parallel import map_chunks
+from skadvtext.perturb import ATTACK_NAMES
+from skadvtext.text import check_texts
+
+
+def make_attack_set(
+    model: Any,
+    texts: Any,
+    labels: Any = None,
+    *,
+    attack: Any = "pwws",
+    min_confidence: float | None = None,
+    max_queries: int | None = None,
+    random_state: Any = 0,
+    n_jobs: int | None = None,
+    verbose: bool = False,
+) -> AttackSet:
+    """Attack the texts that a model gets right, and return them with the successful attacks.
+
+    Parameters
+    ----------
+    model : any input of :func:`~skadvtext.models.as_model`, or a fitted defence
+        The target, which must offer probabilities or logits. Against a fitted detector,
+        success is a wrong label and no flag; against a fitted
+        :class:`~skadvtext.PredictionCorrector`, a wrong label after correction.
+    texts : one-dimensional collection of str
+        Clean texts.
+    labels : array-like, optional
+        Their true classes. By default the model's predictions are taken as true.
+    attack : str, Attack, or a list of them, default="pwws"
+        Each attack is run on each text.
+    min_confidence : float, optional
+        Go on until a wrong class has this probability.
+    max_queries : int, optional
+        The most distinct texts that one attack may ask about for one original, itself included.
+    random_state : int, RandomState or None, default=0
+        The same seed gives the same set.
+    n_jobs : int, optional
+        joblib workers over chunks of texts.
+    verbose : bool, default=False
+        Show a progress bar.
+
+    Returns
+    -------
+    AttackSet
+
+    Examples
+    --------
+    >>> attacks = make_attack_set(None, ["A charming and often affecting journey."], [1])
+    >>> attacks.y.tolist(), attacks.task_labels.tolist()
+    ([0, 1], [1, 1])
+    """
+    texts, attackers, seed = check_texts(texts, "texts"), _resolve(attack), fixed_seed(random_state)
+    if max_queries is not None:
+        check_count(max_queries, "max_queries")
+    if min_confidence is not None:
+        check_number(min_confidence, "min_confidence", "[0, 1)")
+    labels = None if labels is None else check_labels(labels, len(texts), "labels")
+    goal = goal_for(model, min_confidence)
+    if "logits" not in goal.target._offers:
+        raise ValueError(
+            f"An attack's search needs probabilities or logits, but {goal.target!r} gives hard "
+            "labels alone. If it can return scores, use CallableModel(function, "
+            "output='probabilities'). If not, fit CheckHardDetector on clean text with fit(X)."
+        )
+    goal.target._warn_if_cut(texts)
+
+    predictions = goal.labels(texts)
+    labels = predictions if labels is None else labels
+    truths = predictions
+    if labels is not predictions:
+        truths = to_target_labels(labels, goal.target, predictions, "labels")
+    outcomes = map_chunks(
+        partial(_attack_chunk, goal, attackers, max_queries, seed),
+        list(zip(texts, truths, predictions, strict=True)),
+        n_jobs=n_jobs,
+        verbose=verbose,
+        description="Attacking",
+    )
+    return assemble(zip(texts, labels, predictions, outcomes, strict=True))
+
+
+def _resolve(attack: Any) -> list[Attacker]:
+    listed = attack if isinstance(attack, list | tuple) else [attack]
+    attackers = [get_attack(one) if isinstance(one, str) else one for one in listed]
+    if not attackers or not all(isinstance(one, Attacker) for one in attackers):
+        raise ValueError(
+            f"attack must be one of {', '.join(ATTACK_NAMES)}, an Attack, a "
+            f"skadvtext.integrations.TextAttackGenerator, or a list of them, not {attack!r}."
+        )
+    return attackers
+
+
+def _attack_chunk(
+    goal: Goal,
+    attackers: list[Attacker],
+    max_queries: int | None,
+    seed: int,
+    rows: list[tuple[str, Any, Any]],
+) -> list[list[Outcome]]:
+    by_truth: dict[Any, list[int]] = {}
+    for row, (_, truth, prediction) in enumerate(rows):
+        if truth == prediction:
+            by_truth.setdefault(truth, []).append(row)
+    outcomes: list[list[Outcome]] = [[] for _ in rows]
+    for attacker in attackers:
+        for truth, members in by_truth.items():
+            found = attacker._run(goal, [rows[row][0] for row in members], truth, max_queries, seed)
+            for row, outcome in zip(members, _confirm(goal, found, truth), strict=True):
+                outcomes[row].append(outcome)
+    return [found or [Outcome("skipped", n_queries=1)] for found in outcomes]
+
+
+def _confirm(goal: Goal, outcomes: list[Outcome], truth: Any) -> list[Outcome]:
+    """Check successes against the model's labels, which may differ from its scores' arg max."""
+    texts = [outcome.text for outcome in outcomes if outcome.status == "succeeded"]
+    labels = dict(zip(texts, goal.labels(texts), strict=True))
+    confirmed = []
+    for outcome in outcomes:
+        if outcome.status != "succeeded":
+            confirmed.append(outcome)
+        elif labels[outcome.text] == truth:
+            confirmed.append(Outcome("failed", outcome.n_queries))
+        else:
+            confirmed.append(replace(outcome, label=labels[outcome.text]))
+    return confirmed

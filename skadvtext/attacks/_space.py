@@ -1,0 +1,111 @@
+"""One text under attack: the edits that are open to a search, and its query budget."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+
+import numpy as np
+
+from skadvtext.models._rounds import Task
+from skadvtext.perturb import Perturbation
+from skadvtext.text import EditedText, Word, _digest, _seed_from
+
+
+class SearchOver(Exception):  # noqa: N818
+    """Ends a search from within: it has succeeded, or has no budget left."""
+
+
+class SearchSpace:
+    """What a search works with. Methods that query are generators: use ``yield from``.
+
+    Attributes
+    ----------
+    found : EditedText or None
+        The success to report.
+    """
+
+    def __init__(
+        self,
+        text: str,
+        window: tuple[int, int],
+        perturbation: Perturbation,
+        unknown_token: str,
+        max_queries: int | None,
+        seed: int,
+    ) -> None:
+        self.original = EditedText(text)
+        self.words = perturbation._words(text, window)
+        self.unknown_token = unknown_token
+        self.found: EditedText | None = None
+        self.out_of_budget = False
+        self._perturbation = perturbation
+        self._max_queries = max_queries
+        self._seed = _seed_from(seed, text)
+        self.rng = np.random.default_rng(self._seed)
+        self._options: dict[Word, list[str]] = {}
+        self._verdicts: dict[bytes, tuple[float, bool]] = {}
+
+    @property
+    def n_queries(self) -> int:
+        """Count distinct texts, cached or not, so that a result never depends on the cache."""
+        return len(self._verdicts)
+
+    def options(self, words: Sequence[Word]) -> dict[Word, list[str]]:
+        """Return the replacements of each of `words` that has any."""
+        if new := [word for word in words if word not in self._options]:
+            found = self._perturbation._options(self.original.original, new, self._seed)
+            self._options.update(zip(new, found, strict=True))
+        return {word: self._options[word] for word in words if self._options[word]}
+
+    def neighbors(self, current: EditedText, word: Word) -> list[EditedText]:
+        """Return the allowed texts that differ from `current` in `word`."""
+        options = self.options([word]).get(word, [])
+        edited = [current.replace(word, new) for new in options if new != current.edits.get(word)]
+        return self.allowed(edited) if current.edits else edited
+
+    def allowed(self, edited: list[EditedText]) -> list[EditedText]:
+        return self._perturbation._combinable(edited)
+
+    def measure(self, probes: Iterable[EditedText]) -> Task[list[float]]:
+        """Return the progress of texts that only serve to rank words."""
+        verdicts = yield from self._ask(probes)
+        self._stop_if(self.out_of_budget)
+        return [progress for progress, _ in verdicts]
+
+    def attempt(self, edited: Sequence[EditedText], *, stop: bool = True) -> Task[list[float]]:
+        """Return the progress of allowed texts. With `stop`, the best success ends the search."""
+        verdicts = yield from self._ask(edited)
+        wins = [row for row, (_, succeeded) in enumerate(verdicts) if succeeded]
+        if wins:
+            self.found = edited[max(wins, key=verdicts.__getitem__)]
+        self._stop_if(self.out_of_budget or (stop and bool(wins)))
+        return [progress for progress, _ in verdicts]
+
+    def best(self, edited: Sequence[EditedText]) -> Task[tuple[EditedText, float]]:
+        """Attempt the texts, and return the best with its progress; -1 if there is none."""
+        if not edited:
+            return self.original, -1.0
+        progress = yield from self.attempt(edited)
+        return edited[int(np.argmax(progress))], max(progress)
+
+    def _ask(self, edited: Iterable[EditedText]) -> Task[list[tuple[float, bool]]]:
+        """Return the verdicts of as many texts as the budget allows, in order."""
+        keys: list[bytes] = []
+        new: dict[bytes, EditedText] = {}
+        for one in edited:
+            key = _digest(one.text)
+            if key not in self._verdicts and key not in new:
+                if self.n_queries + len(new) == self._max_queries:
+                    self.out_of_budget = True
+                    break
+                new[key] = one
+            keys.append(key)
+        if new:
+            verdicts = yield (one.text for one in new.values())
+            self._verdicts.update(zip(new, verdicts, strict=True))
+        return [self._verdicts[key] for key in keys]
+
+    @staticmethod
+    def _stop_if(over: bool) -> None:
+        if over:
+            raise SearchOver

@@ -1,0 +1,105 @@
+"""Mahalanobis (Lee et al., 2018): ``min_c (f - mean_c)' precision (f - mean_c)``."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from sklearn.covariance import EmpiricalCovariance, LedoitWolf
+
+from skadvtext._parameters import check_choice
+from skadvtext.detectors._base import Sample
+from skadvtext.detectors._docs import with_shared_docs
+from skadvtext.detectors._learned import ClassConditionalDetector
+from skadvtext.models._base import Floats
+
+_COVARIANCES = {"ledoit_wolf": LedoitWolf, "empirical": EmpiricalCovariance}
+
+
+def squared_distance(rows: Floats, mean: Floats, precision: Floats) -> Floats:
+    return np.sum((rows - mean) @ precision * (rows - mean), axis=1)
+
+
+@with_shared_docs
+class MahalanobisDetector(ClassConditionalDetector):
+    """Flag the texts that lie far from every class's clean texts. One query a text.
+
+    Parameters
+    ----------
+    $model
+    features : {"auto", "logits", "head"}, default="auto"
+        "head" is the input of a transformer's last linear layer; "auto" takes it if offered.
+    covariance : {"ledoit_wolf", "empirical"}, default="ledoit_wolf"
+        How the one pooled covariance is estimated. "empirical" needs far more clean texts
+        than features.
+    $threshold
+    $common
+
+    Attributes
+    ----------
+    features_ : str
+        "head" or "logits".
+    means_ : ndarray of shape (n_classes_seen, n_features)
+        The mean of each class's clean texts.
+    precision_ : ndarray of shape (n_features, n_features)
+        The inverse of the pooled covariance.
+    $attributes
+
+    References
+    ----------
+    Lee et al. (2018), "A Simple Unified Framework for Detecting Out-of-Distribution Samples
+    and Adversarial Attacks". Tedonze and Sidibe, "Detection of Textual Adversarial Attacks",
+    use ``features="logits", covariance="empirical"``.
+
+    Examples
+    --------
+    >>> clean = [f"A {word} film." for word in "fine great lovely dull poor bad".split()]
+    >>> MahalanobisDetector(fpr=0.2).fit(clean).means_.shape
+    (2, 768)
+    """
+
+    def __init__(
+        self,
+        model: Any = None,
+        *,
+        features: str = "auto",
+        covariance: str = "ledoit_wolf",
+        threshold: float | str = "auto",
+        fpr: float | None = None,
+        n_jobs: int | None = None,
+        verbose: bool = False,
+        random_state: Any = 0,
+    ) -> None:
+        self.model = model
+        self.features = features
+        self.covariance = covariance
+        self.threshold = threshold
+        self.fpr = fpr
+        self.n_jobs = n_jobs
+        self.verbose = verbose
+        self.random_state = random_state
+
+    def _needs(self) -> str:
+        return "features" if self.features == "head" else "logits"
+
+    def _prepare(self, sample: Sample) -> None:
+        check_choice(self.features, "features", ("auto", "logits", "head"))
+        check_choice(self.covariance, "covariance", _COVARIANCES)
+        best = "head" if "features" in self.model_._offers else "logits"
+        self.features_ = best if self.features == "auto" else self.features
+
+    def _measure(self, texts: list[str]) -> Floats:
+        if self.features_ == "head":
+            return self.model_._features(texts, "head")
+        return self.model_._logits(texts)
+
+    def _learn(self, rows: Floats, y: NDArray[np.int_], classes: NDArray[np.int_]) -> None:
+        rows = rows[y == 0]
+        seen, members = np.unique(classes[y == 0], return_inverse=True)
+        self.means_ = np.array([rows[members == index].mean(axis=0) for index in range(len(seen))])
+        estimator = _COVARIANCES[self.covariance](assume_centered=True)
+        self.precision_ = estimator.fit(rows - self.means_[members]).precision_
+
+    def _judge(self, rows: Floats) -> Floats:
+        return np.min([squared_distance(rows, mean, self.precision_) for mean in self.means_], 0)

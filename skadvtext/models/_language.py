@@ -1,0 +1,50 @@
+"""Language models and a sentence encoder, by name: loaded once, on first use, and cached."""
+
+from __future__ import annotations
+
+import threading
+from collections.abc import Sequence
+from functools import lru_cache
+from typing import Any
+
+import numpy as np
+
+from skadvtext.models._base import Floats, pack, unpack
+from skadvtext.models._cache import ReplyCache
+
+_CACHE_BYTES = 64 * 2**20
+_LOAD_LOCK = threading.Lock()
+
+
+def sentence_vectors(name: str, texts: Sequence[str]) -> Floats:
+    """Return one unit vector per text."""
+    if not texts:
+        return np.empty((0, 0))
+    encoder, cache = _load("SentenceEncoder", name)
+    return unpack(cache.fetch("vector", texts, lambda new: pack(encoder.encode(new))))
+
+
+def log_probabilities(name: str, texts: Sequence[str]) -> list[float]:
+    """Return each text's log-probability. Texts that start alike share that work."""
+    scorer, cache = _load("CausalScorer", name)
+    return cache.fetch("log_probability", texts, scorer.log_probabilities)
+
+
+def fills(name: str, gaps: Sequence[tuple[str, str]], n: int) -> list[list[str]]:
+    """Return the `n` likeliest words for the gap between each (before, after)."""
+    filler, cache = _load("MaskFiller", name)
+    texts = [filler.with_mask(before, after) for before, after in gaps]
+    joined = cache.fetch(f"fills {n}", texts, lambda new: map(" ".join, filler.fills(new, n)))
+    return [words.split() for words in joined]
+
+
+def _load(kind: str, name: str) -> tuple[Any, ReplyCache]:
+    with _LOAD_LOCK:
+        return _load_once(kind, str(name))
+
+
+@lru_cache(maxsize=4)
+def _load_once(kind: str, name: str) -> tuple[Any, ReplyCache]:
+    from skadvtext.models._torch import language
+
+    return getattr(language, kind)(name), ReplyCache(_CACHE_BYTES)

@@ -1,0 +1,109 @@
+"""Check what a classifier returned, and put it in one form."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from skadvtext.models._base import LOG_ZERO, Floats
+
+_SET_OUTPUT = (
+    "If it returns scores, wrap it as CallableModel(function, output='probabilities') or "
+    "output='logits'."
+)
+
+
+def read_labels(reply: Any, texts: Sequence[str]) -> list[Any]:
+    """Return one plain Python label per text."""
+    labels = _rows(reply, texts)
+    for kind in set(map(type, labels)) - {int, str, bool}:
+        for row in (row for row, label in enumerate(labels) if type(label) is kind):
+            labels[row] = _plain_label(labels[row], texts[row])
+    return labels
+
+
+def read_logits(reply: Any, texts: Sequence[str], output: str) -> Floats:
+    """Return finite float64 logits with two columns or more."""
+    rows = reply if isinstance(reply, np.ndarray) and reply.ndim else _rows(reply, texts)
+    _check_length(rows, texts)
+    try:
+        scores = np.array(rows, dtype=np.float64)
+    except (TypeError, ValueError) as error:
+        raise ValueError(
+            f"With output={output!r} the model must return one row of numbers per text, all "
+            f"of one length, but its first row is {rows[0]!r}."
+        ) from error
+    if scores.ndim > 2 or scores.size == 0:
+        raise ValueError(
+            f"The model returned {output} of shape {scores.shape}; expected (texts, classes)."
+        )
+    scores = scores.reshape(len(texts), -1)
+    _refuse_rows(np.isnan(scores) | np.isposinf(scores), texts, f"NaN or infinite {output}")
+    if output == "probabilities":
+        return _log_probabilities(scores, texts)
+    if scores.shape[1] == 1:
+        scores = np.hstack([np.zeros_like(scores), scores])
+    return np.where(np.isneginf(scores), LOG_ZERO, scores)
+
+
+def _log_probabilities(scores: Floats, texts: Sequence[str]) -> Floats:
+    if scores.shape[1] == 1:
+        scores = np.hstack([1 - scores, scores])
+    invalid = (scores < 0) | (abs(scores.sum(axis=1, keepdims=True) - 1) > 0.02)
+    _refuse_rows(invalid, texts, "probabilities that are negative or don't sum to 1", _LOGITS_HINT)
+    with np.errstate(divide="ignore"):
+        return np.maximum(np.log(scores), LOG_ZERO)
+
+
+_LOGITS_HINT = "If they are logits, set output='logits'."
+_NUMBERS_HINT = "Check its weights and, in half precision, try dtype='float32'."
+
+
+def _refuse_rows(bad: Any, texts: Sequence[str], what: str, hint: str = _NUMBERS_HINT) -> None:
+    if bad.any():
+        text = texts[int(bad.any(axis=1).argmax())]
+        raise ValueError(f"The model returned {what} for the text {text[:80]!r}. {hint}")
+
+
+def _rows(reply: Any, texts: Sequence[str]) -> list[Any]:
+    if hasattr(reply, "to_numpy"):
+        reply = reply.to_numpy()
+    rows = reply.tolist() if hasattr(reply, "tolist") else reply
+    if isinstance(rows, str | bytes | dict) or not hasattr(rows, "__iter__"):
+        raise ValueError(
+            f"The model returned a single {type(rows).__name__} for a list of {len(texts)} "
+            "texts. It must take a list of strings and return one row per text."
+        )
+    rows = list(rows)
+    _check_length(rows, texts)
+    return rows
+
+
+def _check_length(rows: Any, texts: Sequence[str]) -> None:
+    if len(rows) != len(texts):
+        raise ValueError(
+            f"The model returned {len(rows)} rows for {len(texts)} texts. It must return one "
+            "row per text, in order."
+        )
+
+
+def _plain_label(label: Any, text: str) -> Any:
+    label = label.tolist() if hasattr(label, "tolist") else label
+    if isinstance(label, list | tuple | dict):
+        raise ValueError(
+            f"The model was read as giving labels (output='labels'), but returned {label!r} "
+            f"for one text. {_SET_OUTPUT}"
+        )
+    if label is None or (isinstance(label, float) and math.isnan(label)):
+        raise ValueError(
+            f"The model returned a missing label (NaN or None) for the text {text[:80]!r}. "
+            "It must give every text a label."
+        )
+    if isinstance(label, float) and not label.is_integer():
+        raise ValueError(
+            f"The model was read as giving labels, but returned {label!r}. {_SET_OUTPUT}"
+        )
+    return label

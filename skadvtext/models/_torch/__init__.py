@@ -1,0 +1,1 @@
+"""The only modules that import torch or transformers. They are imported on first use."""

@@ -1,0 +1,109 @@
+"""Get logits and features from a sequence classification network."""
+
+from __future__ import annotations
+
+import inspect
+from typing import Any
+
+import numpy as np
+import torch
+
+from skadvtext.models._base import Floats
+from skadvtext.models._torch.batching import Batcher, Inputs
+from skadvtext.models._torch.loading import working_copy
+from skadvtext.models._torch.tokens import Tokens
+
+# Stock heads that read the first token alone, above layers built as BERT's are.
+_BERT_LIKE = {"Bert", "Camembert", "Electra", "Roberta", "XLMRoberta"}
+# Stock networks whose answer doesn't change with masked padding on the right.
+_PADDABLE = _BERT_LIKE | {"Albert", "Deberta", "DebertaV2", "DistilBert", "ModernBert", "MPNet"}
+
+
+class Classifier:
+    """A working copy of a network, with its tokenizer and batching."""
+
+    def __init__(
+        self, network: Any, tokenizer: Any, device: torch.device, dtype: str, max_length: int | None
+    ) -> None:
+        self.network = working_copy(network, device, getattr(torch, dtype))
+        self.tokens = Tokens(tokenizer, network, max_length)
+        config = self.network.config
+        self.n_outputs: int = config.num_labels
+        names = [str(config.id2label[index]) for index in range(self.n_outputs)]
+        self.class_names = names if self.n_outputs > 1 else _binary_names(names[0])
+
+        stock = type(network).__module__.startswith("transformers.")
+        family = type(network).__name__.removesuffix("ForSequenceClassification") if stock else ""
+        self.batcher = Batcher(
+            self.network.device,
+            pad_id=tokenizer.pad_token_id if family in _PADDABLE else None,
+            # BART refuses a batch whose rows differ in their count of "</s>".
+            eos_id=config.eos_token_id if config.is_encoder_decoder else None,
+        )
+        if getattr(config, "pad_token_id", None) is None:
+            config.pad_token_id = -1  # GPT-2 refuses any batch without one; none is padded
+        config.use_cache = False
+        self._arguments = inspect.signature(self.network.forward).parameters
+        _finish_first_token_only(self.network, family)
+
+    def run(self, texts: list[str], features: str | None = None) -> Floats:
+        """Return each text's logits, followed in the same row by the `features` asked for."""
+
+        def forward(inputs: Inputs, _: Any) -> torch.Tensor:
+            if features is None:
+                return self._forward(inputs).logits
+            if features == "head":
+                return self._with_head_input(inputs)
+            return self._with_hidden_states(inputs, features)
+
+        return np.array(self.batcher.run(texts, self.tokens.encode, forward))
+
+    def _forward(self, inputs: Inputs, **options: bool) -> Any:
+        if "token_type_ids" not in self._arguments:
+            inputs.pop("token_type_ids", None)
+        return self.network(**inputs, **options, return_dict=True)
+
+    def _with_head_input(self, inputs: Inputs) -> torch.Tensor:
+        layers = [
+            layer
+            for layer in self.network.modules()
+            if isinstance(layer, torch.nn.Linear) and layer.out_features == self.n_outputs
+        ]
+        if not layers:
+            raise ValueError("The model doesn't end in a linear layer. Use features='logits'.")
+        seen: list[torch.Tensor] = []
+        with layers[-1].register_forward_hook(lambda _, args, out: seen.extend((args[0], out))):
+            logits = self._forward(inputs).logits
+        entering, leaving = seen[-2:]
+        if entering.ndim == 3:  # GPT-2 scores every position, then keeps one of them
+            kept = (leaving - logits[:, None]).abs().sum(-1).argmin(1)
+            entering = entering[torch.arange(len(kept)), kept]
+        return torch.cat([logits, entering], dim=1)
+
+    def _with_hidden_states(self, inputs: Inputs, features: str) -> torch.Tensor:
+        output = self._forward(inputs, output_hidden_states=True)
+        layers = output.get("hidden_states") or output["decoder_hidden_states"]
+        # The token that sums a text up comes first in BERT, but last in GPT-2, XLNet and BART.
+        starts_with_cls = int(inputs["input_ids"][0, 0]) == self.tokens.tokenizer.cls_token_id
+        position = 0 if starts_with_cls and "hidden_states" in output else -1
+        chosen = layers[-1:] if features == "last_layer" else layers[1:]
+        vectors = torch.stack([layer[:, position] for layer in chosen]).mean(0)
+        return torch.cat([output.logits, vectors], dim=1)
+
+
+def _binary_names(name: str) -> list[str]:
+    """Name the classes of a one-logit head, which is read as ``[0, z]``."""
+    return ["LABEL_0", "LABEL_1"] if name == "LABEL_0" else [f"not {name}", name]
+
+
+def _finish_first_token_only(network: Any, family: str) -> None:
+    """Drop the other tokens after the last attention: the head never reads them."""
+    if getattr(network.config, "chunk_size_feed_forward", 0):
+        return
+    if family == "DistilBert":
+        last = network.base_model.transformer.layer[-1].sa_layer_norm
+    elif family in _BERT_LIKE:
+        last = network.base_model.encoder.layer[-1].attention.output
+    else:
+        return
+    last.register_forward_pre_hook(lambda _, states: tuple(state[:, :1] for state in states))

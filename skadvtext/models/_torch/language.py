@@ -1,0 +1,146 @@
+"""The networks behind sentence vectors, masked fills and text probabilities."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import numpy as np
+import torch
+
+from skadvtext.models._base import Floats
+from skadvtext.models._torch.batching import Batcher, Inputs
+from skadvtext.models._torch.loading import load_network, load_tokenizer, pick_device
+from skadvtext.models._torch.tokens import Encoding, Tokens, without_surrogates
+
+_NODES_PER_PASS = 512
+
+
+class _Network:
+    auto_class: str
+
+    def __init__(self, name: str) -> None:
+        device = pick_device("auto")
+        self.network = load_network(self.auto_class, name).to(device, torch.float32).eval()
+        self.tokens = Tokens(load_tokenizer(name), self.network)
+        self.tokenizer = self.tokens.tokenizer
+        self.batcher = Batcher(device, self.tokenizer.pad_token_id)
+
+
+class SentenceEncoder(_Network):
+    auto_class = "AutoModel"
+
+    def encode(self, texts: list[str]) -> Floats:
+        def forward(inputs: Inputs, _: Any) -> torch.Tensor:
+            states = self.network(**inputs).last_hidden_state
+            total = (states * inputs["attention_mask"][..., None]).sum(1)
+            return torch.nn.functional.normalize(total, dim=1)
+
+        return np.array(self.batcher.run(texts, self.tokens.encode, forward))
+
+
+class MaskFiller(_Network):
+    auto_class = "AutoModelForMaskedLM"
+
+    def __init__(self, name: str) -> None:
+        super().__init__(name)
+        pieces = self.tokenizer.convert_ids_to_tokens(range(len(self.tokenizer)))
+        # BERT marks the pieces inside a word; RoBERTa and ALBERT mark those that start one.
+        start = next((mark for mark in "\u0120\u2581" if mark + "the" in pieces), "")
+        self._words = [piece.removeprefix(start) for piece in pieces]
+        whole = [
+            piece.startswith(start) and word.isalpha() and (word.isascii() or start != "\u0120")
+            for piece, word in zip(pieces, self._words, strict=True)
+        ]
+        self._whole = torch.tensor(whole, device=self.network.device).nonzero()[:, 0]
+
+    def with_mask(self, before: str, after: str) -> str:
+        mask: str = self.tokenizer.mask_token
+        return before.replace(mask, "") + mask + after.replace(mask, "")
+
+    def fills(self, texts: list[str], n: int) -> list[list[str]]:
+        def forward(inputs: Inputs, _: Any) -> torch.Tensor:
+            gaps = (inputs["input_ids"] == self.tokenizer.mask_token_id).int().argmax(1)
+            rows = torch.arange(len(gaps))
+            # Scoring the vocabulary is a fifth of the work, so do it for the gap alone.
+            head = self.network.get_output_embeddings()
+            with head.register_forward_pre_hook(lambda _, args: (args[0][rows, gaps][:, None],)):
+                logits = self.network(**inputs).logits[:, 0, self._whole]
+            return self._whole[logits.topk(min(n, len(self._whole))).indices]
+
+        ranked = self.batcher.run(texts, self._encode_around_mask, forward)
+        return [[self._words[int(token)] for token in row] for row in ranked]
+
+    def _encode_around_mask(self, texts: list[str]) -> list[Encoding]:
+        """Cut a long text on both sides, so that its gap stays in the window."""
+        encodings, room = [], self.tokens.limit - 2
+        for first, *body, last in self.tokenizer(
+            list(map(without_surrogates, texts)), verbose=False
+        )["input_ids"]:
+            start = max(0, body.index(self.tokenizer.mask_token_id) - room // 2)
+            encodings.append({"input_ids": [first, *body[start : start + room], last]})
+        return encodings
+
+
+class CausalScorer(_Network):
+    auto_class = "AutoModelForCausalLM"
+
+    def log_probabilities(self, texts: list[str]) -> list[float]:
+        """Score texts as a tree of tokens, in which a shared beginning is computed once."""
+        start = self.tokenizer.bos_token_id
+        start = self.tokenizer.eos_token_id if start is None else start
+        encoded = self.tokenizer(
+            list(map(without_surrogates, texts)), add_special_tokens=False, verbose=False
+        )
+        paths = [(start, *ids[1 - self.tokens.limit :]) for ids in encoded["input_ids"]]
+        totals: dict[tuple[int, ...], float] = {}
+        tree = _Tree()
+        for path in sorted(set(paths)):
+            tree.add(path)
+            if len(tree.tokens) >= _NODES_PER_PASS:
+                totals.update(self._score(tree))
+                tree = _Tree()
+        totals.update(self._score(tree))
+        return [totals[path] for path in paths]
+
+    @torch.inference_mode()
+    def _score(self, tree: _Tree) -> dict[tuple[int, ...], float]:
+        if not tree.tokens:
+            return dict.fromkeys(tree.paths, 0.0)
+        device = self.network.device
+        sees = np.eye(len(tree.tokens), dtype=bool)
+        for node, parent in enumerate(tree.parents):
+            if parent >= 0:
+                sees[node] |= sees[parent]
+        mask = torch.from_numpy(np.where(sees, 0, -1e30).astype(np.float32))
+        logits = self.network(
+            input_ids=torch.tensor([tree.tokens], device=device),
+            position_ids=torch.from_numpy(sees.sum(1) - 1).to(device)[None],
+            attention_mask=mask.to(device)[None, None],
+            use_cache=False,
+        ).logits[0]
+        table = logits.log_softmax(-1).cpu().numpy()
+        return {
+            path: float(table[nodes, list(path[1:])].sum(dtype=np.float64))
+            for path, nodes in tree.paths.items()
+        }
+
+
+class _Tree:
+    """Token sequences merged by prefix. A last token predicts nothing, so it gets no node."""
+
+    def __init__(self) -> None:
+        self.tokens: list[int] = []
+        self.parents: list[int] = []
+        self.paths: dict[tuple[int, ...], list[int]] = {}
+        self._children: dict[tuple[int, int], int] = {}
+
+    def add(self, path: tuple[int, ...]) -> None:
+        nodes, parent = [], -1
+        for token in path[:-1]:
+            if (parent, token) not in self._children:
+                self._children[parent, token] = len(self.tokens)
+                self.tokens.append(token)
+                self.parents.append(parent)
+            parent = self._children[parent, token]
+            nodes.append(parent)
+        self.paths[path] = nodes

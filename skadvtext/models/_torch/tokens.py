@@ -1,0 +1,93 @@
+"""Turn texts into token ids within a model's window."""
+
+from __future__ import annotations
+
+import copy
+import re
+from bisect import bisect_right
+from typing import Any
+
+Encoding = dict[str, list[int]]
+
+_SURROGATE = re.compile("[\ud800-\udfff]")
+_WINDOW_IF_UNLIMITED = 512
+# Cutting a text may change the tokens of the word at the cut, so keep this many more.
+_SPARE_TOKENS = 128
+_CHARACTERS_PER_TOKEN = 8
+
+
+class Tokens:
+    """A private copy of a tokenizer, which never reads much more text than the model can."""
+
+    def __init__(self, tokenizer: Any, network: Any, max_length: int | None = None) -> None:
+        self.tokenizer = copy.deepcopy(tokenizer)
+        self.limit = _smallest_limit(tokenizer, network, max_length)
+        self._room = self.limit - tokenizer.num_special_tokens_to_add()
+        self._keeps_end = tokenizer.truncation_side == "left"
+
+    def encode(self, texts: list[str]) -> list[Encoding]:
+        """Return the unpadded inputs of each text."""
+        columns = self.tokenizer(
+            [self._cut(text) for text in texts],
+            truncation=True,
+            max_length=self.limit,
+            return_attention_mask=False,
+        )
+        names = list(columns)
+        rows = [dict(zip(names, row, strict=True)) for row in zip(*columns.values(), strict=True)]
+        return [row if row["input_ids"] else self._empty(names) for row in rows]
+
+    def window(self, text: str) -> tuple[int, int]:
+        """Return the span of `text` that the model reads."""
+        if len(text) < self._room and text.isascii():
+            return 0, len(text)
+        piece = self._cut(text)
+        if self._count(piece) <= self._room:
+            return 0, len(text)
+        if self.tokenizer.is_fast:
+            offsets = self._plain(piece, return_offsets_mapping=True)["offset_mapping"]
+            left, right = offsets[-self._room][0], offsets[self._room - 1][1]
+            size = len(piece) - left if self._keeps_end else right
+        else:
+            sizes = range(1, len(piece))
+            size = bisect_right(sizes, self._room, key=lambda n: self._count(self._keep(piece, n)))
+        return (len(text) - size, len(text)) if self._keeps_end else (0, size)
+
+    def _cut(self, text: str) -> str:
+        """Drop text far beyond the window: tokenizers read all of it before they truncate."""
+        enough = self.limit + _SPARE_TOKENS
+        size = enough * _CHARACTERS_PER_TOKEN
+        while size < len(text) and self._count(self._keep(text, size)) < enough:
+            size *= 4
+        return self._keep(text, size)
+
+    def _keep(self, text: str, size: int) -> str:
+        return without_surrogates(text[-size:] if self._keeps_end else text[:size])
+
+    def _count(self, text: str) -> int:
+        return len(self._plain(text)["input_ids"])
+
+    def _plain(self, text: str, **options: bool) -> Any:
+        return self.tokenizer(text, add_special_tokens=False, verbose=False, **options)
+
+    def _empty(self, names: list[str]) -> Encoding:
+        """Stand in for a text with no token at all, which GPT-2 can't run."""
+        specials = (getattr(self.tokenizer, f"{kind}_token_id") for kind in ("bos", "eos", "unk"))
+        token = next((token for token in specials if token is not None), 0)
+        return {name: [token if name == "input_ids" else 0] for name in names}
+
+
+def without_surrogates(text: str) -> str:
+    """Replace lone surrogates, one of which makes a tokenizer refuse its whole batch."""
+    return text if text.isascii() else _SURROGATE.sub("\ufffd", text)
+
+
+def _smallest_limit(tokenizer: Any, network: Any, max_length: int | None) -> int:
+    positions = getattr(network.config, "max_position_embeddings", None)
+    embeddings = getattr(network.base_model, "embeddings", None)
+    padding = getattr(getattr(embeddings, "position_embeddings", None), "padding_idx", None)
+    if positions and padding is not None:
+        positions -= padding + 1  # RoBERTa and its kin count positions from after the padding
+    limits = (tokenizer.model_max_length, positions, max_length)
+    valid = (int(limit) for limit in limits if limit is not None and 0 < limit < 10**9)
+    return min(valid, default=_WINDOW_IF_UNLIMITED)

@@ -1,0 +1,231 @@
+"""A transformers classifier, loaded on first use. Importing this loads no torch."""
+
+from __future__ import annotations
+
+import contextlib
+import os
+import threading
+from collections.abc import Mapping, Sequence
+from functools import lru_cache
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from skadvtext._parameters import check_choice, check_count
+from skadvtext.models._base import Floats, Model, pack, unpack
+from skadvtext.models._cache import ReplyCache
+from skadvtext.models._replies import read_logits
+
+if TYPE_CHECKING:
+    from skadvtext.models._torch.classifier import Classifier
+
+DEFAULT_MODEL = "distilbert/distilbert-base-uncased-finetuned-sst-2-english"
+_DTYPES = ("float32", "float16", "bfloat16")
+_NAMED_LOCK = threading.Lock()
+
+
+class TransformerModel(Model):
+    """Ask a transformers sequence classifier.
+
+    Adapters made from the same name, revision and settings share their weights, cache and
+    query count. A pickle of one holds the name and the commit, not the weights. A model
+    given as an object is never changed: it is run through a copy that shares its weights.
+
+    Parameters
+    ----------
+    model : str, path, model, (model, tokenizer), pipeline or None
+        A hub name, a folder, or objects in memory. None is the default sentiment model.
+    tokenizer : str, path or tokenizer, optional
+        Needed only if `model` doesn't bring one.
+    device : str, default="auto"
+        A torch device. "auto" takes CUDA, then MPS, then the CPU, where the model is used.
+    dtype : {"float32", "float16", "bfloat16"}, default="float32"
+        Half precision is for GPUs. It may change the label of a text near the boundary.
+    max_length : int, optional
+        Read at most this many tokens. The model's own limit always applies.
+    revision : str, optional
+        The branch, tag or commit of a hub model.
+    label_map : dict, optional
+        From this model's class indices or names to the labels that they stand for elsewhere.
+
+    Examples
+    --------
+    >>> model = TransformerModel("distilbert/distilbert-base-uncased-finetuned-sst-2-english")
+    >>> model.predict(["A warm, funny film."]).tolist(), model.class_names_
+    ([1], ['NEGATIVE', 'POSITIVE'])
+    """
+
+    _offers = frozenset({"labels", "logits", "features"})
+
+    def __init__(
+        self,
+        model: Any = None,
+        *,
+        tokenizer: Any = None,
+        device: str = "auto",
+        dtype: str = "float32",
+        max_length: int | None = None,
+        revision: str | None = None,
+        label_map: Mapping[Any, Any] | None = None,
+    ) -> None:
+        super().__init__(label_map)
+        self.dtype = str(dtype).removeprefix("torch.")
+        check_choice(self.dtype, "dtype", _DTYPES)
+        if max_length is not None:
+            check_count(max_length, "max_length", minimum=3)
+        self.model, self.tokenizer = _model_and_tokenizer(model, tokenizer)
+        self.device = str(device)
+        self.max_length = max_length
+        self.revision = revision
+        self._restored = False
+        self._connect()
+
+    def __repr__(self) -> str:
+        name = repr(self.model) if isinstance(self.model, str) else type(self.model).__name__
+        return f"TransformerModel({name})"
+
+    def __getstate__(self) -> dict[str, Any]:
+        state = {key: value for key, value in vars(self).items() if key != "_shared"}
+        if isinstance(self.model, str):
+            return {**state, "revision": self._commit()}
+        from skadvtext.models._torch.loading import on_cpu
+
+        return {**state, "model": on_cpu(self.model)}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state, _restored=True)
+        self._connect()
+
+    @property
+    def classes_(self) -> NDArray[Any]:
+        return np.arange(len(self.class_names_))
+
+    @property
+    def class_names_(self) -> list[str]:
+        return list(self._classifier.class_names)
+
+    def clear_cache(self) -> None:
+        """Forget every reply. Call it after retraining the classifier in place."""
+        with self._cache.lock:
+            super().clear_cache()
+            if not isinstance(self.model, str):
+                self._shared.classifier = None  # on another device it holds copied weights
+
+    def _connect(self) -> None:
+        if self._is_named:
+            self._shared = self._named_slot(self.revision).setdefault("shared", _Shared())
+        else:
+            self._shared = _Shared()
+        self._cache = self._shared.cache
+
+    @property
+    def _is_named(self) -> bool:
+        return isinstance(self.model, str) and isinstance(self.tokenizer, str | None)
+
+    def _named_slot(self, revision: str | None) -> dict[str, _Shared]:
+        settings = (self.tokenizer, self.device, self.dtype, self.max_length)
+        with _NAMED_LOCK:
+            return _slot(self.model, revision, _folder_state(self.model), settings)
+
+    def _commit(self) -> str | None:
+        """Return the commit that `revision` points at, if the hub or its cache can tell."""
+        if self._shared.commit is None and not os.path.isdir(self.model):
+            from skadvtext.models._torch.loading import resolve_commit
+
+            with contextlib.suppress(OSError, ValueError):  # loading reports these better
+                self._shared.commit = resolve_commit(self.model, self.revision)
+                if self._is_named:
+                    self._named_slot(self._shared.commit).setdefault("shared", self._shared)
+        return self._shared.commit or self.revision
+
+    @property
+    def _classifier(self) -> Classifier:
+        with self._cache.lock:
+            if self._shared.classifier is None:
+                from skadvtext.models._torch.classifier import Classifier
+                from skadvtext.models._torch.loading import load_classifier, pick_device
+
+                device = pick_device(self.device, fall_back=self._restored)
+                revision = self._commit() if isinstance(self.model, str) else None
+                network, tokenizer = load_classifier(self.model, self.tokenizer, revision)
+                self._shared.classifier = Classifier(
+                    network, tokenizer, device, self.dtype, self.max_length
+                )
+            return self._shared.classifier
+
+    def _compute_logits(self, texts: list[str]) -> Floats:
+        return read_logits(self._classifier.run(texts), texts, "logits")
+
+    def _features(self, texts: Sequence[str], kind: str) -> Floats:
+        def compute(new: list[str]) -> list[bytes]:
+            rows, width = self._classifier.run(new, kind), self._classifier.n_outputs
+            self._cache.remember("logits", new, pack(read_logits(rows[:, :width], new, "logits")))
+            return pack(rows[:, width:])
+
+        return unpack(self._cache.fetch(kind, texts, compute))
+
+    def _windows(self, texts: Sequence[str]) -> list[tuple[int, int]]:
+        with self._cache.lock:
+            return [self._classifier.tokens.window(text) for text in texts]
+
+    @property
+    def _unknown_token(self) -> str:
+        return self._classifier.tokens.tokenizer.unk_token or super()._unknown_token
+
+
+class _Shared:
+    """What the adapters of one model have in common."""
+
+    def __init__(self) -> None:
+        self.cache = ReplyCache()
+        self.classifier: Classifier | None = None
+        self.commit: str | None = None
+
+
+@lru_cache(maxsize=16)
+def _slot(*key: Any) -> dict[str, _Shared]:
+    """Keep recent named models alive: between the fits of a search, nothing else does."""
+    return {}
+
+
+def _folder_state(name: str) -> tuple[Any, ...]:
+    """Tell a folder from the same folder with a newer model saved into it."""
+    if not os.path.isdir(name):
+        return ()
+    files = sorted(path for path in Path(name).iterdir() if path.is_file())
+    return tuple((path.name, path.stat().st_size, path.stat().st_mtime_ns) for path in files)
+
+
+def is_from_transformers(value: Any) -> bool:
+    """Recognise a transformers object without importing transformers."""
+    return any(kind.__module__.startswith("transformers.") for kind in type(value).__mro__)
+
+
+def _model_and_tokenizer(model: Any, tokenizer: Any) -> tuple[Any, Any]:
+    own_tokenizer = None
+    if isinstance(model, tuple) and len(model) == 2:
+        model, own_tokenizer = model
+    elif is_from_transformers(model) and hasattr(model, "task"):
+        model, own_tokenizer = model.model, model.tokenizer
+    model = _locate(DEFAULT_MODEL if model is None else model)
+    tokenizer = _locate(own_tokenizer if tokenizer is None else tokenizer)
+    if not isinstance(model, str):
+        if not (is_from_transformers(model) and hasattr(model, "forward")):
+            raise TypeError(
+                "model must be a hub name, a folder, (model, tokenizer) in that order or a "
+                f"transformers pipeline, not {type(model).__name__}."
+            )
+        if tokenizer is None:
+            raise TypeError("A transformers model needs its tokenizer: pass (model, tokenizer).")
+    return model, tokenizer
+
+
+def _locate(source: Any) -> Any:
+    """Make a folder absolute, so that it survives a change of directory."""
+    if isinstance(source, str | os.PathLike):
+        folder = os.path.expanduser(source)
+        if isinstance(source, os.PathLike) or os.path.isdir(folder):
+            return os.path.abspath(folder)
+    return source
