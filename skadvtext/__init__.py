@@ -8,27 +8,53 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from skadvtext.attacks import Attack, AttackSet, make_attack_set
     from skadvtext.detectors import (
+        ADDMUDetector,
         CheckHardDetector,
         DoctorDetector,
+        FGWSDetector,
         MahalanobisDetector,
+        MLEDetector,
         MSPDetector,
         PredictionCorrector,
+        RDEDetector,
+        RSVDetector,
         Suggestion,
+        TrustedDetector,
+        WDRDetector,
     )
+    from skadvtext.io import load, save
 
 __all__ = [
+    "ADDMUDetector",
     "Attack",
     "AttackSet",
     "CheckHardDetector",
     "DoctorDetector",
+    "FGWSDetector",
+    "MLEDetector",
     "MSPDetector",
     "MahalanobisDetector",
     "PredictionCorrector",
+    "RDEDetector",
+    "RSVDetector",
     "Suggestion",
+    "TrustedDetector",
+    "WDRDetector",
+    "load",
     "make_attack_set",
+    "save",
 ]
 
-_PACKAGES = ("attacks", "detectors", "io", "models", "perturb", "text")
+_PACKAGES = (
+    "attacks",
+    "detectors",
+    "io",
+    "evaluation",
+    "integrations",
+    "models",
+    "perturb",
+    "text",
+)
 
 
 def __getattr__(name: str) -> Any:

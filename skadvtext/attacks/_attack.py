@@ -20,7 +20,7 @@ from skadvtext.perturb._recipes import FilePath, as_perturbation
 
 _SEARCHES: dict[str, Search] = {
     "pwws": RankedSearch("weighted"),
-    "deepwordbug": RankedSearch("unknown"),
+    "deepwordbug": RankedSearch("unknown", step=2),
     "pruthi": GreedySearch(),
     "textbugger": RankedSearch("deletion"),
     "textfooler": RankedSearch("deletion"),
@@ -103,6 +103,6 @@ def get_attack(name: str, *, vectors: FilePath = None, sememes: FilePath = None)
     Examples
     --------
     >>> get_attack("pwws").search
-    RankedSearch(by='weighted')
+    RankedSearch(by='weighted', step=None)
     """
     return Attack(get_perturbation(name, vectors=vectors, sememes=sememes), _SEARCHES[name])

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import softmax
 
-from skadvtext._parameters import check_choice
+from skadvtext._parameters import check_choice, check_count
 from skadvtext.attacks._space import SearchSpace
 from skadvtext.models._rounds import Task
 from skadvtext.text import Word
@@ -33,19 +33,28 @@ class RankedSearch(Search):
     by : {"unknown", "deletion", "weighted"}, default="unknown"
         A word's rank is the effect of replacing it with the unknown token, or of deleting it.
         "weighted" is PWWS: the softmax of the first, times the effect of the best candidate.
+    step : int, optional
+        Try a word's candidates this many at a time, so that a success spares the rest. By
+        default all are tried, and the most confident success is kept.
     """
 
     by: str = "unknown"
+    step: int | None = None
 
     def __post_init__(self) -> None:
         check_choice(self.by, "by", _RANKINGS)
+        if self.step is not None:
+            check_count(self.step, "step")
 
     def _run(self, space: SearchSpace, progress: float) -> Task[None]:
         current = space.original
         for word in (yield from self._rank(space)):
-            best, reached = yield from space.best(space.neighbors(current, word))
-            if reached > progress:
-                current, progress = best, reached
+            neighbors = space.neighbors(current, word)
+            step = self.step or len(neighbors) or 1
+            for start in range(0, len(neighbors), step):
+                best, reached = yield from space.best(neighbors[start : start + step])
+                if reached > progress:
+                    current, progress = best, reached
 
     def _rank(self, space: SearchSpace) -> Task[list[Word]]:
         words = list(space.options(space.words)) if self.by == "weighted" else space.words

@@ -70,9 +70,12 @@ class AttackSet:
         return len(self.X)
 
     def __repr__(self) -> str:
+        return f"AttackSet({self._summary()})"
+
+    def _summary(self) -> str:
         statuses = self.status[self.y == 0].tolist()
         counts = ", ".join(f"{statuses.count(s)} {s}" for s in STATUSES if s in statuses)
-        return f"AttackSet({len(statuses)} originals: {counts or 'none'}; {self.y.sum()} attacks)"
+        return f"{len(statuses)} originals, {self.y.sum()} attacks; {counts or 'none attacked'}"
 
     @property
     def success_rate(self) -> float:

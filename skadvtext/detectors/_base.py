@@ -18,7 +18,7 @@ from sklearn.utils.validation import check_is_fitted
 from skadvtext._parameters import check_count, check_number, check_threshold, fixed_seed
 from skadvtext.detectors import _thresholds
 from skadvtext.detectors._sharing import SharesModels
-from skadvtext.detectors._targets import check_y, warn_if_task_labels
+from skadvtext.detectors._targets import check_y, warn_if_attacks_miss, warn_if_task_labels
 from skadvtext.models import Model, as_model
 from skadvtext.models._base import Floats
 from skadvtext.models._labels import check_labels, to_target_labels
@@ -160,7 +160,10 @@ class BaseDetector(TextClassifierMixin, SharesModels, ABC):
             seen = model._labels(texts) if model.classes_ is None else ()
             task_labels = to_target_labels(task_labels, model, seen, "task_labels")
         fitted._calibrate(Sample(texts, y, task_labels), need_scores=automatic)
-        warn_if_task_labels(fitted.model_, texts, y)
+        if y.any():
+            labels = fitted._map(fitted.model_._labels, texts, "Predicting")
+            warn_if_task_labels(fitted.model_, y, labels)
+            warn_if_attacks_miss(texts, y, labels)
         vars(self).update(vars(fitted))
         return self
 
@@ -174,6 +177,10 @@ class BaseDetector(TextClassifierMixin, SharesModels, ABC):
                 raise ValueError(f"fpr and a numeric {name} both set the threshold. Drop one.")
         self.seed_ = fixed_seed(self.random_state)
         self.classes_ = np.array([0, 1])
+        self._reach_model()
+        return automatic
+
+    def _reach_model(self) -> None:
         self.model_ = self._adapt()
         if self._needs() not in self.model_._offers:
             most = "logits" if "logits" in self.model_._offers else "labels"
@@ -182,7 +189,6 @@ class BaseDetector(TextClassifierMixin, SharesModels, ABC):
                 f"doesn't offer. With this model, use {_WORKING_WITH[most]}. If it is a function "
                 "that returns scores, say so with CallableModel(function, output=...)."
             )
-        return automatic
 
     def _fpr_for(self, y: NDArray[np.int_]) -> float | None:
         return self.fpr or (None if y.any() else _thresholds.DEFAULT_FPR)
@@ -255,8 +261,10 @@ class SuggestsMixin(BaseDetector):
 
     def suggest(self, X: Any, k: int = 1) -> list[list[Suggestion]]:
         """Return up to `k` words of each text that an attacker may have changed, best first."""
-        texts = self._check(X)
         check_count(k, "k")
+        return self._suggestions(self._check(X), k)
+
+    def _suggestions(self, texts: list[str], k: int) -> list[list[Suggestion]]:
         return [
             [
                 Suggestion(*word, float(scores[word]))

@@ -20,8 +20,14 @@ from skadvtext.detectors._base import (
 )
 from skadvtext.detectors._thresholds import count_above, midpoints
 from skadvtext.models import Model
-from skadvtext.models._base import Floats
-from skadvtext.models._labels import check_labels, known_classes, match_labels, other_names
+from skadvtext.models._base import Floats, label_array
+from skadvtext.models._labels import (
+    check_labels,
+    known_classes,
+    match_labels,
+    other_names,
+    sort_labels,
+)
 
 
 class PredictionCorrector(TextClassifierMixin, BaseEstimator):
@@ -119,13 +125,18 @@ class PredictionCorrector(TextClassifierMixin, BaseEstimator):
         )
         self.clean_loss_ = float(np.sum(spoiled > self.lambda_mis_) / n_right)
         self.label_map_ = _spell_as_task(model, predictions, matches)
-        self.classes_ = _sorted_array({*classes, *self.label_map_.values()})
+        self.classes_ = label_array(sort_labels([*classes, *self.label_map_.values()]))
         self.detector_ = detector
         return self
 
     def predict(self, X: Any) -> NDArray[Any]:
         """Return the task's class for each text."""
         check_is_fitted(self)
+        labels = [self.label_map_.get(label, label) for label in self._target_labels(X)]
+        return label_array(labels) if labels else self.classes_[:0]
+
+    def _target_labels(self, X: Any) -> list[Any]:
+        """Return the corrected labels, spelled as the target spells them."""
         detector = self.detector_
         texts = detector._check(X)
         labels = detector._map(detector.model_._labels, texts, "Predicting")
@@ -134,7 +145,7 @@ class PredictionCorrector(TextClassifierMixin, BaseEstimator):
             corrections = detector._corrections([texts[row] for row in rows])
             for row, label in zip(rows, corrections, strict=True):
                 labels[row] = label
-        return np.array([self.label_map_.get(label, label) for label in labels])
+        return labels
 
     def _check_parameters(self) -> bool:
         if not isinstance(self.detector, CorrectsMixin):
@@ -188,7 +199,3 @@ def _spell_as_task(model: Model, predictions: list[Any], matches: dict[Any, Any]
     as_they_are = all(own == given for own, given in spelled.items())
     names = {own: own for own in classes} if as_they_are else other_names(model, classes)
     return {**names, **spelled}
-
-
-def _sorted_array(labels: set[Any]) -> NDArray[Any]:
-    return np.array(sorted(labels, key=lambda label: (isinstance(label, str), label)))

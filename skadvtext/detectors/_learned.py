@@ -13,7 +13,7 @@ from skadvtext.detectors._base import BaseDetector, Sample
 from skadvtext.models._base import Floats
 from skadvtext.text import _seed_from
 
-_FOLDS = 5
+N_FOLDS = 5
 _FEWEST_CLEAN_TEXTS = 3
 
 
@@ -36,15 +36,20 @@ class LearnedDetector(BaseDetector):
         return self._judge(self._measure(texts))
 
     def _fit_scores(self, sample: Sample, needed: bool) -> Floats:
+        self._check_enough_to_learn(sample)
+        return self._cross_fit(sample, assign_folds(sample, self.seed_), needed)
+
+    def _check_enough_to_learn(self, sample: Sample) -> None:
         if (n_clean := len(set(sample.clean))) < _FEWEST_CLEAN_TEXTS:
             raise ValueError(
                 f"{type(self).__name__} needs at least {_FEWEST_CLEAN_TEXTS} distinct clean "
                 f"texts to learn from, but got {n_clean} sample(s)."
             )
+
+    def _cross_fit(self, sample: Sample, folds: NDArray[np.int_], needed: bool) -> Floats:
         rows = np.array(self._map(self._measure, sample.texts, "Measuring"))
         classes = self._class_positions(sample)
         scores = np.empty(len(rows) if needed else 0)
-        folds = assign_folds(sample, self.seed_)
         for held_out in (folds == fold for fold in np.unique(folds) if needed):
             learner = copy.copy(self)
             learner._learn(rows[~held_out], sample.y[~held_out], classes[~held_out])
@@ -88,9 +93,47 @@ class ClassConditionalDetector(LearnedDetector):
         return self.model_._logits(texts).argmax(axis=1)
 
 
+class PredictedClassDetector(ClassConditionalDetector):
+    """Compare a text's hidden features with the clean texts of the class that it was given."""
+
+    _feature_kind = "last_layer"
+
+    @abstractmethod
+    def _learn_classes(self, groups: list[Floats]) -> None:
+        """Set the state from the clean features of each class."""
+
+    @abstractmethod
+    def _distance(self, features: Floats, group: int) -> Floats:
+        """Return how far each row lies from one of the groups that were learned."""
+
+    def _needs(self) -> str:
+        return "features"
+
+    def _measure(self, texts: list[str]) -> Floats:
+        features = self.model_._features(texts, self._feature_kind)
+        return np.column_stack([self._predicted_positions(texts), features])
+
+    def _learn(self, rows: Floats, y: NDArray[np.int_], classes: NDArray[np.int_]) -> None:
+        seen, counts = np.unique(classes[y == 0], return_counts=True)
+        self.learned_classes_ = seen[counts >= _FEWEST_CLEAN_TEXTS]
+        if not len(self.learned_classes_):
+            raise ValueError(
+                f"{type(self).__name__} models each class apart, but no class has more than "
+                f"{counts.max()} sample(s) of clean text to learn from. Give more."
+            )
+        self._learn_classes([rows[(y == 0) & (classes == c), 1:] for c in self.learned_classes_])
+
+    def _judge(self, rows: Floats) -> Floats:
+        groups = range(len(self.learned_classes_))
+        distances = np.column_stack([self._distance(rows[:, 1:], group) for group in groups])
+        own = rows[:, :1] == self.learned_classes_
+        # A class that had too few clean texts borrows the nearest of the others.
+        return np.where(own | ~own.any(axis=1, keepdims=True), distances, np.inf).min(axis=1)
+
+
 def assign_folds(sample: Sample, seed: int) -> NDArray[np.int_]:
     """Deal clean texts, then attacks, into folds, keeping the copies of a text together."""
     clean = set(sample.clean)
     order = sorted(set(sample.texts), key=lambda text: (text not in clean, _seed_from(seed, text)))
-    fold = {text: position % _FOLDS for position, text in enumerate(order)}
+    fold = {text: position % N_FOLDS for position, text in enumerate(order)}
     return np.array([fold[text] for text in sample.texts])

@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
+from rapidfuzz.fuzz import ratio
 from sklearn.utils.validation import column_or_1d
 
 from skadvtext.models import Model
@@ -14,6 +15,10 @@ from skadvtext.models._labels import check_labels, known_classes
 
 _FEWEST_ROWS_TO_SUSPECT = 8
 _SUSPICIOUS_AGREEMENT = 0.9
+_ONLY_BINARY = "Only binary classification is supported"
+# An attack shares most of its characters with its original; out of 100, as rapidfuzz counts.
+_SIMILARITY_OF_A_PAIR = 70
+_CHARACTERS_COMPARED = 2000
 
 
 def check_y(y: Any, n_texts: int) -> NDArray[np.int_]:
@@ -40,13 +45,25 @@ def check_y(y: Any, n_texts: int) -> NDArray[np.int_]:
     return np.array(values, dtype=int)
 
 
-_ONLY_BINARY = "Only binary classification is supported"
+def warn_if_attacks_miss(texts: list[str], y: NDArray[np.int_], labels: list[Any]) -> None:
+    """Notice a log made against another model, in which each attack follows its original."""
+    starts = [text[:_CHARACTERS_COMPARED] for text in texts]
+    fooled = [
+        labels[row] != labels[row - 1]
+        for row in np.flatnonzero(np.diff(y) == 1) + 1
+        if ratio(starts[row - 1], starts[row]) >= _SIMILARITY_OF_A_PAIR
+    ]
+    if len(fooled) >= _FEWEST_ROWS_TO_SUSPECT and np.mean(fooled) < _SUSPICIOUS_AGREEMENT:
+        warnings.warn(
+            f"Only {np.mean(fooled):.0%} of the attacks fool this model, so they seem to have "
+            "been made against another. Keep those that do with AttackSet.against(model).",
+            stacklevel=4,
+        )
 
 
-def warn_if_task_labels(model: Model, texts: list[str], y: NDArray[np.int_]) -> None:
-    if len(y) < _FEWEST_ROWS_TO_SUSPECT or not y.any():
+def warn_if_task_labels(model: Model, y: NDArray[np.int_], labels: list[Any]) -> None:
+    if len(y) < _FEWEST_ROWS_TO_SUSPECT:
         return
-    labels = model._labels(texts)
     position = {label: index for index, label in enumerate(known_classes(model, labels))}
     repeats = np.array([position[label] for label in labels]) == y
     if min(repeats[y == 0].mean(), repeats[y == 1].mean()) > 0.5 and (

@@ -9,11 +9,12 @@ from dataclasses import dataclass
 from itertools import islice
 from typing import Any
 
+from skadvtext._files import FilePath
 from skadvtext.attacks import AttackSet
 from skadvtext.attacks._set import Outcome, Spans, assemble
 from skadvtext.io._cells import read_label, unescape_formula
 from skadvtext.io._header import is_blank, normalize
-from skadvtext.io._source import FilePath, Source, open_source
+from skadvtext.io._source import Source, open_source
 from skadvtext.io._table import Layout, Table, read_table
 from skadvtext.text import _changed_spans
 

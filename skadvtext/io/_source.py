@@ -16,7 +16,7 @@ from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import IO, Any
 
-FilePath = str | os.PathLike[str]
+from skadvtext._files import FilePath
 
 _MARKS = (
     (codecs.BOM_UTF32_LE, "utf-32"),

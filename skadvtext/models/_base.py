@@ -82,7 +82,10 @@ class Model:
     # The rest of the package calls the methods below, on texts that it has checked.
 
     def _labels(self, texts: Sequence[str]) -> list[Any]:
-        winners = self._logits(texts).argmax(axis=1) if texts else np.empty(0, dtype=int)
+        return self._labels_of(self._logits(texts)) if texts else []
+
+    def _labels_of(self, scores: Floats) -> list[Any]:
+        winners = scores.argmax(axis=1)
         labels: list[Any] = (winners if self.classes_ is None else self.classes_[winners]).tolist()
         return labels
 
@@ -107,10 +110,20 @@ class Model:
     def _unknown_token(self) -> str:
         return "[UNK]"
 
+    @property
+    def _mask_token(self) -> str:
+        return self._unknown_token
+
+    def _dropout_variance(
+        self, texts: Sequence[str], passes: int, rate: float, seed: int
+    ) -> Floats:
+        """Return the variance of each text's probabilities over passes with dropout on."""
+        raise NotImplementedError
+
     def _as_array(self, labels: Sequence[Any]) -> NDArray[Any]:
         if self.classes_ is not None:
             return np.array(labels, dtype=self.classes_.dtype)
-        return np.array(labels, dtype=object if len(set(map(type, labels))) > 1 else None)
+        return label_array(labels)
 
     def _warn_if_cut(self, texts: Sequence[str]) -> None:
         windows = zip(texts, self._windows(texts), strict=True)
@@ -122,6 +135,12 @@ class Model:
                 TextCutWarning,
                 stacklevel=4,
             )
+
+
+def label_array(labels: Sequence[Any]) -> NDArray[Any]:
+    """Make an array, without numpy's turning numbers into strings where both are present."""
+    mixed = len({isinstance(label, str) for label in labels}) > 1
+    return np.array(labels, dtype=object if mixed else None)
 
 
 def pack(rows: Floats) -> list[bytes]:

@@ -32,7 +32,11 @@ def known_classes(model: Model, seen: Iterable[Any]) -> list[Any]:
     """Return a model's classes or, where it doesn't tell them, the labels `seen`, in order."""
     if model.classes_ is not None:
         return list(model.classes_.tolist())
-    return sorted(set(seen), key=lambda label: (isinstance(label, str), label))
+    return sort_labels(seen)
+
+
+def sort_labels(labels: Iterable[Any]) -> list[Any]:
+    return sorted(set(labels), key=lambda label: (isinstance(label, str), label))
 
 
 def match_labels(

@@ -11,6 +11,10 @@ import numpy as np
 
 from skadvtext.models._base import Floats, pack, unpack
 from skadvtext.models._cache import ReplyCache
+from skadvtext.text import Word
+
+#: A text, and some of its words, each with what might have stood in its place.
+Passage = tuple[str, Sequence[tuple[Word, Sequence[str]]]]
 
 _CACHE_BYTES = 64 * 2**20
 _LOAD_LOCK = threading.Lock()
@@ -28,6 +32,18 @@ def log_probabilities(name: str, texts: Sequence[str]) -> list[float]:
     """Return each text's log-probability. Texts that start alike share that work."""
     scorer, cache = _load("CausalScorer", name)
     return cache.fetch("log_probability", texts, scorer.log_probabilities)
+
+
+def read(name: str, passages: Sequence[Passage]) -> list[Floats]:
+    """Return, per passage, the log-probability of each word and then of its alternatives.
+
+    All are given the text before the word, so one pass serves them. An alternative of several
+    tokens would need a pass of its own, and gets NaN.
+    """
+    scorer, cache = _load("CausalScorer", name)
+    with cache.lock:
+        values: list[Floats] = scorer.read(list(passages))
+    return values
 
 
 def fills(name: str, gaps: Sequence[tuple[str, str]], n: int) -> list[list[str]]:

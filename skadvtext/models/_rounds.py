@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Generator, Iterable, Sequence
+from collections.abc import Callable, Generator, Iterable
 from itertools import pairwise
 from typing import Any, TypeVar
 
@@ -16,7 +16,7 @@ _CHARACTERS_HELD = 2_000_000
 
 
 def run_in_rounds(
-    tasks: Iterable[Task[Result]], ask: Callable[[list[str]], Sequence[Any]]
+    tasks: Iterable[Task[Result]], ask: Callable[[list[str]], Iterable[Any]]
 ) -> list[Result]:
     """Run every task to its end, pooling the requests of each round."""
     running = dict(enumerate(tasks))
@@ -35,7 +35,7 @@ def run_in_rounds(
 
 
 def ask_streamed(
-    requests: Iterable[Iterable[str]], ask: Callable[[list[str]], Sequence[Any]]
+    requests: Iterable[Iterable[str]], ask: Callable[[list[str]], Iterable[Any]]
 ) -> list[list[Any]]:
     """Return the replies to each request, holding only a bounded share of its texts at once."""
     replies: list[Any] = []

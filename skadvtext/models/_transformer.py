@@ -174,6 +174,20 @@ class TransformerModel(Model):
     def _unknown_token(self) -> str:
         return self._classifier.tokens.tokenizer.unk_token or super()._unknown_token
 
+    @property
+    def _mask_token(self) -> str:
+        return self._classifier.tokens.tokenizer.mask_token or self._unknown_token
+
+    def _dropout_variance(
+        self, texts: Sequence[str], passes: int, rate: float, seed: int
+    ) -> Floats:
+        def compute(new: list[str]) -> list[float]:
+            variances = [self._classifier.dropout_variance(t, passes, rate, seed) for t in new]
+            self._cache.n_queries += (passes - 1) * len(new)
+            return variances
+
+        return np.array(self._cache.fetch(f"dropout {passes} {rate} {seed}", texts, compute))
+
 
 class _Shared:
     """What the adapters of one model have in common."""

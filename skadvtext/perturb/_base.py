@@ -5,6 +5,7 @@ from __future__ import annotations
 from abc import ABC, abstractmethod
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
+from typing import Self
 
 from skadvtext.perturb._stop_words import ENGLISH_STOP_WORDS
 from skadvtext.text import EditedText, Word, _words_within
@@ -82,6 +83,9 @@ class Perturbation:
         object.__setattr__(self, "candidates", tuple(map(as_candidates, sources)))
         object.__setattr__(self, "constraints", tuple(constraints))
         object.__setattr__(self, "stop_words", frozenset(map(str.lower, self.stop_words)))
+
+    def __sklearn_clone__(self) -> Self:
+        return self
 
     def variants(self, text: str, *, seed: int = 0) -> list[str]:
         """Return every allowed text that differs from `text` in one word."""

@@ -7,7 +7,6 @@ import http.client
 import json
 import os
 import urllib.request
-import uuid
 from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
@@ -16,6 +15,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 from platformdirs import user_cache_path
+
+from skadvtext._files import atomic_write
 
 _TIMEOUT_SECONDS = 30
 _LARGEST_DOWNLOAD = 64 * 2**20
@@ -42,7 +43,10 @@ def fetch(resource: Resource) -> Path:
     path = folder / resource.name
     if not path.exists():
         try:
-            _write_atomically(path, _download(resource))
+            content = _download(resource)
+            folder.mkdir(parents=True, exist_ok=True)
+            with atomic_write(path) as stream:
+                stream.write(content)
         except (OSError, http.client.HTTPException) as error:
             raise OSError(
                 f"Could not fetch {resource.name} ({error}). Download {resource.url} and put it "
@@ -57,16 +61,6 @@ def _download(resource: Resource) -> bytes:
     if hashlib.sha256(content).hexdigest() != resource.sha256:
         raise OSError(f"its SHA-256 checksum is not {resource.sha256}")
     return content
-
-
-def _write_atomically(path: Path, content: bytes) -> None:
-    path.parent.mkdir(parents=True, exist_ok=True)
-    partial = path.with_name(f".{path.name}.{uuid.uuid4().hex}")
-    try:
-        partial.write_bytes(content)
-        partial.replace(path)
-    finally:
-        partial.unlink(missing_ok=True)
 
 
 def _version(path: str | os.PathLike[str]) -> tuple[str, int, int]:

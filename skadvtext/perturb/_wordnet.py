@@ -6,7 +6,7 @@ import json
 import lzma
 import os
 import threading
-from collections import Counter
+from collections import Counter, defaultdict
 from functools import cache, lru_cache
 from importlib.resources import files
 from typing import Any
@@ -100,6 +100,27 @@ def synonyms(word: str, language: str = "eng") -> tuple[str, ...]:
     else:
         lemmas = _multilingual_lemmas(word, language)
     return tuple(lemma for lemma in dict.fromkeys(lemmas) if lemma != word)
+
+
+@cache
+def _irregular_forms() -> dict[str, list[str]]:
+    forms = defaultdict(list)
+    for exceptions in _table()["exceptions"].values():
+        for form, bases in exceptions.items():
+            for base in bases.split():
+                forms[base].append(form)
+    return dict(forms)
+
+
+def inflections(lemma: str) -> list[str]:
+    """Return every spelling that WordNet would reduce to `lemma`, whether a word or not."""
+    regular = [
+        lemma.removesuffix(base) + ending
+        for rules in _SUFFIX_RULES.values()
+        for ending, base in rules
+        if lemma.endswith(base)
+    ]
+    return [lemma, *regular, *_irregular_forms().get(lemma, ())]
 
 
 def _multilingual_lemmas(word: str, language: str) -> list[str]:

@@ -7,11 +7,14 @@ from typing import Any
 
 import numpy as np
 import torch
+from scipy.special import softmax
 
 from skadvtext.models._base import Floats
+from skadvtext.models._replies import read_logits
 from skadvtext.models._torch.batching import Batcher, Inputs
 from skadvtext.models._torch.loading import working_copy
 from skadvtext.models._torch.tokens import Tokens
+from skadvtext.text import _seed_from
 
 # Stock heads that read the first token alone, above layers built as BERT's are.
 _BERT_LIKE = {"Bert", "Camembert", "Electra", "Roberta", "XLMRoberta"}
@@ -57,6 +60,21 @@ class Classifier:
             return self._with_hidden_states(inputs, features)
 
         return np.array(self.batcher.run(texts, self.tokens.encode, forward))
+
+    def dropout_variance(self, text: str, passes: int, rate: float, seed: int) -> float:
+        """Run a text alone and under its own seed, so that nothing else changes its draws."""
+        for layer in self.network.modules():
+            if isinstance(layer, torch.nn.Dropout):
+                layer.p = rate
+        inputs = self.batcher.tensors(self.tokens.encode([text]) * passes)
+        with torch.inference_mode(), torch.random.fork_rng():
+            torch.manual_seed(_seed_from(seed, text))
+            self.network.train()
+            try:
+                logits = self._forward(inputs).logits.float().cpu().numpy()
+            finally:
+                self.network.eval()
+        return float(softmax(read_logits(logits, [text] * passes, "logits"), axis=1).var(0).mean())
 
     def _forward(self, inputs: Inputs, **options: bool) -> Any:
         if "token_type_ids" not in self._arguments:

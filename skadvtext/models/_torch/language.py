@@ -2,15 +2,19 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
 import torch
 
 from skadvtext.models._base import Floats
+from skadvtext.models._language import Passage
 from skadvtext.models._torch.batching import Batcher, Inputs
 from skadvtext.models._torch.loading import load_network, load_tokenizer, pick_device
 from skadvtext.models._torch.tokens import Encoding, Tokens, without_surrogates
+from skadvtext.text import Word
 
 _NODES_PER_PASS = 512
 
@@ -84,14 +88,20 @@ class MaskFiller(_Network):
 class CausalScorer(_Network):
     auto_class = "AutoModelForCausalLM"
 
+    def __init__(self, name: str) -> None:
+        super().__init__(name)
+        begin, end = self.tokenizer.bos_token_id, self.tokenizer.eos_token_id
+        self._start: int = end if begin is None else begin
+        self._single_token = lru_cache(maxsize=100_000)(self._find_single_token)
+        # Padding on the right can't reach earlier tokens. A batch is small because each of its
+        # tokens has a row of logits as long as the vocabulary.
+        self._reader = Batcher(self.network.device, pad_id=self._start)
+        self._reader.budget //= 4
+
     def log_probabilities(self, texts: list[str]) -> list[float]:
         """Score texts as a tree of tokens, in which a shared beginning is computed once."""
-        start = self.tokenizer.bos_token_id
-        start = self.tokenizer.eos_token_id if start is None else start
-        encoded = self.tokenizer(
-            list(map(without_surrogates, texts)), add_special_tokens=False, verbose=False
-        )
-        paths = [(start, *ids[1 - self.tokens.limit :]) for ids in encoded["input_ids"]]
+        encoded = self._encode(texts)["input_ids"]
+        paths = [(self._start, *ids[1 - self.tokens.limit :]) for ids in encoded]
         totals: dict[tuple[int, ...], float] = {}
         tree = _Tree()
         for path in sorted(set(paths)):
@@ -101,6 +111,60 @@ class CausalScorer(_Network):
                 tree = _Tree()
         totals.update(self._score(tree))
         return [totals[path] for path in paths]
+
+    def read(self, passages: list[Passage]) -> list[Floats]:
+        """Return the log-probability of each word and its alternatives, from one pass a text."""
+
+        def forward(inputs: Inputs, batch: list[Encoding]) -> torch.Tensor:
+            logits = self.network(**inputs, use_cache=False).logits
+            totals = logits.logsumexp(-1)
+            rows = [
+                logits[row, asked["positions"], asked["tokens"]] - totals[row, asked["positions"]]
+                for row, asked in enumerate(batch)
+            ]
+            return torch.nn.utils.rnn.pad_sequence(rows, batch_first=True)
+
+        encodings = [self._encode_passage(*passage) for passage in passages]
+        rows = self._reader.run(encodings, list, forward)
+        values = []
+        for (_, words), asked, row in zip(passages, encodings, rows, strict=True):
+            size = sum(1 + len(alternatives) for _, alternatives in words)
+            sums = np.bincount(asked["slots"], row[: len(asked["slots"])], size).astype(float)
+            values.append(np.where(np.isin(np.arange(size), asked["slots"]), sums, np.nan))
+        return values
+
+    def _encode_passage(self, text: str, words: Sequence[tuple[Word, Sequence[str]]]) -> Encoding:
+        """List each token whose probability is wanted: where, and which result it adds to."""
+        encoded = self._encode([text], return_offsets_mapping=True)
+        ids = encoded["input_ids"][0][: self.tokens.limit - 1]
+        starts, ends = np.array(encoded["offset_mapping"][0][: len(ids)]).reshape(-1, 2).T
+        wanted, slot = [], 0
+        for word, alternatives in words:
+            first, last = (
+                np.searchsorted(ends, word.start, "right"),
+                np.searchsorted(starts, word.end),
+            )
+            wanted += [(at, ids[at], slot) for at in range(first, last)]
+            space = " " if word.start and text[word.start - 1] == " " else ""
+            for offset, alternative in enumerate(alternatives, start=1):
+                if first < last and (token := self._single_token(space + alternative)) is not None:
+                    wanted.append((first, token, slot + offset))
+            slot += 1 + len(alternatives)
+        positions, tokens, slots = np.array(wanted, dtype=int).reshape(-1, 3).T.tolist()
+        return {
+            "input_ids": [self._start, *ids],
+            "positions": positions,
+            "tokens": tokens,
+            "slots": slots,
+        }
+
+    def _encode(self, texts: list[str], **options: bool) -> Any:
+        texts = list(map(without_surrogates, texts))
+        return self.tokenizer(texts, add_special_tokens=False, verbose=False, **options)
+
+    def _find_single_token(self, text: str) -> int | None:
+        [ids] = self._encode([text])["input_ids"]
+        return ids[0] if len(ids) == 1 else None
 
     @torch.inference_mode()
     def _score(self, tree: _Tree) -> dict[tuple[int, ...], float]:

@@ -1,0 +1,86 @@
+"""Print for people: results on standard output, everything else on standard error."""
+
+from __future__ import annotations
+
+import math
+import re
+import sys
+import warnings
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from typing import Any
+
+from rich import box
+from rich.console import Console
+from rich.table import Table
+from rich.text import Text
+
+# Control codes could rewrite the screen, and direction marks could reorder what is shown.
+_UNSAFE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
+_HEADINGS = {
+    "auroc": "AUROC",
+    "f1": "F1",
+    "tpr": "Caught",
+    "fpr": "False\nalarms",
+    "top_1": "Word\nfound",
+    "attacked_accuracy": "Right,\nattacked",
+    "clean_accuracy": "Right,\nclean",
+    "queries": "Queries\na text",
+}
+
+
+def harmless(text: object) -> str:
+    return _UNSAFE.sub(lambda match: ascii(match[0])[1:-1], str(text))
+
+
+def say(message: object) -> None:
+    print(harmless(" ".join(str(message).split())), file=sys.stderr)
+
+
+def show(*renderables: Any) -> None:
+    Console(markup=False, highlight=False, emoji=False).print(*renderables)
+
+
+def show_comparison(results: Any) -> None:
+    """Print the main measures of `evaluation.compare`, one detector a line."""
+    values = results[results["originals"] == "all"].pivot_table(
+        index="detector", columns="metric", values="value", sort=False
+    )
+    table = Table("Detector", box=box.SIMPLE_HEAD, padding=(0, 1, 0, 0), caption_justify="left")
+    shown = {metric: heading for metric, heading in _HEADINGS.items() if metric in values}
+    for heading in shown.values():
+        table.add_column(heading, justify="right")
+    for name, row in values.iterrows():
+        numbers = (row[metric] * (1 if metric == "queries" else 100) for metric in shown)
+        table.add_row(name, *("-" if math.isnan(number) else f"{number:.1f}" for number in numbers))
+    if "clean_accuracy" in values:
+        before = values["clean_accuracy_before"].max()
+        table.caption = f"Right: accuracy after correction. Before it, clean was {before:.1%}.\n"
+    show(table)
+
+
+def marked(text: str, spans: Iterable[tuple[int, int]]) -> Text:
+    """Highlight spans, with brackets too, for a terminal or a file that has no colour."""
+    pieces, position = Text(), 0
+    for start, end in sorted(spans):
+        pieces.append(harmless(text[position:start]))
+        pieces.append(f"[[{harmless(text[start:end])}]]", style="bold red")
+        position = end
+    return pieces.append(harmless(text[position:]))
+
+
+@contextmanager
+def plain_warnings() -> Iterator[None]:
+    """Show each distinct warning once, as one line."""
+    seen: set[tuple[type, str]] = set()
+
+    def show_once(message: Warning | str, category: type, *_: Any, **__: Any) -> None:
+        # A file is read in chunks, each of which would repeat a warning with other counts.
+        key = (category, str(message) if category is UserWarning else "")
+        if key not in seen:
+            seen.add(key)
+            say(f"Warning: {message}")
+
+    with warnings.catch_warnings():
+        warnings.showwarning = show_once
+        yield

@@ -1,0 +1,71 @@
+"""MLE (Yoo et al., 2022): ``(f - mean_y)' precision_y (f - mean_y)``."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import numpy as np
+from sklearn.covariance import EmpiricalCovariance
+
+from skadvtext.detectors._docs import with_shared_docs
+from skadvtext.detectors._learned import PredictedClassDetector
+from skadvtext.detectors._mahalanobis import squared_distance
+from skadvtext.models._base import Floats
+
+
+@with_shared_docs
+class MLEDetector(PredictedClassDetector):
+    """Flag texts far from a Gaussian fitted to their predicted class. One query a text.
+
+    It reads a transformer's last state of the first token, and needs more clean texts in each
+    class than that state is wide. With fewer, use :class:`RDEDetector`.
+
+    Parameters
+    ----------
+    $model
+    $threshold
+    $common
+
+    Attributes
+    ----------
+    means_, precisions_ : ndarray
+        The Gaussian of each class in `learned_classes_`.
+    $attributes
+
+    References
+    ----------
+    Yoo et al. (2022), "Detection of Adversarial Examples in Text Classification: Benchmark and
+    Baseline via Robust Density Estimation".
+
+    Examples
+    --------
+    >>> words = "fine great lovely warm superb dull poor bad weak awful".split()
+    >>> clean = [f"A {word} film." for word in words]
+    >>> MLEDetector(threshold=100).fit(clean).means_.shape
+    (2, 768)
+    """
+
+    def __init__(
+        self,
+        model: Any = None,
+        *,
+        threshold: float | str = "auto",
+        fpr: float | None = None,
+        n_jobs: int | None = None,
+        verbose: bool = False,
+        random_state: Any = 0,
+    ) -> None:
+        self.model = model
+        self.threshold = threshold
+        self.fpr = fpr
+        self.n_jobs = n_jobs
+        self.verbose = verbose
+        self.random_state = random_state
+
+    def _learn_classes(self, groups: list[Floats]) -> None:
+        gaussians = [EmpiricalCovariance().fit(group) for group in groups]
+        self.means_ = np.array([gaussian.location_ for gaussian in gaussians])
+        self.precisions_ = np.array([gaussian.precision_ for gaussian in gaussians])
+
+    def _distance(self, features: Floats, group: int) -> Floats:
+        return squared_distance(features, self.means_[group], self.precisions_[group])

@@ -1,0 +1,97 @@
+"""RDE (Yoo et al., 2022): a robust Gaussian per class, after RBF kernel PCA."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import numpy as np
+from sklearn.base import clone
+from sklearn.covariance import MinCovDet
+from sklearn.decomposition import KernelPCA
+from sklearn.metrics.pairwise import rbf_kernel
+
+from skadvtext._parameters import check_count
+from skadvtext.detectors._base import Sample
+from skadvtext.detectors._docs import with_shared_docs
+from skadvtext.detectors._learned import PredictedClassDetector
+from skadvtext.detectors._mahalanobis import squared_distance
+from skadvtext.models._base import Floats
+
+
+@with_shared_docs
+class RDEDetector(PredictedClassDetector):
+    """Flag texts far from a robust estimate of their predicted class. One query a text.
+
+    It reads a transformer's last state of the first token.
+
+    Parameters
+    ----------
+    $model
+    n_components : int, default=100
+        Kernel PCA components. At most half as many are kept as the smallest class has clean
+        texts, since a robust covariance needs more rows than columns.
+    $threshold
+    $common
+
+    Attributes
+    ----------
+    anchors_, projection_, offset_ : ndarray
+        Kernel PCA, as ``rbf_kernel(features, anchors_) @ projection_ - offset_``.
+    means_, precisions_ : ndarray
+        The Gaussian of each class in `learned_classes_`.
+    $attributes
+
+    References
+    ----------
+    Yoo et al. (2022), "Detection of Adversarial Examples in Text Classification: Benchmark and
+    Baseline via Robust Density Estimation".
+
+    Examples
+    --------
+    >>> words = "fine great lovely warm superb dull poor bad weak awful".split()
+    >>> clean = [f"A {word} film." for word in words]
+    >>> RDEDetector(threshold=100).fit(clean).means_.shape
+    (2, 2)
+    """
+
+    def __init__(
+        self,
+        model: Any = None,
+        *,
+        n_components: int = 100,
+        threshold: float | str = "auto",
+        fpr: float | None = None,
+        n_jobs: int | None = None,
+        verbose: bool = False,
+        random_state: Any = 0,
+    ) -> None:
+        self.model = model
+        self.n_components = n_components
+        self.threshold = threshold
+        self.fpr = fpr
+        self.n_jobs = n_jobs
+        self.verbose = verbose
+        self.random_state = random_state
+
+    def _prepare(self, sample: Sample) -> None:
+        check_count(self.n_components, "n_components")
+
+    def _learn_classes(self, groups: list[Floats]) -> None:
+        self.anchors_ = np.vstack(groups)
+        width = min(self.n_components, min(map(len, groups)) // 2)
+        pca = KernelPCA(width, kernel="rbf", eigen_solver="dense", remove_zero_eig=True)
+        pca.fit(self.anchors_)
+        # Scaled to unit variance, which changes no distance but keeps MinCovDet well conditioned.
+        centered = pca.eigenvectors_ - pca.eigenvectors_.mean(axis=0)
+        self.projection_ = centered / pca.eigenvalues_ * np.sqrt(len(self.anchors_))
+        self.offset_ = rbf_kernel(self.anchors_).mean(axis=0) @ self.projection_
+        robust = MinCovDet(random_state=self.seed_ % 2**32)
+        gaussians = [clone(robust).fit(self._reduce(group)) for group in groups]
+        self.means_ = np.array([gaussian.location_ for gaussian in gaussians])
+        self.precisions_ = np.array([gaussian.precision_ for gaussian in gaussians])
+
+    def _reduce(self, features: Floats) -> Floats:
+        return rbf_kernel(features, self.anchors_) @ self.projection_ - self.offset_
+
+    def _distance(self, features: Floats, group: int) -> Floats:
+        return squared_distance(self._reduce(features), self.means_[group], self.precisions_[group])

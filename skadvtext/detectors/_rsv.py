@@ -1,0 +1,126 @@
+"""RS&V (Wang et al., 2022): ``1 - mean p_y`` over copies with random synonyms."""
+
+from __future__ import annotations
+
+import random
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+from scipy.special import softmax
+
+from skadvtext._parameters import ceil_share, check_count, check_number
+from skadvtext.detectors._base import CorrectsMixin, Sample
+from skadvtext.detectors._docs import with_shared_docs
+from skadvtext.models._base import Floats
+from skadvtext.models._rounds import ask_streamed
+from skadvtext.perturb._frequency import count_words, log_frequency, percentile
+from skadvtext.perturb._recipes import as_perturbation
+from skadvtext.text import EditedText, _seed_from, _words_within
+
+_SPARED_PERCENTILE = 98
+
+
+@with_shared_docs
+class RSVDetector(CorrectsMixin):
+    """Flag texts whose label doesn't survive random synonyms. Needs probabilities.
+
+    It asks ``n_copies + 1`` queries a text. `correct` gives the class with the highest mean
+    probability over the copies. Stop words and the commonest 2% of the vocabulary are spared.
+
+    Parameters
+    ----------
+    $model
+    n_copies : int, default=25
+        Copies that vote.
+    rate : float, default=0.6
+        The share of positions drawn in each copy.
+    corpus : collection of str, or mapping of word to count, optional
+        Where word frequencies come from, ideally the target's training texts. By default,
+        general English from wordfreq.
+    auxiliary : as for :class:`CheckHardDetector`, default="pwws"
+        Where synonyms come from.
+    $threshold
+    $common
+
+    Attributes
+    ----------
+    log_frequencies_ : dict or None
+        What was counted in `corpus`.
+    $attributes
+
+    References
+    ----------
+    Wang et al. (2022), "Detecting Textual Adversarial Examples through Randomized Substitution
+    and Vote".
+
+    Examples
+    --------
+    >>> X = ["The acting is great.", "The acting is dumbfounding."]
+    >>> RSVDetector().fit(X, [0, 1]).predict(X).tolist()
+    [0, 1]
+    """
+
+    _highest_score = 1.0
+
+    def __init__(
+        self,
+        model: Any = None,
+        *,
+        n_copies: int = 25,
+        rate: float = 0.6,
+        corpus: Any = None,
+        auxiliary: Any = "pwws",
+        threshold: float | str = "auto",
+        fpr: float | None = None,
+        n_jobs: int | None = None,
+        verbose: bool = False,
+        random_state: Any = 0,
+    ) -> None:
+        self.model = model
+        self.n_copies = n_copies
+        self.rate = rate
+        self.corpus = corpus
+        self.auxiliary = auxiliary
+        self.threshold = threshold
+        self.fpr = fpr
+        self.n_jobs = n_jobs
+        self.verbose = verbose
+        self.random_state = random_state
+
+    def _prepare(self, sample: Sample) -> None:
+        check_count(self.n_copies, "n_copies")
+        check_number(self.rate, "rate", "(0, 1]")
+        as_perturbation(self.auxiliary)
+        self.log_frequencies_ = count_words(self.corpus)
+
+    def _score(self, texts: list[str]) -> Floats:
+        votes, own = self._vote(texts), self.model_._logits(texts).argmax(axis=1)
+        votes[np.arange(len(texts)), own] = 0
+        return votes.sum(axis=1)
+
+    def _correct(self, texts: list[str]) -> list[Any]:
+        return self.model_._labels_of(self._vote(texts))
+
+    def _vote(self, texts: list[str]) -> Floats:
+        spared_above = percentile(self.log_frequencies_, _SPARED_PERCENTILE)
+        windows = zip(texts, self.model_._windows(texts), strict=True)
+        copies = (self._copies(text, window, spared_above) for text, window in windows)
+        return softmax(ask_streamed(copies, self.model_._logits), axis=2).mean(axis=1)
+
+    def _copies(self, text: str, window: tuple[int, int], spared_above: float) -> Iterator[str]:
+        auxiliary, words = as_perturbation(self.auxiliary), list(_words_within(text, *window))
+        changeable = [
+            word
+            for word in auxiliary._words(text, window)
+            if log_frequency(word.text, self.log_frequencies_) <= spared_above
+        ]
+        options = dict(
+            zip(changeable, auxiliary._options(text, changeable, self.seed_), strict=True)
+        )
+        rng = random.Random(_seed_from(self.seed_, text))
+        for _ in range(self.n_copies):
+            drawn = rng.sample(words, ceil_share(self.rate, len(words)))
+            yield EditedText(
+                text, {w: rng.choice(options[w]) for w in drawn if options.get(w)}
+            ).text

@@ -1,0 +1,208 @@
+"""Fit detectors on some attacks, and measure them on others."""
+
+from __future__ import annotations
+
+import time
+import warnings
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from sklearn.base import clone
+from tqdm.auto import tqdm
+
+from skadvtext._parameters import check_count, check_number, fixed_seed
+from skadvtext.attacks import AttackSet
+from skadvtext.detectors import PredictionCorrector
+from skadvtext.detectors._base import BaseDetector, CorrectsMixin, SuggestsMixin
+from skadvtext.evaluation._metrics import TOP_K, Answers, word_hits
+from skadvtext.models import as_model
+from skadvtext.models._base import Floats
+from skadvtext.models._labels import to_target_labels
+from skadvtext.text import _seed_from
+
+_COLUMNS = ["detector", "attack", "originals", "metric", "value", "low", "high"]
+
+
+def compare(
+    detectors: Mapping[str, Any] | Sequence[Any],
+    attacks: AttackSet | Mapping[str, AttackSet],
+    *,
+    fit_on: AttackSet | None = None,
+    test_size: float = 0.5,
+    max_clean_loss: float | None = None,
+    n_resamples: int = 200,
+    random_state: Any = 0,
+    verbose: bool = False,
+) -> pd.DataFrame:
+    """Measure detectors side by side.
+
+    Parameters
+    ----------
+    detectors : dict of name to detector, or list of detectors
+        Clones are fitted. Their models' caches are cleared, to count queries and time.
+    attacks : AttackSet, or dict of name to AttackSet
+        What to measure on.
+    fit_on : AttackSet, optional
+        Fit each detector once, on this. By default it is fitted anew on part of each set, and
+        measured on the rest. An original and its attacks always stay on one side.
+    test_size : float, default=0.5
+        Without `fit_on`, the share of originals that is measured on.
+    max_clean_loss : float, optional
+        Passed to the :class:`~skadvtext.PredictionCorrector` of each detector that corrects.
+    n_resamples : int, default=200
+        Bootstrap samples of the originals, for 95% intervals; 0 for none.
+    random_state : int, RandomState or None, default=0
+        The seed of the split and the bootstrap.
+    verbose : bool, default=False
+        Show a progress bar.
+
+    Returns
+    -------
+    DataFrame
+        One row per `detector`, `attack`, `originals` and `metric`, with `value`, `low` and
+        `high`. `originals` is "all", or "correct" for only those that the target gets right.
+        Shares run from 0 to 1. The metrics are ``auroc``, ``aupr``, ``f1``, ``tpr``, ``fpr``,
+        ``tpr_at_{1,5,10}_fpr``, ``queries`` and ``seconds`` (a text, for `decision_function`);
+        ``clean_accuracy_before``, ``clean_accuracy`` and ``attacked_accuracy`` where a detector
+        corrects; ``top_{1,3,5}`` and ``random_top_{1,3,5}`` where it locates words.
+
+    Examples
+    --------
+    >>> from skadvtext import MSPDetector, make_attack_set
+    >>> words = "superb wonderful terrific dreadful tedious absurd".split()
+    >>> attacks = make_attack_set(None, [f"The plot is {word}." for word in words])
+    >>> results = compare([MSPDetector()], attacks, n_resamples=0)
+    >>> results.query("metric == 'queries' and originals == 'all'").value.item()
+    1.0
+    """
+    check_number(test_size, "test_size", "(0, 1)")
+    check_count(n_resamples, "n_resamples", minimum=0)
+    seed = fixed_seed(random_state)
+    sets = attacks if isinstance(attacks, Mapping) else {"attacks": attacks}
+    for one in [*sets.values(), *([] if fit_on is None else [fit_on])]:
+        if not isinstance(one, AttackSet):
+            raise TypeError(f"Expected an AttackSet, not {type(one).__name__}.")
+    if fit_on is None:
+        splits = {name: split_by_original(one, test_size, seed) for name, one in sets.items()}
+    else:
+        splits = {name: (fit_on, _without_originals_of(fit_on, one)) for name, one in sets.items()}
+
+    records = []
+    for name, detector in tqdm(_by_name(detectors).items(), "Comparing", disable=not verbose):
+        fitted: dict[AttackSet, tuple[BaseDetector, PredictionCorrector | None]] = {}
+        for attack, (train, test) in splits.items():
+            if train not in fitted:
+                fitted[train] = _fit(detector, train, max_clean_loss)
+            measures = _measure(*fitted[train], test, n_resamples, seed)
+            records += [(name, attack, *measure) for measure in measures]
+    return pd.DataFrame(records, columns=_COLUMNS)
+
+
+def split_by_original(
+    attacks: AttackSet, test_size: float, seed: int
+) -> tuple[AttackSet, AttackSet]:
+    """Split by the original's text, since a set may hold one text as several originals."""
+    originals = _original_of_each_row(attacks)
+    attacked = set(originals[attacks.y == 1])
+    if len(attacked) < 2:
+        raise ValueError(
+            f"The set has successful attacks on {len(attacked)} text(s): too few to fit on some "
+            "and measure on others."
+        )
+    held_out: set[str] = set()
+    for texts in (attacked, set(originals) - attacked):
+        order = sorted(texts, key=lambda text: _seed_from(seed, text))
+        held_out.update(order[: min(max(1, round(test_size * len(order))), len(order) - 1)])
+    in_test = np.array([text in held_out for text in originals])
+    return attacks.subset(~in_test), attacks.subset(in_test)
+
+
+def _original_of_each_row(attacks: AttackSet) -> Any:
+    clean = attacks.y == 0
+    originals = dict(zip(attacks.groups[clean], attacks.X[clean], strict=True))
+    pairs = zip(attacks.groups, attacks.X, strict=True)
+    return np.array([originals.get(group, text) for group, text in pairs], dtype=object)
+
+
+def _without_originals_of(train: AttackSet, test: AttackSet) -> AttackSet:
+    learned = set(_original_of_each_row(train))
+    seen = np.array([text in learned for text in _original_of_each_row(test)], dtype=bool)
+    if seen.all():
+        raise ValueError("Every original to measure on is also in fit_on. Use other texts.")
+    if seen.any():
+        warnings.warn(
+            f"{seen.sum()} rows are left out: their originals are in fit_on.", stacklevel=3
+        )
+    return test.subset(~seen)
+
+
+def _by_name(detectors: Any) -> dict[str, BaseDetector]:
+    if isinstance(detectors, Mapping):
+        named = dict(detectors)
+    else:
+        named = {}
+        for detector in detectors if isinstance(detectors, Sequence) else [detectors]:
+            name = type(detector).__name__.removesuffix("Detector")
+            named[f"{name} ({len(named) + 1})" if name in named else name] = detector
+    if not named or not all(isinstance(detector, BaseDetector) for detector in named.values()):
+        raise TypeError(f"detectors must be a list or a dict of detectors, not {detectors!r}.")
+    return named
+
+
+def _fit(
+    detector: BaseDetector, train: AttackSet, max_clean_loss: float | None
+) -> tuple[BaseDetector, PredictionCorrector | None]:
+    # One adapter, so that the corrector reuses the detector's queries.
+    detector = clone(detector).set_params(model=as_model(detector.model)).fit(train.X, train.y)
+    if not isinstance(detector, CorrectsMixin):
+        return detector, None
+    corrector = PredictionCorrector(detector, max_clean_loss=max_clean_loss)
+    return detector, corrector.fit(train.X, train.task_labels)
+
+
+def _measure(
+    detector: BaseDetector,
+    corrector: PredictionCorrector | None,
+    test: AttackSet,
+    n_resamples: int,
+    seed: int,
+) -> Iterator[tuple[str, str, float, float, float]]:
+    margins, cost = _score_and_cost(detector, test)
+    model, attacked = detector.model_, test.y == 1
+    labels = model._labels(test.X.tolist())
+    truths = to_target_labels(test.task_labels.tolist(), model, labels, "the attack set")
+    right = np.array(labels, dtype=object) == np.array(truths, dtype=object)
+    answers = Answers(test.y, margins, margins > 0)
+    if corrector is not None:
+        corrected = np.array(corrector._target_labels(test.X), dtype=object)
+        right_after = corrected == np.array(truths, dtype=object)
+        answers.shares["clean_accuracy_before"] = np.where(attacked, np.nan, right)
+        answers.shares["clean_accuracy"] = np.where(attacked, np.nan, right_after)
+        answers.shares["attacked_accuracy"] = np.where(attacked, right_after, np.nan)
+    if isinstance(detector, SuggestsMixin):
+        found = test.subset(attacked)
+        suggested = detector.suggest(found.X, max(TOP_K))
+        for name, hits in word_hits(found.X.tolist(), found.perturbed_spans, suggested).items():
+            answers.shares[name] = np.full(len(test), np.nan)
+            answers.shares[name][attacked] = hits
+    misclassified = np.isin(test.groups, test.groups[~attacked & ~right])
+    for originals, rows in (("all", np.full(len(test), True)), ("correct", ~misclassified)):
+        for measure in answers.with_intervals(rows, test.groups, n_resamples, _seed_from(seed)):
+            yield originals, *measure
+        for name, value in cost.items():
+            yield originals, name, value, np.nan, np.nan
+
+
+def _score_and_cost(detector: BaseDetector, test: AttackSet) -> tuple[Floats, dict[str, float]]:
+    """Score from a cold cache, in this process, where queries are counted."""
+    models = [detector.model_, *getattr(detector, "support_models_", [])]
+    caches = {model._cache for model in models}
+    for cache in caches:
+        cache.clear()
+    queries, start = sum(cache.n_queries for cache in caches), time.perf_counter()
+    margins = detector.set_params(n_jobs=1).decision_function(test.X)
+    seconds = time.perf_counter() - start
+    queries = sum(cache.n_queries for cache in caches) - queries
+    return margins, {"queries": queries / len(test), "seconds": seconds / len(test)}

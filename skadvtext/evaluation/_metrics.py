@@ -1,0 +1,101 @@
+"""The measures of one detector on one attack set, with intervals."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+
+import numpy as np
+from numpy.typing import NDArray
+from sklearn.metrics import auc, average_precision_score, roc_curve
+
+from skadvtext.attacks._set import Spans
+from skadvtext.detectors import Suggestion
+from skadvtext.models._base import Floats
+from skadvtext.text import split_words
+
+TOP_K = (1, 3, 5)
+_FPR_PERCENTS = (1, 5, 10)
+_INTERVAL = (0.025, 0.975)
+
+
+@dataclass
+class Answers:
+    """What a detector said of each row. Each of `shares` is NaN in the rows that don't count."""
+
+    y: NDArray[np.int_]
+    scores: Floats
+    flags: NDArray[np.bool_]
+    shares: dict[str, Floats] = field(default_factory=dict)
+
+    def measures(self, weights: Floats) -> dict[str, float]:
+        """Return every measure, counting each row as often as its weight."""
+        attacked = self.y == 1
+        shares = {
+            "tpr": np.where(attacked, self.flags, np.nan),
+            "fpr": np.where(attacked, np.nan, self.flags),
+            **self.shares,
+        }
+        caught, total = weights @ (self.flags & attacked), weights @ self.flags + weights @ attacked
+        return {
+            **self._ranking(weights),
+            "f1": 2 * caught / total if total else np.nan,
+            **{name: _mean(values, weights) for name, values in shares.items()},
+        }
+
+    def _ranking(self, weights: Floats) -> dict[str, float]:
+        names = ["auroc", "aupr", *(f"tpr_at_{percent}_fpr" for percent in _FPR_PERCENTS)]
+        y, scores, weights = (column[weights > 0] for column in (self.y, self.scores, weights))
+        if len(np.unique(y)) < 2:
+            return dict.fromkeys(names, np.nan)
+        fpr, tpr, _ = roc_curve(y, scores, sample_weight=weights, drop_intermediate=False)
+        values = [auc(fpr, tpr), average_precision_score(y, scores, sample_weight=weights)]
+        values += [tpr[fpr <= percent / 100 + 1e-12].max() for percent in _FPR_PERCENTS]
+        return dict(zip(names, map(float, values), strict=True))
+
+    def with_intervals(
+        self, rows: NDArray[np.bool_], groups: NDArray[np.int_], n_resamples: int, seed: int
+    ) -> Iterator[tuple[str, float, float, float]]:
+        """Yield (measure, value, low, high) on `rows`, resampling whole groups."""
+        rng, (names, members) = (
+            np.random.default_rng(seed),
+            np.unique(groups[rows], return_inverse=True),
+        )
+        resampled = []
+        for _ in range(n_resamples if len(names) else 0):
+            weights = np.zeros(len(rows))
+            weights[rows] = rng.multinomial(len(names), np.full(len(names), 1 / len(names)))[
+                members
+            ]
+            resampled.append(self.measures(weights))
+        for name, value in self.measures(rows.astype(float)).items():
+            known = [sample[name] for sample in resampled if not np.isnan(sample[name])]
+            low, high = np.quantile(known, _INTERVAL) if known else (np.nan, np.nan)
+            yield name, value, low, high
+
+
+def word_hits(
+    texts: Sequence[str], changed: Sequence[Spans], suggested: Sequence[Sequence[Suggestion]]
+) -> dict[str, list[float]]:
+    """Return, per attack, whether the top k hit a changed word, and the chance of that by luck."""
+    hits: dict[str, list[float]] = {}
+    for text, spans, suggestions in zip(texts, changed, suggested, strict=True):
+        words = split_words(text)
+        unchanged = sum(not _overlaps(word.start, word.end, spans) for word in words)
+        for k in TOP_K:
+            drawn = min(k, len(words))
+            found = any(_overlaps(one.start, one.end, spans) for one in suggestions[:k])
+            missed_by_chance = math.comb(unchanged, drawn) / math.comb(len(words), drawn)
+            hits.setdefault(f"top_{k}", []).append(float(found))
+            hits.setdefault(f"random_top_{k}", []).append(1 - missed_by_chance)
+    return hits
+
+
+def _overlaps(start: int, end: int, spans: Spans) -> bool:
+    return any(start < other_end and other_start < end for other_start, other_end in spans)
+
+
+def _mean(values: Floats, weights: Floats) -> float:
+    counted = ~np.isnan(values) & (weights > 0)
+    return float(np.average(values[counted], weights=weights[counted])) if counted.any() else np.nan

@@ -1,0 +1,71 @@
+"""Write an attack set in the columns of TextAttack's CSV log."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+
+from skadvtext._files import FilePath
+from skadvtext.attacks import AttackSet
+from skadvtext.attacks._goal import Goal
+from skadvtext.attacks._set import Spans
+from skadvtext.io._writers import write_table
+from skadvtext.models import as_model
+from skadvtext.models._labels import to_target_labels
+from skadvtext.text import _changed_spans
+
+_COLUMNS = (
+    "original_text", "perturbed_text", "original_score", "perturbed_score", "original_output",
+    "perturbed_output", "ground_truth_output", "num_queries", "result_type",
+)  # fmt: skip
+_UNSUCCESSFUL = {"skipped": "Skipped"}
+
+
+def write_attack_log(attacks: AttackSet, path: FilePath, *, model: Any) -> None:
+    """Write a log that :func:`read_attack_log`, and tools made for TextAttack, can read.
+
+    It has one row per successful attack, and one for each original that has none. An attack
+    that ran out of budget is written as "Failed".
+
+    Parameters
+    ----------
+    attacks : AttackSet
+        The set.
+    path : str or path
+        A ``.csv`` file, or another table format.
+    model : any input of :func:`~skadvtext.models.as_model`
+        The attacked model, for the score columns: 1 minus the true class's probability.
+    """
+    target, texts, outputs = as_model(model), attacks.X.tolist(), attacks.predictions.tolist()
+    truths = to_target_labels(attacks.task_labels.tolist(), target, outputs, "the attack set")
+    target._logits(texts)  # in full batches; the rows below then come from the cache
+    goal = Goal(target, min_confidence=None)
+    scores = [goal.judge([text], truth)[0][0] for text, truth in zip(texts, truths, strict=True)]
+    # Marks would be ambiguous beside real double brackets; a reader then compares the texts.
+    mark = (lambda text, _: text) if any("[[" in text for text in texts) else _mark
+
+    def rows() -> Iterator[list[Any]]:
+        for first in np.flatnonzero(attacks.y == 0):
+            found = np.flatnonzero((attacks.groups == attacks.groups[first]) & (attacks.y == 1))
+            for row in found if len(found) else [first]:
+                queries = attacks.n_queries[row]
+                yield [
+                    mark(texts[first], _changed_spans(texts[row], texts[first])),
+                    mark(texts[row], attacks.perturbed_spans[row]),
+                    *(scores[first], scores[row], outputs[first], outputs[row], truths[first]),
+                    None if np.isnan(queries) else int(queries),
+                    "Successful"
+                    if len(found)
+                    else _UNSUCCESSFUL.get(attacks.status[row], "Failed"),
+                ]
+
+    write_table(path, _COLUMNS, rows, default="csv")
+
+
+def _mark(text: str, spans: Spans) -> str:
+    for start, end in sorted(spans, reverse=True):
+        if start < end:
+            text = f"{text[:start]}[[{text[start:end]}]]{text[end:]}"
+    return text

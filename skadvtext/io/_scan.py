@@ -1,0 +1,173 @@
+"""Scan a file of any size in chunks, with a journal from which an interrupted scan resumes."""
+
+from __future__ import annotations
+
+import hashlib
+import json
+import os
+import tempfile
+import warnings
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack
+from dataclasses import astuple
+from pathlib import Path
+from typing import IO, Any
+
+from tqdm.auto import tqdm
+
+from skadvtext._files import FilePath
+from skadvtext.detectors import Suggestion
+from skadvtext.detectors._base import CorrectsMixin, SuggestsMixin
+from skadvtext.detectors._findings import Finding, detector_and_threshold, examine
+from skadvtext.io._header import normalize
+from skadvtext.io._texts import TextFile, TextTable, open_texts
+from skadvtext.io._writers import check_output, write_table
+
+# Chunks start small, so that progress shows and is saved at once, and grow to fill batches.
+_FIRST_CHUNK, _LARGEST_CHUNK, _CHARACTERS_PER_CHUNK = 16, 256, 1_000_000
+# Texts seldom repeat in a stream, so remembering their variants would only grow the process.
+_QUERIES_CACHED = 20_000
+
+
+def scan_file(
+    estimator: Any,
+    file: TextFile,
+    output: FilePath,
+    *,
+    identity: str,
+    resume: bool = False,
+    verbose: bool = False,
+    on_finding: Callable[[int, Finding], None] | None = None,
+) -> tuple[int, int]:
+    """Write the file's rows with the estimator's findings. Return the rows and those flagged.
+
+    `identity` tells this estimator from another, so that their results are never mixed.
+    `on_finding` is given each row's number and finding once the output is complete.
+    """
+    check_output(output)
+    if resume and output == "-":
+        raise ValueError("--resume needs an --output file: standard output can't be continued.")
+    with open_texts(file) as texts, ExitStack() as stack:
+        total, fingerprint = _count_and_fingerprint(texts, identity)
+        path = None if output == "-" else Path(f"{os.fspath(output)}.partial")
+        journal = stack.enter_context(_open_journal(path, fingerprint, resume))
+        with tqdm(total=total, desc="Scanning", unit="text", disable=not verbose) as progress:
+            _fill_journal(estimator, texts, journal, progress)
+        columns, added = _output_columns(estimator, texts.table.columns)
+
+        def rows() -> Iterator[list[Any]]:
+            for cells, finding in _replay(texts, journal):
+                results = _results(finding)
+                yield [*map(cells.get, texts.table.columns), *(results[name] for name in added)]
+
+        write_table(output, columns, rows)
+        flagged = 0
+        for number, (_, finding) in enumerate(_replay(texts, journal), start=1):
+            if on_finding is not None:
+                on_finding(number, finding)
+            flagged += finding.adversarial
+    if path is not None:
+        path.unlink()
+    return total, flagged
+
+
+def _count_and_fingerprint(texts: TextTable, identity: str) -> tuple[int, bytes]:
+    """Read the whole file first, so that a faulty row is found before any work is done."""
+    digest, total = hashlib.sha256(identity.encode()), 0
+    for _, _, text in texts.rows():
+        digest.update(json.dumps(text).encode())
+        total += 1
+    return total, f"unfinished skadvtext scan {digest.hexdigest()}\n".encode()
+
+
+def _open_journal(path: Path | None, fingerprint: bytes, resume: bool) -> IO[bytes]:
+    """Return a file of the fingerprint and one line per finished row."""
+    if path is not None and path.exists():
+        with open(path, "rb") as earlier:
+            same = earlier.readline() == fingerprint
+        if resume and same:
+            return open(path, "r+b")
+        if resume:
+            raise ValueError(
+                f"{path} is from a scan of other texts, or with another detector. Run without "
+                "--resume to start again."
+            )
+        warnings.warn(f"Starting again; --resume would have continued {path}.", stacklevel=2)
+    journal: IO[bytes] = tempfile.TemporaryFile() if path is None else open(path, "w+b")  # noqa: SIM115
+    journal.write(fingerprint)
+    journal.flush()
+    return journal
+
+
+def _fill_journal(estimator: Any, texts: TextTable, journal: IO[bytes], progress: Any) -> None:
+    journal.seek(0)
+    end, done = len(journal.readline()), 0
+    for line in journal:
+        if line.endswith(b"\n"):  # the last may have been cut short
+            end, done = end + len(line), done + 1
+    journal.seek(end)
+    journal.truncate()
+    progress.update(done)
+
+    detector, _ = detector_and_threshold(estimator)
+    models = [detector.model_, *getattr(detector, "support_models_", [])]
+    cleared_at = detector.model_.n_queries_
+    for chunk in _chunks(texts, skip=done):
+        for finding in examine(estimator, chunk):
+            journal.write(json.dumps(astuple(finding)[1:]).encode() + b"\n")
+        journal.flush()
+        progress.update(len(chunk))
+        if detector.model_.n_queries_ - cleared_at > _QUERIES_CACHED:
+            cleared_at = detector.model_.n_queries_
+            for model in models:
+                model._cache.clear()
+
+
+def _chunks(texts: TextTable, skip: int) -> Iterator[list[str]]:
+    chunk: list[str] = []
+    size, characters = _FIRST_CHUNK, 0
+    for position, (_, _, text) in enumerate(texts.rows()):
+        if position >= skip:
+            chunk.append(text)
+            characters += len(text)
+        if len(chunk) == size or characters > _CHARACTERS_PER_CHUNK:
+            yield chunk
+            chunk, size, characters = [], min(2 * size, _LARGEST_CHUNK), 0
+    if chunk:
+        yield chunk
+
+
+def _replay(texts: TextTable, journal: IO[bytes]) -> Iterator[tuple[dict[str, Any], Finding]]:
+    journal.seek(0)
+    journal.readline()
+    for (_, cells, text), line in zip(texts.rows(), journal, strict=True):
+        score, adversarial, label, corrected, suspects = json.loads(line)
+        suggestions = None if suspects is None else [Suggestion(*one) for one in suspects]
+        yield cells, Finding(text, score, adversarial, label, corrected, suggestions)
+
+
+def _results(finding: Finding) -> dict[str, Any]:
+    return {
+        "score": finding.score,
+        "adversarial": int(finding.adversarial),
+        "label": finding.label,
+        "corrected_label": finding.corrected_label,
+        "suspect_words": [suspect.word for suspect in finding.suspects or ()],
+    }
+
+
+def _output_columns(estimator: Any, given: list[str]) -> tuple[list[str], list[str]]:
+    """Return every output column, and those of them that hold results."""
+    detector, _ = detector_and_threshold(estimator)
+    added = ["score", "adversarial", "label"]
+    added += ["corrected_label"] * isinstance(detector, CorrectsMixin)
+    added += ["suspect_words"] * isinstance(detector, SuggestsMixin)
+    kept = []
+    for name in given:
+        new_name = name
+        while normalize(new_name) in added or (new_name != name and new_name in given + kept):
+            new_name = f"input_{new_name}"
+        if new_name != name:
+            warnings.warn(f"The input's column {name!r} is written as {new_name!r}.", stacklevel=2)
+        kept.append(new_name)
+    return kept + added, added
