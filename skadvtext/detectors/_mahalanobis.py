@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy.linalg import pinvh
 from sklearn.covariance import EmpiricalCovariance, LedoitWolf
 
 from skadvtext._parameters import check_choice
@@ -15,6 +16,13 @@ from skadvtext.detectors._learned import ClassConditionalDetector
 from skadvtext.models._base import Floats
 
 _COVARIANCES = {"ledoit_wolf": LedoitWolf, "empirical": EmpiricalCovariance}
+
+
+def invert(covariance: Floats) -> Floats:
+    """Return the pseudo-inverse, without the directions that hold only a model's rounding noise."""
+    if np.abs(covariance).max() < 1e-20:  # texts that all look alike leave plain distance
+        return np.eye(len(covariance))
+    return pinvh(covariance, rtol=1e-8)
 
 
 def squared_distance(rows: Floats, mean: Floats, precision: Floats) -> Floats:
@@ -98,8 +106,8 @@ class MahalanobisDetector(ClassConditionalDetector):
         rows = rows[y == 0]
         seen, members = np.unique(classes[y == 0], return_inverse=True)
         self.means_ = np.array([rows[members == index].mean(axis=0) for index in range(len(seen))])
-        estimator = _COVARIANCES[self.covariance](assume_centered=True)
-        self.precision_ = estimator.fit(rows - self.means_[members]).precision_
+        estimator = _COVARIANCES[self.covariance](store_precision=False, assume_centered=True)
+        self.precision_ = invert(estimator.fit(rows - self.means_[members]).covariance_)
 
     def _judge(self, rows: Floats) -> Floats:
         return np.min([squared_distance(rows, mean, self.precision_) for mean in self.means_], 0)

@@ -5,11 +5,11 @@ from __future__ import annotations
 from typing import Any
 
 import numpy as np
-from sklearn.covariance import EmpiricalCovariance
+from sklearn.covariance import empirical_covariance
 
 from skadvtext.detectors._docs import with_shared_docs
 from skadvtext.detectors._learned import PredictedClassDetector
-from skadvtext.detectors._mahalanobis import squared_distance
+from skadvtext.detectors._mahalanobis import invert, squared_distance
 from skadvtext.models._base import Floats
 
 
@@ -63,9 +63,8 @@ class MLEDetector(PredictedClassDetector):
         self.random_state = random_state
 
     def _learn_classes(self, groups: list[Floats]) -> None:
-        gaussians = [EmpiricalCovariance().fit(group) for group in groups]
-        self.means_ = np.array([gaussian.location_ for gaussian in gaussians])
-        self.precisions_ = np.array([gaussian.precision_ for gaussian in gaussians])
+        self.means_ = np.array([group.mean(axis=0) for group in groups])
+        self.precisions_ = np.array([invert(empirical_covariance(group)) for group in groups])
 
     def _distance(self, features: Floats, group: int) -> Floats:
         return squared_distance(features, self.means_[group], self.precisions_[group])

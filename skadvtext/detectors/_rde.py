@@ -5,8 +5,7 @@ from __future__ import annotations
 from typing import Any
 
 import numpy as np
-from sklearn.base import clone
-from sklearn.covariance import MinCovDet
+from sklearn.covariance import EmpiricalCovariance, MinCovDet
 from sklearn.decomposition import KernelPCA
 from sklearn.metrics.pairwise import rbf_kernel
 
@@ -14,7 +13,7 @@ from skadvtext._parameters import check_count
 from skadvtext.detectors._base import Sample
 from skadvtext.detectors._docs import with_shared_docs
 from skadvtext.detectors._learned import PredictedClassDetector
-from skadvtext.detectors._mahalanobis import squared_distance
+from skadvtext.detectors._mahalanobis import invert, squared_distance
 from skadvtext.models._base import Floats
 
 
@@ -85,10 +84,15 @@ class RDEDetector(PredictedClassDetector):
         centered = pca.eigenvectors_ - pca.eigenvectors_.mean(axis=0)
         self.projection_ = centered / pca.eigenvalues_ * np.sqrt(len(self.anchors_))
         self.offset_ = rbf_kernel(self.anchors_).mean(axis=0) @ self.projection_
-        robust = MinCovDet(random_state=self.seed_ % 2**32)
-        gaussians = [clone(robust).fit(self._reduce(group)) for group in groups]
+        gaussians = [self._robust_gaussian(self._reduce(group)) for group in groups]
         self.means_ = np.array([gaussian.location_ for gaussian in gaussians])
-        self.precisions_ = np.array([gaussian.precision_ for gaussian in gaussians])
+        self.precisions_ = np.array([invert(gaussian.covariance_) for gaussian in gaussians])
+
+    def _robust_gaussian(self, rows: Floats) -> EmpiricalCovariance:
+        try:
+            return MinCovDet(random_state=self.seed_ % 2**32).fit(rows)
+        except ValueError:  # most rows are copies of one text, so their core has no spread
+            return EmpiricalCovariance().fit(rows)
 
     def _reduce(self, features: Floats) -> Floats:
         return rbf_kernel(features, self.anchors_) @ self.projection_ - self.offset_

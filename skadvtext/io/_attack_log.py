@@ -18,7 +18,7 @@ from skadvtext.io._source import Source, open_source
 from skadvtext.io._table import Layout, Table, read_table
 from skadvtext.text import _changed_spans
 
-LINE_BREAK = "<SPLIT>"
+_LINE_BREAK = "<SPLIT>"
 _STATUSES = {
     "successful": "succeeded",
     "maximized": "succeeded",
@@ -26,10 +26,13 @@ _STATUSES = {
     "skipped": "skipped",
 }
 # How a changed word is marked in a file, in a terminal and in HTML.
-_MARK = re.compile(
-    r"\[\[([^\[\]]+)\]\]|\x1b\[\d+m([^\x1b]*)\x1b\[0m|<font color ?= ?\w+>([^<]*)</font>"
+BRACKETS = re.compile(r"\[\[([^\[\]]+)\]\]")
+_MARKS = (
+    BRACKETS,
+    re.compile(r"\x1b\[\d+m([^\x1b]*)\x1b\[0m"),
+    re.compile(r"<font color ?= ?\w+>([^<]*)</font>"),
 )
-_PAIR = re.compile(r"\[\[\[\[\w+\]\]\]\]: ")
+_PAIR = re.compile(r"^\[\[\[\[\w+\]\]\]\]: ")
 _RESULT_HEADING = re.compile(r"^-{5,} Result \d+ -{5,}\s*$", re.MULTILINE)
 _SUMMARY = re.compile(r"^(\+-{5,}\+|Number of successful attacks:)", re.MULTILINE)
 _LINES_BEFORE_FIRST_RESULT = 200
@@ -123,7 +126,7 @@ def _text_entries(source: Source) -> Iterator[_Entry]:
     blocks = _RESULT_HEADING.split("".join(source.lines()))[1:]
     for number, block in enumerate(blocks, start=1):
         verdict, _, body = _SUMMARY.split(block)[0].strip("\n").partition("\n")
-        before, arrow, after = _unmark(verdict)[0].partition(" --> ")
+        before, arrow, after = _unmark(verdict, _markup_of([verdict]))[0].partition(" --> ")
         status = _STATUSES.get(normalize(after), "succeeded")
         paragraphs = re.split(r"\n\s*\n", body.strip("\n"))
         if not arrow or (status == "succeeded" and len(paragraphs) % 2):
@@ -142,30 +145,29 @@ def _attack_set(entries: list[_Entry], name: str) -> AttackSet:
         raise ValueError(f"{name} holds no attack results.")
     if any(_PAIR.search(entry.original) for entry in entries):
         raise ValueError(f"{name} holds sentence pairs, which are not supported.")
-    # In a log without markup, double brackets are part of the text.
-    attacks = [entry.perturbed for entry in entries if entry.status == "succeeded"]
-    marked = sum(bool(_MARK.search(text)) for text in attacks) >= 0.5 * len(attacks)
+    markup = _markup_of([entry.perturbed for entry in entries if entry.status == "succeeded"])
     classes = {entry.original_label for entry in entries} | {
         entry.perturbed_label for entry in entries if entry.perturbed_label is not None
     }
     return assemble(
         (original, _truth(entry, classes), entry.original_label, [outcome])
         for entry in entries
-        for original, outcome in [_read_entry(entry, marked and entry.status != "skipped")]
+        for original, outcome in [_read_entry(entry, markup)]
     )
 
 
-def _read_entry(entry: _Entry, marked: bool) -> tuple[str, Outcome]:
-    original, perturbed = (t.replace(LINE_BREAK, "\n") for t in (entry.original, entry.perturbed))
+def _read_entry(entry: _Entry, markup: re.Pattern[str] | None) -> tuple[str, Outcome]:
+    original, perturbed = (t.replace(_LINE_BREAK, "\n") for t in (entry.original, entry.perturbed))
     spans: Spans = []
-    if marked:
-        original, (perturbed, spans) = _unmark(original)[0], _unmark(perturbed)
+    if entry.status != "skipped":
+        original, (perturbed, spans) = _unmark(original, markup)[0], _unmark(perturbed, markup)
     if entry.status != "succeeded":
         return original, Outcome(entry.status, entry.n_queries)
     # Some recipes report success without a change of label.
     if entry.perturbed_label == entry.original_label:
         return original, Outcome("failed", entry.n_queries)
-    spans = spans or _changed_spans(original, perturbed)
+    if not spans or BRACKETS.search(perturbed):  # real brackets are marked only to protect them
+        spans = _changed_spans(original, perturbed)
     return original, Outcome("succeeded", entry.n_queries, perturbed, spans, entry.perturbed_label)
 
 
@@ -177,11 +179,17 @@ def _truth(entry: _Entry, classes: set[Any]) -> Any:
     return entry.original_label
 
 
-def _unmark(text: str) -> tuple[str, Spans]:
+def _markup_of(texts: list[str]) -> re.Pattern[str] | None:
+    """Return the kind of mark that most texts have. Any other kind is part of the text."""
+    common = (mark for mark in _MARKS if 2 * sum(map(bool, map(mark.search, texts))) >= len(texts))
+    return next(common, None)
+
+
+def _unmark(text: str, markup: re.Pattern[str] | None) -> tuple[str, Spans]:
     """Return the text without its marks, and where the marked words stand in it."""
     plain, spans, position = "", [], 0
-    for match in _MARK.finditer(text):
-        word = match[match.lastindex or 0]
+    for match in markup.finditer(text) if markup else ():
+        word = match[1]
         plain += text[position : match.start()] + word
         spans.append((len(plain) - len(word), len(plain)))
         position = match.end()

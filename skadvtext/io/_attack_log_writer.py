@@ -11,6 +11,7 @@ from skadvtext._files import FilePath
 from skadvtext.attacks import AttackSet
 from skadvtext.attacks._goal import Goal
 from skadvtext.attacks._set import Spans
+from skadvtext.io._attack_log import BRACKETS
 from skadvtext.io._writers import write_table
 from skadvtext.models import as_model
 from skadvtext.models._labels import to_target_labels
@@ -43,13 +44,12 @@ def write_attack_log(attacks: AttackSet, path: FilePath, *, model: Any) -> None:
     target._logits(texts)  # in full batches; the rows below then come from the cache
     goal = Goal(target, min_confidence=None)
     scores = [goal.judge([text], truth)[0][0] for text, truth in zip(texts, truths, strict=True)]
-    # Marks would be ambiguous beside real double brackets; a reader then compares the texts.
-    mark = (lambda text, _: text) if any("[[" in text for text in texts) else _mark
 
     def rows() -> Iterator[list[Any]]:
         for first in np.flatnonzero(attacks.y == 0):
             found = np.flatnonzero((attacks.groups == attacks.groups[first]) & (attacks.y == 1))
             for row in found if len(found) else [first]:
+                mark = _mark if attacks.status[row] != "skipped" else lambda text, _: text
                 queries = attacks.n_queries[row]
                 yield [
                     mark(texts[first], _changed_spans(texts[row], texts[first])),
@@ -65,6 +65,10 @@ def write_attack_log(attacks: AttackSet, path: FilePath, *, model: Any) -> None:
 
 
 def _mark(text: str, spans: Spans) -> str:
+    """Mark the changed words, and what already looks marked, so that unmarking restores it."""
+    if literal := [match.span(1) for match in BRACKETS.finditer(text)]:
+        apart = [(a, b) for a, b in spans if all(b <= start or end <= a for start, end in literal)]
+        spans = literal + apart
     for start, end in sorted(spans, reverse=True):
         if start < end:
             text = f"{text[:start]}[[{text[start:end]}]]{text[end:]}"

@@ -82,7 +82,7 @@ def read_table(source: Source, wanted: Collection[str], layout: Layout) -> Table
         delimiter = layout.delimiter or ("\t" if layout.format == "tsv" else None)
         dialect, has_header = _delimited.sniff(source, wanted if layout.header else (), delimiter)
         # Excel saves "Unicode text" as a table in a .txt file.
-        is_table = has_header and (kind != "txt" or dialect.delimiter in "\t,;|")
+        is_table = has_header and (kind != "txt" or dialect.delimiter == "\t")
         if kind in ("csv", "tsv") or delimiter or is_table:
             return _grid(source.name, lambda: dialect.records(source), wanted, layout.header)
     return Table(source.name, ["text"], lambda: _plain_lines(source))

@@ -53,6 +53,9 @@ class Model:
     def __sklearn_clone__(self) -> Self:
         return self
 
+    def __deepcopy__(self, memo: dict[int, Any]) -> Self:
+        return self
+
     @property
     def classes_(self) -> NDArray[Any] | None:
         return None

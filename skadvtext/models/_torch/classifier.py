@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import copy
 import inspect
 from typing import Any
 
@@ -99,6 +100,7 @@ class Classifier:
         return torch.cat([logits, entering], dim=1)
 
     def _with_hidden_states(self, inputs: Inputs, features: str) -> torch.Tensor:
+        _register_layers(type(self.network), self.network.config)
         output = self._forward(inputs, output_hidden_states=True)
         layers = output.get("hidden_states") or output["decoder_hidden_states"]
         # The token that sums a text up comes first in BERT, but last in GPT-2, XLNet and BART.
@@ -107,6 +109,20 @@ class Classifier:
         chosen = layers[-1:] if features == "last_layer" else layers[1:]
         vectors = torch.stack([layer[:, position] for layer in chosen]).mean(0)
         return torch.cat([output.logits, vectors], dim=1)
+
+
+_REGISTERED: set[type] = set()
+
+
+def _register_layers(kind: type, config: Any) -> None:
+    """Build one weightless instance: transformers 5 learns a class's layers in its constructor.
+
+    Otherwise a network that was only unpickled, as in a worker, returns no hidden states.
+    """
+    if kind not in _REGISTERED and kind.__module__.startswith("transformers."):
+        with torch.device("meta"):
+            kind(copy.deepcopy(config))
+        _REGISTERED.add(kind)
 
 
 def _binary_names(name: str) -> list[str]:

@@ -1,0 +1,73 @@
+import numpy as np
+import pytest
+
+from skadvtext import CheckHardDetector, MSPDetector, PredictionCorrector
+from tests.toys import LABELS, TEXTS, lexicon_model
+
+# The scores are 1 for "meh", 1/2 for "okay" and "good", and 0 for "film".
+AUXILIARY = {"meh": ["good"], "okay": ["good", "fine"], "good": ["great", "fine"]}
+X = ["meh though"] * 2 + ["okay though"] * 3 + ["good though"] * 2 + ["film though"] * 8
+Y = [1] * 7 + [0] * 8
+
+
+def corrector(model=None, **options):
+    detector = CheckHardDetector(model or lexicon_model(), auxiliary=AUXILIARY)
+    return PredictionCorrector(detector, **options)
+
+
+def test_the_threshold_has_the_best_accuracy():
+    fitted = corrector().fit(X, Y)
+    assert (fitted.lambda_mis_, fitted.clean_loss_) == (0.25, 0.2)
+    assert fitted.predict(X).tolist() == [1] * 5 + [0] * 10
+    assert not hasattr(fitted.detector, "threshold_")
+
+
+@pytest.mark.parametrize(("limit", "expected"), [(0.2, 0.25), (0.19, 0.75), (0, 0.75)])
+def test_max_clean_loss_caps_the_spoiled_answers(limit, expected):
+    assert corrector(max_clean_loss=limit).fit(X, Y).lambda_mis_ == expected
+
+
+def test_a_cap_that_forbids_all_correction_warns():
+    with pytest.warns(UserWarning, match=r"Nothing will be corrected.*20\.0%"):
+        assert corrector(max_clean_loss=0.1).fit(X[2:], Y[2:]).lambda_mis_ == np.inf
+
+
+def test_a_target_that_is_always_right_is_never_corrected():
+    fitted = corrector().fit(TEXTS[:4], LABELS[:4])
+    assert fitted.lambda_mis_ == np.inf
+    assert fitted.score(TEXTS, LABELS) == 1
+
+
+def test_predictions_are_spelled_as_y_is():
+    names = np.array(["NEG", "POS"])
+    fitted = corrector(lexicon_model(classes=["neg", "pos"]), lambda_mis=0.75).fit(X, names[Y])
+    assert fitted.classes_.tolist() == ["NEG", "POS"]
+    assert fitted.predict(["meh though", "okay though"]).tolist() == ["POS", "NEG"]
+
+
+def test_correction_votes_among_many_classes():
+    def topic(texts):
+        return [
+            {"goal": "sport", "match": "sport", "vote": "politics"}.get(t, "other") for t in texts
+        ]
+
+    detector = CheckHardDetector(topic, auxiliary={"gaol": ["goal", "vote", "match"]})
+    fitted = PredictionCorrector(detector).fit(
+        ["gaol", "vote", "goal"], ["sport", "politics", "sport"]
+    )
+    assert fitted.predict(["gaol", "vote", "tree"]).tolist() == ["sport", "politics", "other"]
+
+
+@pytest.mark.parametrize(
+    ("estimator", "y", "message"),
+    [
+        (PredictionCorrector(MSPDetector()), Y, "must have a correct method"),
+        (corrector(lambda_mis=0.5, max_clean_loss=0.1), Y, "conflict"),
+        (corrector(max_clean_loss=3), Y, "max_clean_loss must be"),
+        (corrector(), ["x"] * 15, "can't be matched"),
+        (corrector(), None, "true class of each text"),
+    ],
+)
+def test_bad_arguments(estimator, y, message):
+    with pytest.raises(ValueError, match=message):
+        estimator.fit(X, y)

@@ -1,0 +1,21 @@
+"""Every detector, set up to run quickly on a toy target."""
+
+from skadvtext import detectors
+from tests.toys import lexicon_model
+
+ALL = [getattr(detectors, name) for name in detectors.__all__ if name.endswith("Detector")]
+NEED_FEATURES = (detectors.MLEDetector, detectors.RDEDetector, detectors.TrustedDetector)
+_QUICK = {
+    "ADDMUDetector": {"n_copies": 8},
+    "FGWSDetector": {"delta": 100},
+    "RDEDetector": {"n_components": 3},
+    "RSVDetector": {"n_copies": 5},
+    "TamperDetector": {"language_model": None},
+    "TrustedDetector": {"n_directions": 20},
+}
+
+
+def quick(kind, tiny_bert, **options):
+    model = tiny_bert if issubclass(kind, NEED_FEATURES) else lexicon_model()
+    name = next(base.__name__ for base in kind.__mro__ if base in ALL)
+    return kind(**{"model": model, **_QUICK.get(name, {}), **options})
