@@ -14,6 +14,7 @@ from skadvtext.models._base import Floats
 from skadvtext.models._replies import read_logits
 from skadvtext.models._torch.batching import Batcher, Inputs
 from skadvtext.models._torch.loading import working_copy
+from skadvtext.models._torch.matmul import speed_up_linear_layers
 from skadvtext.models._torch.tokens import Tokens
 from skadvtext.text import _seed_from
 
@@ -49,6 +50,7 @@ class Classifier:
         config.use_cache = False
         self._arguments = inspect.signature(self.network.forward).parameters
         _finish_first_token_only(self.network, family)
+        speed_up_linear_layers(self.network)
 
     def run(self, texts: list[str], features: str | None = None) -> Floats:
         """Return each text's logits, followed in the same row by the `features` asked for."""

@@ -13,6 +13,7 @@ from skadvtext.models._base import Floats
 from skadvtext.models._language import Passage
 from skadvtext.models._torch.batching import Batcher, Inputs
 from skadvtext.models._torch.loading import load_network, load_tokenizer, pick_device
+from skadvtext.models._torch.matmul import speed_up_linear_layers
 from skadvtext.models._torch.tokens import Encoding, Tokens, without_surrogates
 from skadvtext.text import Word
 
@@ -25,6 +26,7 @@ class _Network:
     def __init__(self, name: str) -> None:
         device = pick_device("auto")
         self.network = load_network(self.auto_class, name).to(device, torch.float32).eval()
+        speed_up_linear_layers(self.network)
         self.tokens = Tokens(load_tokenizer(name), self.network)
         self.tokenizer = self.tokens.tokenizer
         self.batcher = Batcher(device, self.tokenizer.pad_token_id)
