@@ -3,38 +3,23 @@
 Each attack set is saved as it finishes, so a stopped run resumes.
 """
 
-import pickle
-
 import numpy as np
 from common import (
     attack_log,
     corpus,
-    parse,
-    parser,
     percent,
     recorded_default_model,
-    report,
-    tfidf_target,
+    run_tables,
+    saved_attacks,
 )
+from targets import load_target
 
-from skadvtext import make_attack_set
 from skadvtext.attacks import ATTACK_NAMES, get_attack
-from skadvtext.models import as_model
 from skadvtext.text import EditedText, split_words
 
 DEFAULT_MODEL_TEXTS, DEFAULT_MODEL_CAP = 60, 400
-FAST_TARGET_TEXTS, FAST_TARGET_CAP = 300, 5000
+FAST_TARGET_TEXTS, FAST_TARGET_CAP = 300, 2000
 LOGGED_TEXTS = 400
-
-
-def saved_attacks(cache, key, model, frame, **options):
-    """Return an attack set from the cache, making it if it isn't there."""
-    path = cache / f"{key}-{len(frame)}.pickle"
-    if not path.exists():
-        print(f"Making {path.stem}", flush=True)
-        attacks = make_attack_set(model, frame.text, frame.label, **options)
-        path.write_bytes(pickle.dumps(attacks))
-    return pickle.loads(path.read_bytes())
 
 
 def default_model_attacks(arguments, model, name):
@@ -81,7 +66,8 @@ def checked_summary(model, name, attacks):
     return {"Attack": name, **summary(attacks), "Re-checked": valid}
 
 
-def against_textattack(arguments, model):
+def against_textattack(arguments):
+    model = recorded_default_model(arguments.cache)
     frame = corpus(arguments.data, "sst2", "test")[:LOGGED_TEXTS]
     for name in ("pwws", "deepwordbug"):
         ours = saved_attacks(arguments.cache, f"uncapped-{name}", model, frame, attack=name)
@@ -93,26 +79,28 @@ def against_textattack(arguments, model):
         }
 
 
-def against_default_model(arguments, model):
+def against_default_model(arguments):
+    model = recorded_default_model(arguments.cache)
     for name in ATTACK_NAMES:
         yield checked_summary(model, name, default_model_attacks(arguments, model, name))
 
 
 def against_fast_target(arguments):
-    model = as_model(tfidf_target(arguments.data, "sst2"))
+    model = load_target(arguments, "cnn", "sst2")
     frame = corpus(arguments.data, "sst2", "test")[:FAST_TARGET_TEXTS]
     for name in ATTACK_NAMES:
         options = {"attack": name, "max_queries": FAST_TARGET_CAP}
-        attacks = saved_attacks(arguments.cache, f"tfidf-{name}", model, frame, **options)
+        attacks = saved_attacks(arguments.cache, f"cnn-sst2-{name}-test", model, frame, **options)
         yield checked_summary(model, name, attacks)
 
 
 def main():
-    arguments = parse(parser(__doc__))
-    model = recorded_default_model(arguments.cache)
-    report("attacks_textattack", list(against_textattack(arguments, model)))
-    report("attacks_default_model", list(against_default_model(arguments, model)))
-    report("attacks_fast_target", list(against_fast_target(arguments)))
+    run_tables(
+        __doc__,
+        attacks_textattack=against_textattack,
+        attacks_default_model=against_default_model,
+        attacks_fast_target=against_fast_target,
+    )
 
 
 if __name__ == "__main__":

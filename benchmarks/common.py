@@ -3,6 +3,7 @@
 import argparse
 import json
 import os
+import pickle
 import platform
 import sqlite3
 from pathlib import Path
@@ -14,6 +15,7 @@ from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.linear_model import LogisticRegression
 from sklearn.pipeline import make_pipeline
 
+from skadvtext import make_attack_set
 from skadvtext.io import read_attack_log
 from skadvtext.models import CallableModel, as_model
 
@@ -39,6 +41,15 @@ def parse(arguments):
     parsed.cache.mkdir(parents=True, exist_ok=True)
     os.environ.setdefault("SKADVTEXT_DATA", str(parsed.data / "lexicons"))
     return parsed
+
+
+def run_tables(description, **tables):
+    """Make and report each table, or those that the command line names."""
+    arguments = parser(description)
+    arguments.add_argument("--only", nargs="+", choices=tables, default=tables)
+    arguments = parse(arguments)
+    for name in arguments.only:
+        report(name, list(tables[name](arguments)))
 
 
 def read_tsv(path):
@@ -72,6 +83,7 @@ def recorded_default_model(cache):
     """Return the default model behind a record on disk. Queries count as usual; times don't."""
     model = as_model(None)
     record = sqlite3.connect(cache / "default.sqlite", timeout=60)
+    record.execute("pragma journal_mode = wal")  # lets several benchmarks run at once
     record.execute("create table if not exists replies (text text primary key, logits blob)")
 
     def recorded(text):
@@ -85,6 +97,16 @@ def recorded_default_model(cache):
         return np.array([np.frombuffer(recorded(text)[0]) for text in texts])
 
     return CallableModel(default_model, output="logits", classes=[0, 1], batch_size=2048)
+
+
+def saved_attacks(cache, key, model, frame, **options):
+    """Return an attack set from the cache, making it if it isn't there."""
+    path = cache / f"{key}-{len(frame)}.pickle"
+    if not path.exists():
+        print(f"Making {path.stem}", flush=True)
+        attacks = make_attack_set(model, frame.text, frame.label, **options)
+        path.write_bytes(pickle.dumps(attacks))
+    return pickle.loads(path.read_bytes())
 
 
 def queries_per_text(model, method, texts):

@@ -36,6 +36,8 @@ def main():
     exact = CheckHardDetector(model, lambda_adv=0.38).fit(test.X)
     search = GridSearchCV(exact, GRID, scoring="f1", cv=StratifiedGroupKFold(5))
     runs = {
+        "predict": exact.predict,
+        "decision_function": exact.decision_function,
         "one exhaustive pass": exact.suggest,
         "5 lambda_adv x 3 tau x 5 folds": lambda X: search.fit(X, test.y, groups=test.groups),
     }

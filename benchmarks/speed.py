@@ -4,15 +4,16 @@ Run it on an idle machine. Every timing starts from a cold cache, with the weigh
 """
 
 import time
+from functools import partial
 
 import numpy as np
 import torch
 from common import parse, parser, percent, queries_per_text, reference_rows, report
-from sklearn.metrics import roc_auc_score
 from transformers import AutoModelForSequenceClassification, AutoTokenizer
 
 from skadvtext import CheckHardDetector
 from skadvtext.models import as_model
+from skadvtext.models._torch.matmul import onednn_is_faster, speed_up_linear_layers
 from skadvtext.perturb import get_perturbation
 from skadvtext.text import EditedText
 
@@ -43,36 +44,46 @@ class PlainLoop:
         ]
         return max(rates, default=0.0)
 
+    def score_all(self, texts):
+        self.n_queries = 0
+        return np.array([self.score(text) for text in texts]), self.n_queries / len(texts)
+
 
 def main():
     arguments = parser(__doc__)
-    arguments.add_argument("--rows", type=int, help="use only this many of the reference rows")
+    arguments.add_argument("--every", type=int, default=1, help="time every nth reference row")
     arguments = parse(arguments)
-    test, model = reference_rows(arguments.data).subset(slice(arguments.rows)), as_model(None)
+    test = reference_rows(arguments.data).subset(slice(None, None, arguments.every))
+    model = as_model(None)
     detector = CheckHardDetector(model, lambda_adv=LAMBDA_ADV).fit(["Warm up."])
     detector.predict(["Load the weights and the table."])
 
-    plain, start = PlainLoop(model.model), time.perf_counter()
-    scores = np.array([plain.score(text) for text in test.X])
-    baseline = time.perf_counter() - start
+    plain, rows = PlainLoop(model.model), []
 
-    def row(name, queries, seconds, same):
-        return {
-            "Method": name,
-            "Texts": len(test),
-            "Queries a text": round(queries, 1),
-            "Seconds a text": round(seconds / len(test), 3),
-            "Speed-up": round(baseline / seconds, 2),
-            "Same answers %": percent(np.mean(same)),
-        }
+    def measure(name, run, expected=None):
+        """Record a run that returns its answers and queries. The first is the baseline."""
+        start = time.perf_counter()
+        answers, queries = run()
+        seconds = (time.perf_counter() - start) / len(test)
+        rows.append(
+            {
+                "Method": name,
+                "Texts": len(test),
+                "Queries a text": round(queries, 1),
+                "Seconds a text": round(seconds, 3),
+                "Speed-up": round(rows[0]["Seconds a text"] / seconds, 2) if rows else 1.0,
+                "Same answers %": None if expected is None else percent(np.mean(answers == expected)),
+            }
+        )
+        return answers
 
-    rows = [row("plain loop", plain.n_queries / len(test), baseline, True)]
+    scores = measure("plain loop", partial(plain.score_all, test.X))
+    if onednn_is_faster():  # shows how much of the gain other processors would get too
+        speed_up_linear_layers(plain.network)
+        measure("plain loop on oneDNN", partial(plain.score_all, test.X), scores)
     expected = {"predict": scores > LAMBDA_ADV, "decision_function": scores - LAMBDA_ADV}
     for name, answers in expected.items():
-        start = time.perf_counter()
-        result, queries = queries_per_text(model, getattr(detector, name), test.X)
-        rows.append(row(name, queries, time.perf_counter() - start, result == answers))
-    print(f"AUROC of the plain loop: {percent(roc_auc_score(test.y, scores))}")
+        measure(name, partial(queries_per_text, model, getattr(detector, name), test.X), answers)
     report("speed", rows)
 
 

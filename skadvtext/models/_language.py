@@ -7,8 +7,6 @@ from collections.abc import Sequence
 from functools import lru_cache
 from typing import Any
 
-import numpy as np
-
 from skadvtext.models._base import Floats, pack, unpack
 from skadvtext.models._cache import ReplyCache
 from skadvtext.text import Word
@@ -20,12 +18,19 @@ _CACHE_BYTES = 64 * 2**20
 _LOAD_LOCK = threading.Lock()
 
 
-def sentence_vectors(name: str, texts: Sequence[str]) -> Floats:
-    """Return one unit vector per text."""
-    if not texts:
-        return np.empty((0, 0))
+def cosines(name: str, pairs: Sequence[tuple[str, str]]) -> list[float]:
+    """Return the similarity of each (original, variant) pair of texts."""
     encoder, cache = _load("SentenceEncoder", name)
-    return unpack(cache.fetch("vector", texts, lambda new: pack(encoder.encode(new))))
+    keys = [f"{len(old)} {old}{new}" for old, new in pairs]
+    by_key = dict(zip(keys, pairs, strict=True))
+
+    def compute(missing: list[str]) -> list[float]:
+        olds, news = zip(*map(by_key.__getitem__, missing), strict=True)
+        # Variants are many and their vectors large, so only the originals' are kept.
+        originals = unpack(cache.fetch("vector", olds, lambda new: pack(encoder.encode(new))))
+        return (originals * encoder.encode(list(news))).sum(axis=1).tolist()
+
+    return cache.fetch("cosine", keys, compute)
 
 
 def log_probabilities(name: str, texts: Sequence[str]) -> list[float]:

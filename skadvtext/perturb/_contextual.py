@@ -72,12 +72,9 @@ class SentenceSimilarity(Constraint):
             groups = [[(one.original, one.text)] for one in edited]
         else:
             groups = [_passages(one, self.window // 2, self.window // 2) for one in edited]
-        texts = [text for group in groups for pair in group for text in pair]
-        vectors = dict(zip(texts, _language.sentence_vectors(self.model, texts), strict=True))
-        return [
-            min((float(vectors[old] @ vectors[new]) for old, new in group), default=1.0)
-            for group in groups
-        ]
+        pairs = [pair for group in groups for pair in group]
+        cosine = dict(zip(pairs, _language.cosines(self.model, pairs), strict=True))
+        return [min((cosine[pair] for pair in group), default=1.0) for group in groups]
 
 
 @dataclass(frozen=True)

@@ -56,8 +56,12 @@ def test_fills_are_the_likeliest_whole_words(tmp_path):
     assert len(long) == 5
 
 
-def test_a_sentence_vector_is_the_mean_of_its_tokens(tmp_path):
+def test_similarity_compares_the_means_of_tokens(tmp_path):
     network, tokenizer = tiny_model("bert", head="AutoModel")
-    vectors = _language.sentence_vectors(saved(tmp_path, network, tokenizer), ["good", *ODD_TEXTS])
-    mean = network.eval()(torch.tensor([tokenizer("good")["input_ids"]]))[0][0].mean(0).detach()
-    np.testing.assert_allclose(vectors[0], mean / mean.norm(), atol=1e-5)
+    pairs = [("good", "a dull film"), *((text, text) for text in ODD_TEXTS)]
+    different, *same = _language.cosines(saved(tmp_path, network, tokenizer), pairs)
+    means = [
+        network.eval()(torch.tensor([tokenizer(text)["input_ids"]]))[0].mean(1) for text in pairs[0]
+    ]
+    assert different == pytest.approx(torch.cosine_similarity(*means).item(), abs=1e-5)
+    np.testing.assert_allclose(same, 1, atol=1e-5)

@@ -1,0 +1,32 @@
+"""Run the code of each page of the manual, top to bottom, as a reader would."""
+
+import re
+import shlex
+import shutil
+
+import pytest
+
+from skadvtext.cli import main
+from tests.toys import ROOT
+
+BLOCK = re.compile(r"^```(python|console)\n(.*?)^```", re.MULTILINE | re.DOTALL)
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+
+
+@pytest.mark.parametrize(
+    "page", [page for page in PAGES if BLOCK.search(page.read_text())], ids=lambda page: page.stem
+)
+def test_code_runs(page, tmp_path, monkeypatch):
+    if page.stem == "textattack":
+        pytest.importorskip("textattack", reason="the textattack environment runs this page")
+    monkeypatch.chdir(tmp_path)
+    shutil.copy(ROOT / "skadvtext" / "cli" / "data" / "reviews.tsv", "reviews.csv")
+    names = {}
+    for language, code in BLOCK.findall(page.read_text()):
+        if language == "python":
+            exec(compile(code, page.name, "exec"), names)
+            continue
+        for line in code.splitlines():
+            with pytest.raises(SystemExit) as stop:
+                main(shlex.split(line.removeprefix("$ skadvtext ")))
+            assert not stop.value.code, line
