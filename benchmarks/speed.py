@@ -72,7 +72,9 @@ def main():
                 "Queries a text": round(queries, 1),
                 "Seconds a text": round(seconds, 3),
                 "Speed-up": round(rows[0]["Seconds a text"] / seconds, 2) if rows else 1.0,
-                "Same answers %": None if expected is None else percent(np.mean(answers == expected)),
+                "Same answers %": None
+                if expected is None
+                else percent(np.mean(answers == expected)),
             }
         )
         return answers

@@ -19,6 +19,7 @@ if TYPE_CHECKING:
         RDEDetector,
         RSVDetector,
         Suggestion,
+        TamperDetector,
         TrustedDetector,
         WDRDetector,
     )
@@ -38,6 +39,7 @@ __all__ = [
     "RDEDetector",
     "RSVDetector",
     "Suggestion",
+    "TamperDetector",
     "TrustedDetector",
     "WDRDetector",
     "load",

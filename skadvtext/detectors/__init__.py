@@ -11,6 +11,7 @@ from skadvtext.detectors._mle import MLEDetector
 from skadvtext.detectors._msp import MSPDetector
 from skadvtext.detectors._rde import RDEDetector
 from skadvtext.detectors._rsv import RSVDetector
+from skadvtext.detectors._tamper import TamperDetector
 from skadvtext.detectors._trusted import TrustedDetector
 from skadvtext.detectors._wdr import WDRDetector
 
@@ -26,6 +27,7 @@ __all__ = [
     "RDEDetector",
     "RSVDetector",
     "Suggestion",
+    "TamperDetector",
     "TrustedDetector",
     "WDRDetector",
 ]

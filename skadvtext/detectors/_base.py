@@ -30,7 +30,7 @@ Result = TypeVar("Result")
 _NEEDS = {"logits": "probabilities or logits", "features": "a transformer's hidden features"}
 _WORKING_WITH = {
     "labels": "CheckHardDetector",
-    "logits": "CheckHardDetector, MSPDetector, DoctorDetector or MahalanobisDetector",
+    "logits": "TamperDetector, CheckHardDetector, MSPDetector or MahalanobisDetector",
 }
 
 

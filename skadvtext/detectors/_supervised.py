@@ -14,13 +14,14 @@ from skadvtext.models import TextCutWarning
 from skadvtext.models._base import Floats
 from skadvtext.text import _seed_from
 
-_MOST_TEXTS_ATTACKED = 300
 _QUERIES_PER_ATTACK = 1000
 _FEWEST_ATTACKS = 2
 
 
 class SupervisedDetector(LearnedDetector):
     """Learn to tell clean rows from attacked ones."""
+
+    _most_texts_attacked = 300
 
     def _own_attacks(self) -> list[dict[str, Any]]:
         """Return the arguments of `make_attack_set` for each attack to learn from."""
@@ -47,12 +48,11 @@ class SupervisedDetector(LearnedDetector):
         texts = sorted(set(clean), key=lambda text: _seed_from(self.seed_, text))
         attacks = {}
         for options in self._own_attacks():
-            with warnings.catch_warnings(
-                action="ignore", category=TextCutWarning
-            ):  # fit has warned
+            # fit has already warned of long texts.
+            with warnings.catch_warnings(action="ignore", category=TextCutWarning):
                 found = make_attack_set(
                     self.model_,
-                    texts[:_MOST_TEXTS_ATTACKED],
+                    texts[: self._most_texts_attacked],
                     max_queries=_QUERIES_PER_ATTACK,
                     random_state=self.seed_,
                     n_jobs=self.n_jobs,

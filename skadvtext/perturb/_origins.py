@@ -24,7 +24,6 @@ class Origin(NamedTuple):
 
     word: str
     log_chance: float
-    is_spelling: bool
 
 
 @lru_cache(maxsize=100_000)
@@ -36,12 +35,21 @@ def origins(word: str) -> tuple[Origin, ...]:
     return tuple(ranked[:_MOST_ORIGINS])
 
 
+def unsplit(two_words: str) -> Origin | None:
+    """Return the word that a space may have cut in two, if it is commoner than a part."""
+    word = two_words.replace(" ", "", 1)
+    rarer_part = min(map(log_frequency, two_words.split(" ", 1)))
+    if word.isalpha() and log_frequency(word) > max(_RAREST_ORIGIN, rarer_part):
+        return Origin(word, -math.log(4 * len(word) + 4))
+    return None
+
+
 def _synonym_origins(word: str) -> list[Origin]:
     """WordNet gives bare lemmas, so "tempt" may come from "charming" as well as from "charm"."""
     lemmas = dict.fromkeys(lemma.lower() for lemma in (word, *synonyms(word)))
     forms = dict.fromkeys(form for lemma in lemmas for form in inflections(lemma))
     return [
-        Origin(form, -math.log(len(synonyms(form)) + 1), False)
+        Origin(form, -math.log(len(synonyms(form)) + 1))
         for form in forms
         if log_frequency(form) >= _RAREST_ORIGIN
         and (form in lemmas or not {word, word.lower()}.isdisjoint(synonyms(form)))
@@ -69,7 +77,7 @@ def _spellings(word: str) -> list[Origin]:
     chances[plain] = 0.0
     known = general_english()
     return [
-        Origin(spelling, chance, True)
+        Origin(spelling, chance)
         for spelling, chance in chances.items()
         if len(spelling) > 1 and known.get(spelling, 0.0) >= _RAREST_ORIGIN
     ]

@@ -1,0 +1,168 @@
+"""TamperDetector beside every other detector, on attacks against the default model.
+
+Each is fitted once, on the PWWS and DeepWordBug validation logs together.
+"""
+
+import time
+
+
+import numpy as np
+from attacks import default_model_attacks
+from common import (
+    N_REFERENCE_ORIGINALS,
+    attack_log,
+    corpus,
+    percent,
+    queries_per_text,
+    recorded_default_model,
+    reference_rows,
+    run_tables,
+    saved_attacks,
+    tfidf_target,
+)
+from sklearn.base import clone
+from sklearn.metrics import roc_auc_score
+
+import skadvtext
+from skadvtext import CheckHardDetector, MSPDetector, PredictionCorrector, TamperDetector
+from skadvtext.attacks import ATTACK_NAMES
+from skadvtext.models import as_model
+from skadvtext.perturb._origins import origins
+
+LOGGED = ("pwws", "deepwordbug")
+TIMED_EVERY = 11
+# AUROC needs no threshold, and giving one spares the queries that would choose it.
+DETECTORS = {
+    "Tamper": TamperDetector(),
+    "Tamper, max_queries=8": TamperDetector(max_queries=8),
+    "Tamper, max_queries=100": TamperDetector(max_queries=100),
+    "CheckHARD": CheckHardDetector(lambda_adv=0.38),
+    "MSP": MSPDetector(),
+    "DOCTOR": skadvtext.DoctorDetector(),
+    "FGWS": skadvtext.FGWSDetector(),
+    "RS&V": skadvtext.RSVDetector(threshold=0.5),
+    "WDR": skadvtext.WDRDetector(),
+    "ADDMU, 20 copies, no dropout": skadvtext.ADDMUDetector(n_copies=20, model_uncertainty=False),
+    "Mahalanobis": skadvtext.MahalanobisDetector(features="head"),
+    "MLE": skadvtext.MLEDetector(),
+    "RDE": skadvtext.RDEDetector(),
+    "TRUSTED": skadvtext.TrustedDetector(),
+}
+
+
+def both_val_logs(data):
+    """Return the originals once, then both logs' attacks: (texts, y)."""
+    first, second = (attack_log(data, attack, "val") for attack in LOGGED)
+    return np.append(first.X, second.X[second.y == 1]), np.append(first.y, second.y[second.y == 1])
+
+
+def test_sets(arguments, model):
+    sets = {attack: reference_rows(arguments.data, attack) for attack in LOGGED}
+    frame = corpus(arguments.data, "sst2", "test")[:N_REFERENCE_ORIGINALS]
+    confident = saved_attacks(arguments.cache, "default-p99", model, frame, min_confidence=0.99)
+    return {"PWWS": sets["pwws"], "DeepWordBug": sets["deepwordbug"], "PWWS to 0.99": confident}
+
+
+def aurocs(detector, sets):
+    return {
+        name: percent(roc_auc_score(one.y, detector.adversarial_score(one.X)))
+        for name, one in sets.items()
+    }
+
+
+def every_detector(arguments):
+    recorded, live = recorded_default_model(arguments.cache), as_model(None)
+    sets, val = test_sets(arguments, recorded), both_val_logs(arguments.data)
+    for name, detector in DETECTORS.items():
+        print(name, flush=True)
+        model = live if detector._needs() == "features" else recorded
+        detector = clone(detector).set_params(model=model).fit(*val)
+        _, queries = queries_per_text(model, detector.decision_function, sets["PWWS"].X)
+        row = {"Detector": name, **aurocs(detector, sets), "Queries a text": round(queries, 1)}
+        yield row | {"Seconds a text": seconds_a_text(detector, live, sets["PWWS"].X)}
+
+
+def seconds_a_text(detector, live, texts):
+    """Time the real model, not its record, from cold caches."""
+    detector.set_params(model=live)._reach_model()
+    live.predict(["Load the weights."])
+    live.clear_cache()
+    origins.cache_clear()
+    start = time.perf_counter()
+    detector.decision_function(texts[::TIMED_EVERY])
+    return round((time.perf_counter() - start) / len(texts[::TIMED_EVERY]), 3)
+
+
+def unseen_attacks(arguments):
+    model, val = recorded_default_model(arguments.cache), both_val_logs(arguments.data)
+    detectors = {"Tamper": TamperDetector(model).fit(*val), "MSP": MSPDetector(model).fit(*val)}
+    test = reference_rows(arguments.data)
+    for attack in [name for name in ATTACK_NAMES if name not in LOGGED]:
+        attacks = default_model_attacks(arguments, model, attack)
+        X = np.append(test.X[test.y == 0], attacks.X[attacks.y == 1])
+        y = np.arange(len(X)) >= N_REFERENCE_ORIGINALS
+        row = {"Attack": attack, "Attacks": int(y.sum())}
+        yield row | {
+            name: percent(roc_auc_score(y, detector.adversarial_score(X)))
+            for name, detector in detectors.items()
+        }
+
+
+def in_use(arguments):
+    model, (X, y) = recorded_default_model(arguments.cache), both_val_logs(arguments.data)
+    sets = test_sets(arguments, model)
+    test, figures = sets["PWWS"], {}
+
+    detector = TamperDetector(model, fpr=0.05).fit(X[y == 0])
+    flags = detector.predict(test.X)
+    figures["Clean text alone, fpr=0.05: false alarms"] = flags[test.y == 0].mean()
+    figures["Clean text alone, fpr=0.05: PWWS attacks caught"] = flags[test.y == 1].mean()
+    for name, auroc in aurocs(detector, sets).items():
+        figures[f"Clean text alone: AUROC on {name}"] = auroc / 100
+
+    val = attack_log(arguments.data, "pwws", "val")
+    corrector = PredictionCorrector(TamperDetector(model), max_clean_loss=0.03)
+    right = corrector.fit(val.X, val.task_labels).predict(test.X) == test.task_labels
+    before = model.predict(test.X) == test.task_labels
+    figures["Correction, max_clean_loss=0.03: attacked accuracy"] = right[test.y == 1].mean()
+    figures["Correction, max_clean_loss=0.03: clean accuracy"] = right[test.y == 0].mean()
+    figures["No correction: clean accuracy"] = before[test.y == 0].mean()
+
+    yelp = corpus(arguments.data, "yelp", "test").sample(frac=1, random_state=0).text
+    yelp = [" ".join(text.split()[:40]) for text in yelp[:400]]
+    detector = TamperDetector(model, fpr=0.05).fit(X, y)
+    figures["Yelp false alarms, fitted on SST-2, fpr=0.05"] = detector.predict(yelp[200:]).mean()
+    detector.fit(yelp[:100])
+    figures["Yelp false alarms, fitted on clean Yelp, fpr=0.05"] = detector.predict(
+        yelp[200:]
+    ).mean()
+    return [{"Measure": name, "%": percent(share)} for name, share in figures.items()]
+
+
+def other_tasks(arguments):
+    for data_set in ("ag_news", "imdb"):
+        model = as_model(tfidf_target(arguments.data, data_set))
+        frame = corpus(arguments.data, data_set, "test").sample(frac=1, random_state=0)
+        key = f"tfidf-{data_set}"
+        val = saved_attacks(arguments.cache, f"{key}-val", model, frame[:100], attack=LOGGED)
+        sets = {
+            name: saved_attacks(
+                arguments.cache, f"{key}-{name}", model, frame[100:300], attack=name
+            )
+            for name in LOGGED
+        }
+        for name in ("Tamper", "CheckHARD", "FGWS", "MSP"):
+            detector = clone(DETECTORS[name]).set_params(model=model).fit(val.X, val.y)
+            _, queries = queries_per_text(model, detector.decision_function, sets["pwws"].X)
+            row = {"Data": data_set, "Detector": name, **aurocs(detector, sets)}
+            yield row | {"Queries a text": round(queries, 1)}
+
+
+if __name__ == "__main__":
+    run_tables(
+        __doc__,
+        field=every_detector,
+        tamper_unseen=unseen_attacks,
+        tamper_in_use=in_use,
+        tamper_other_tasks=other_tasks,
+    )
