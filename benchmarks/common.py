@@ -49,7 +49,7 @@ def run_tables(description, **tables):
     arguments.add_argument("--only", nargs="+", choices=tables, default=tables)
     arguments = parse(arguments)
     for name in arguments.only:
-        report(name, list(tables[name](arguments)))
+        report(name, [print(row, flush=True) or row for row in tables[name](arguments)])
 
 
 def read_tsv(path):

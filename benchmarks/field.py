@@ -5,7 +5,6 @@ Each is fitted once, on the PWWS and DeepWordBug validation logs together.
 
 import time
 
-
 import numpy as np
 from attacks import default_model_attacks
 from common import (
@@ -26,7 +25,7 @@ from sklearn.metrics import roc_auc_score
 import skadvtext
 from skadvtext import CheckHardDetector, MSPDetector, PredictionCorrector, TamperDetector
 from skadvtext.attacks import ATTACK_NAMES
-from skadvtext.models import as_model
+from skadvtext.models import _language, as_model
 from skadvtext.perturb._origins import origins
 
 LOGGED = ("pwws", "deepwordbug")
@@ -70,27 +69,36 @@ def aurocs(detector, sets):
     }
 
 
-def every_detector(arguments):
-    recorded, live = recorded_default_model(arguments.cache), as_model(None)
-    sets, val = test_sets(arguments, recorded), both_val_logs(arguments.data)
+def fitted_detectors(arguments):
+    recorded, val = recorded_default_model(arguments.cache), both_val_logs(arguments.data)
     for name, detector in DETECTORS.items():
-        print(name, flush=True)
-        model = live if detector._needs() == "features" else recorded
-        detector = clone(detector).set_params(model=model).fit(*val)
-        _, queries = queries_per_text(model, detector.decision_function, sets["PWWS"].X)
-        row = {"Detector": name, **aurocs(detector, sets), "Queries a text": round(queries, 1)}
-        yield row | {"Seconds a text": seconds_a_text(detector, live, sets["PWWS"].X)}
+        model = as_model(None) if detector._needs() == "features" else recorded
+        yield name, clone(detector).set_params(model=model).fit(*val)
 
 
-def seconds_a_text(detector, live, texts):
+def accuracy(arguments):
+    sets = test_sets(arguments, recorded_default_model(arguments.cache))
+    for name, detector in fitted_detectors(arguments):
+        _, queries = queries_per_text(detector.model_, detector.decision_function, sets["PWWS"].X)
+        yield {"Detector": name, **aurocs(detector, sets), "Queries a text": round(queries, 1)}
+
+
+def wall_time(arguments):
     """Time the real model, not its record, from cold caches."""
-    detector.set_params(model=live)._reach_model()
-    live.predict(["Load the weights."])
-    live.clear_cache()
-    origins.cache_clear()
-    start = time.perf_counter()
-    detector.decision_function(texts[::TIMED_EVERY])
-    return round((time.perf_counter() - start) / len(texts[::TIMED_EVERY]), 3)
+    texts, seconds = reference_rows(arguments.data).X[::TIMED_EVERY], {}
+    for name, detector in fitted_detectors(arguments):
+        detector.set_params(model=None)._reach_model()
+        detector.predict(["Load the weights."])
+        detector.model_.clear_cache()
+        origins.cache_clear()
+        if language_model := getattr(detector, "language_model_", None):
+            _language._load("CausalScorer", language_model)[1].clear()
+        start = time.perf_counter()
+        detector.decision_function(texts)
+        seconds[name] = (time.perf_counter() - start) / len(texts)
+    for name, taken in seconds.items():
+        share = round(taken / seconds["CheckHARD"], 2)
+        yield {"Detector": name, "Seconds a text": round(taken, 3), "Share of CheckHARD's": share}
 
 
 def unseen_attacks(arguments):
@@ -161,7 +169,8 @@ def other_tasks(arguments):
 if __name__ == "__main__":
     run_tables(
         __doc__,
-        field=every_detector,
+        field=accuracy,
+        field_time=wall_time,
         tamper_unseen=unseen_attacks,
         tamper_in_use=in_use,
         tamper_other_tasks=other_tasks,

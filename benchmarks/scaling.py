@@ -79,10 +79,8 @@ def in_new_process(function, *arguments):
 def main():
     data = parse(parser(__doc__)).data
     with tempfile.TemporaryDirectory() as temporary:
-        folder, targets = (
-            Path(temporary),
-            {name: tfidf_target(data, name) for name in ("sst2", "imdb")},
-        )
+        folder = Path(temporary)
+        targets = {name: tfidf_target(data, name) for name in ("sst2", "imdb")}
         for name, target in targets.items():
             joblib.dump(target, folder / f"{name}.joblib")
         report("scaling", [in_new_process(score, data, folder, *case) for case in CASES])

@@ -79,7 +79,7 @@ class _SurviveCorrection(Goal):
         detector, labels = self.corrector.detector_, self.target._labels(texts)
         with _cut_quietly():
             suspicion = detector.adversarial_score(texts) - self.corrector.lambda_mis_
-            rows = np.flatnonzero(suspicion > 0)
+            rows = np.flatnonzero(suspicion > 0).tolist()
             corrections = detector.correct([texts[row] for row in rows]).tolist()
         for row, label in zip(rows, corrections, strict=True):
             labels[row] = label

@@ -164,7 +164,7 @@ class BaseDetector(TextClassifierMixin, SharesModels, ABC):
             labels = fitted._map(fitted.model_._labels, texts, "Predicting")
             warn_if_task_labels(fitted.model_, y, labels)
             warn_if_attacks_miss(texts, y, labels)
-        vars(self).update(vars(fitted))
+        self.__dict__.update(vars(fitted))
         return self
 
     def _connect(self) -> bool:

@@ -22,7 +22,7 @@ _PER_MASK, _PER_JOINT_REPAIR = 4, 6
 _TEMPERING, _FLIP_SOFTNESS, _ANOTHER_EDIT = 0.4, 0.5, -3.0
 _SMALLEST_MARGIN = 0.05
 # Evidence weaker than this is noise. Flattening it leaves such texts to the other signals.
-_NOT_FRAGILE, _NO_FLIP, _NO_WEAKENING = -10.0, -1.5, 2.0
+_NOT_FRAGILE, _NO_FLIP, _NO_WEAKENING = -10.0, -1.5, 3.5
 
 
 class Probe(NamedTuple):

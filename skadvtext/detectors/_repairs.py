@@ -11,6 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from skadvtext.models import _language
+from skadvtext.models._base import Floats
 from skadvtext.perturb._base import match_case
 from skadvtext.perturb._frequency import log_frequency
 from skadvtext.perturb._origins import Origin, origins, unsplit
@@ -70,7 +71,7 @@ def _with_origins(words: Sequence[Word]) -> dict[Word, Sequence[Origin]]:
 def _repairs(
     passage: _language.Passage,
     suspects: dict[Word, Sequence[Origin]],
-    in_context: np.ndarray | None,
+    in_context: Floats | None,
     unknown: str,
 ) -> Iterator[Repair]:
     text, entries = passage
@@ -90,7 +91,11 @@ def _repairs(
             ):
                 yield Repair(word, origin.word, oddness + likelihood + origin.log_chance)
         at = following
-    for first, second in pairwise(word for word, _ in entries):
+    yield from _mended_splits(text, [word for word, _ in entries])
+
+
+def _mended_splits(text: str, words: Sequence[Word]) -> Iterator[Repair]:
+    for first, second in pairwise(words):
         both = Word(text[first.start : second.end], first.start, second.end)
         if origin := unsplit(both.text):
             parts = log_frequency(first.text) + log_frequency(second.text) - _LOG_BILLION

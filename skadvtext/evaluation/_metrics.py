@@ -46,7 +46,8 @@ class Answers:
 
     def _ranking(self, weights: Floats) -> dict[str, float]:
         names = ["auroc", "aupr", *(f"tpr_at_{percent}_fpr" for percent in _FPR_PERCENTS)]
-        y, scores, weights = (column[weights > 0] for column in (self.y, self.scores, weights))
+        drawn = weights > 0
+        y, scores, weights = self.y[drawn], self.scores[drawn], weights[drawn]
         if len(np.unique(y)) < 2:
             return dict.fromkeys(names, np.nan)
         fpr, tpr, _ = roc_curve(y, scores, sample_weight=weights, drop_intermediate=False)
@@ -58,16 +59,13 @@ class Answers:
         self, rows: NDArray[np.bool_], groups: NDArray[np.int_], n_resamples: int, seed: int
     ) -> Iterator[tuple[str, float, float, float]]:
         """Yield (measure, value, low, high) on `rows`, resampling whole groups."""
-        rng, (names, members) = (
-            np.random.default_rng(seed),
-            np.unique(groups[rows], return_inverse=True),
-        )
+        rng = np.random.default_rng(seed)
+        names, members = np.unique(groups[rows], return_inverse=True)
         resampled = []
         for _ in range(n_resamples if len(names) else 0):
             weights = np.zeros(len(rows))
-            weights[rows] = rng.multinomial(len(names), np.full(len(names), 1 / len(names)))[
-                members
-            ]
+            draws = rng.multinomial(len(names), np.full(len(names), 1 / len(names)))
+            weights[rows] = draws[members]
             resampled.append(self.measures(weights))
         for name, value in self.measures(rows.astype(float)).items():
             known = [sample[name] for sample in resampled if not np.isnan(sample[name])]

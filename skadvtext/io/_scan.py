@@ -162,7 +162,7 @@ def _output_columns(estimator: Any, given: list[str]) -> tuple[list[str], list[s
     added = ["score", "adversarial", "label"]
     added += ["corrected_label"] * isinstance(detector, CorrectsMixin)
     added += ["suspect_words"] * isinstance(detector, SuggestsMixin)
-    kept = []
+    kept: list[str] = []
     for name in given:
         new_name = name
         while normalize(new_name) in added or (new_name != name and new_name in given + kept):

@@ -7,6 +7,8 @@ from collections.abc import Sequence
 from functools import lru_cache
 from typing import Any
 
+import numpy as np
+
 from skadvtext.models._base import Floats, pack, unpack
 from skadvtext.models._cache import ReplyCache
 from skadvtext.text import Word
@@ -46,9 +48,13 @@ def read(name: str, passages: Sequence[Passage]) -> list[Floats]:
     tokens would need a pass of its own, and gets NaN.
     """
     scorer, cache = _load("CausalScorer", name)
-    with cache.lock:
-        values: list[Floats] = scorer.read(list(passages))
-    return values
+    keys = list(map(repr, passages))
+    by_key = dict(zip(keys, passages, strict=True))
+
+    def compute(missing: list[str]) -> list[bytes]:
+        return [row.tobytes() for row in scorer.read([by_key[key] for key in missing])]
+
+    return list(map(np.frombuffer, cache.fetch("reading", keys, compute)))
 
 
 def fills(name: str, gaps: Sequence[tuple[str, str]], n: int) -> list[list[str]]:

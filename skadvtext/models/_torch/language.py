@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 import torch
+from transformers.activations import NewGELUActivation
 
 from skadvtext.models._base import Floats
 from skadvtext.models._language import Passage
@@ -93,12 +94,15 @@ class CausalScorer(_Network):
     def __init__(self, name: str) -> None:
         super().__init__(name)
         begin, end = self.tokenizer.bos_token_id, self.tokenizer.eos_token_id
+        for layer in list(self.network.modules()):
+            if isinstance(getattr(layer, "act", None), NewGELUActivation):
+                layer.act = torch.nn.GELU("tanh")  # the same function, in one kernel
         self._start: int = end if begin is None else begin
         self._single_token = lru_cache(maxsize=100_000)(self._find_single_token)
         # Padding on the right can't reach earlier tokens. A batch is small because each of its
         # tokens has a row of logits as long as the vocabulary.
         self._reader = Batcher(self.network.device, pad_id=self._start)
-        self._reader.budget //= 4
+        self._reader.budget //= 10
 
     def log_probabilities(self, texts: list[str]) -> list[float]:
         """Score texts as a tree of tokens, in which a shared beginning is computed once."""
@@ -142,10 +146,8 @@ class CausalScorer(_Network):
         starts, ends = np.array(encoded["offset_mapping"][0][: len(ids)]).reshape(-1, 2).T
         wanted, slot = [], 0
         for word, alternatives in words:
-            first, last = (
-                np.searchsorted(ends, word.start, "right"),
-                np.searchsorted(starts, word.end),
-            )
+            first = int(np.searchsorted(ends, word.start, "right"))
+            last = int(np.searchsorted(starts, word.end))
             wanted += [(at, ids[at], slot) for at in range(first, last)]
             space = " " if word.start and text[word.start - 1] == " " else ""
             for offset, alternative in enumerate(alternatives, start=1):
