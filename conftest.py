@@ -19,10 +19,10 @@ os.environ["MPLBACKEND"] = "agg"
 
 NEIGHBORS = {
     "good": ["decent", "nice", "alright"],
-    "great": ["grand", "large", "immense"],
+    "great": ["grand", "large", "immense", "amazing"],
     "superb": ["splendid", "stellar"],
     "lovely": ["pretty", "nice"],
-    "bad": ["naughty", "wicked"],
+    "bad": ["naughty", "wicked", "terrible"],
     "dull": ["muted", "drab"],
     "awful": ["fearful", "horrid"],
     "weak": ["faint", "frail"],

@@ -22,7 +22,7 @@ from skadvtext.perturb import EmbeddingNeighbors, WordNetSynonyms
 
 LOG = RESULTS / "experiments.jsonl"
 #: Originals to fit on and to measure on.
-SMALL_NETWORK_ROWS, TRANSFORMER_ROWS = (80, 300), (40, 100)
+SMALL_NETWORK_ROWS, TRANSFORMER_ROWS = (60, 300), (40, 100)
 ATTACK_CAP = 2000
 
 

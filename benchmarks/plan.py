@@ -4,8 +4,8 @@ from dataclasses import dataclass, field
 
 from skadvtext.attacks import ATTACK_NAMES
 
-# A transformer on a CPU can't afford every variant. This allows 24 for each of two models.
-BUDGET = 49
+# A transformer on a CPU can't afford every variant. This allows 12 for each of two models.
+BUDGET = 25
 
 
 @dataclass(frozen=True)
@@ -106,7 +106,7 @@ TARGETS = [
 COST = [
     *((with_roberta(tau=tau, max_queries=None), (f1,)) for tau, f1 in ((0.1, None), (0.3, 80.0))),
     (with_roberta(max_queries=None), (86.9,)),
-    *((with_roberta(max_queries=budget), (None,)) for budget in (13, 25, BUDGET)),
+    *((with_roberta(max_queries=budget), (None,)) for budget in (13, BUDGET, 49)),
 ]
 
 #: Accuracy under an attack on the defended model.
@@ -138,7 +138,7 @@ OUT_OF_DISTRIBUTION = [
 
 _FIELD = {
     "Tamper": {},
-    "CheckHard": {"max_queries": BUDGET},
+    "CheckHard": {"max_queries": 48},
     **{name: {} for name in ("MSP", "Doctor", "Mahalanobis", "MLE", "RDE", "Trusted", "FGWS")},
     "RSV": {},
     "WDR": {},

@@ -30,4 +30,4 @@ print(search.best_params_, f"F1 {search.best_score_:.2f}")
 
 # A Pipeline doesn't forward suggest or correct: call them on its last step.
 best = search.best_estimator_
-print(best[-1].suggest(best[:-1].transform(["The  plot is howling."])))
+print(best[-1].suggest(best[:-1].transform(["The  plot is rattling."])))

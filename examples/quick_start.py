@@ -13,7 +13,7 @@ texts = [f"The {subject} is {verdict}." for subject in SUBJECTS for verdict in V
 val = make_attack_set(model, texts, attack="pwws")
 detector = CheckHardDetector(model).fit(val.X, val.y)
 
-new = ["The soundtrack is excellent.", "The soundtrack is howling."]
+new = ["The soundtrack is excellent.", "The soundtrack is rattling."]
 for text, attacked in zip(new, detector.predict(new), strict=True):
     if attacked:
         [[suspect]], [label] = detector.suggest([text]), detector.correct([text])

@@ -86,13 +86,13 @@ def text_file(
 def load_model(name: str | None) -> Model:
     from skadvtext.models import as_model
 
-    if name is not None and os.path.isfile(name):
-        if not name.endswith((".joblib", ".pkl", ".pickle")):
-            raise ValueError(f"--model {name} is a file. {_MODEL_HELP}")
+    if name is not None and name.endswith((".joblib", ".pkl", ".pickle")):
         try:
             return as_model(import_module("joblib").load(name))
         except (LookupError, EOFError, AttributeError) as error:
             raise ValueError(f"Could not unpickle --model {name}: {error!r}.") from error
+    if name is not None and os.path.isfile(name):
+        raise ValueError(f"--model {name} is a file. {_MODEL_HELP}")
     if name is None or os.path.isdir(name) or not (match := _PYTHON_OBJECT.fullmatch(name)):
         return as_model(name)
     sys.path.append(os.getcwd())

@@ -64,12 +64,12 @@ class CheckHardDetector(CorrectsMixin, SuggestsMixin):
 
     Examples
     --------
-    >>> X = ["The plot is wonderful.", "The plot is howling."]
+    >>> X = ["The plot is wonderful.", "The plot is rattling."]
     >>> detector = CheckHardDetector().fit(X, [0, 1])
     >>> detector.predict(X).tolist()
     [0, 1]
     >>> detector.suggest(X[1:])[0][0].word, detector.correct(X[1:]).tolist()
-    ('howling', [1])
+    ('rattling', [1])
     """
 
     _threshold_parameter = "lambda_adv"

@@ -64,7 +64,7 @@ class PredictionCorrector(TextClassifierMixin, BaseEstimator):
     Examples
     --------
     >>> from skadvtext import CheckHardDetector
-    >>> X = ["The plot is wonderful.", "The plot is howling.", "The plot is a dull mess."]
+    >>> X = ["The plot is wonderful.", "The plot is rattling.", "The plot is a dull mess."]
     >>> corrector = PredictionCorrector(CheckHardDetector(), max_clean_loss=0.03)
     >>> corrector.fit(X, ["positive", "positive", "negative"]).predict(X).tolist()
     ['positive', 'positive', 'negative']

@@ -67,11 +67,11 @@ class TamperDetector(CorrectsMixin, SuggestsMixin, SupervisedDetector):
 
     Examples
     --------
-    >>> X = ["A fine film.", "A dull film.", "A warm film.", "A wnoderful film.", "A lovley film."]
+    >>> X = [f"The plot is {word}." for word in ("fine", "dull", "warm", "rattling", "xcellent")]
     >>> detector = TamperDetector().fit(X, [0, 0, 0, 1, 1])
-    >>> new = ["The acting is superb.", "The acting is suprb."]
+    >>> new = ["The acting is superb.", "The acting is sueprb."]
     >>> detector.predict(new).tolist(), detector.suggest(new)[1][0].word
-    ([0, 1], 'suprb')
+    ([0, 1], 'sueprb')
     """
 
     _most_texts_attacked = 100

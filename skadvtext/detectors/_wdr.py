@@ -50,7 +50,7 @@ class WDRDetector(SupervisedDetector):
 
     Examples
     --------
-    >>> X = ["A fine film.", "A dull film.", "A warm film.", "A howling film.", "A tiring film."]
+    >>> X = ["A fine film.", "A dull film.", "A warm film.", "A rattling film.", "A tiring film."]
     >>> WDRDetector().fit(X, [0, 0, 0, 1, 1]).predict(X).shape
     (5,)
     """

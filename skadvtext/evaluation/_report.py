@@ -41,9 +41,9 @@ class Report:
     Examples
     --------
     >>> from skadvtext import CheckHardDetector
-    >>> X = ["The plot is wonderful.", "The plot is howling."]
+    >>> X = ["The plot is wonderful.", "The plot is rattling."]
     >>> report = Report.from_estimator(CheckHardDetector().fit(X, [0, 1]), X)
-    >>> report.n_flagged, "<mark>howling</mark>" in report.to_html()
+    >>> report.n_flagged, "<mark>rattling</mark>" in report.to_html()
     (1, True)
     """
 

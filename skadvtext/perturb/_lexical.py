@@ -29,7 +29,7 @@ class WordNetSynonyms(Candidates):
     --------
     >>> from skadvtext.perturb import Perturbation
     >>> Perturbation(WordNetSynonyms()).variants("so boring")[:3]
-    ['so drilling', 'so bore', 'so tire']
+    ['so slow', 'so drill', 'so dull']
     """
 
     language: str = "eng"

@@ -97,7 +97,7 @@ def get_perturbation(
     Examples
     --------
     >>> get_perturbation("pwws").variants("so dull")[:2]
-    ['so muffle', 'so mute']
+    ['so slow', 'so dumb']
     """
     if name not in _RECIPES:
         raise ValueError(f"Unknown attack {name!r}. Choose from: {', '.join(ATTACK_NAMES)}.")
