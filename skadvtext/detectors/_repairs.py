@@ -13,7 +13,7 @@ import numpy as np
 from skadvtext.models import _language
 from skadvtext.models._base import Floats
 from skadvtext.perturb._base import match_case
-from skadvtext.perturb._frequency import log_frequency
+from skadvtext.perturb._frequency import log_frequency, usual_form
 from skadvtext.perturb._origins import Origin, origins, unsplit
 from skadvtext.perturb._stop_words import ENGLISH_STOP_WORDS
 from skadvtext.text import Word
@@ -36,7 +36,7 @@ class Repair(NamedTuple):
 
 
 def content_words(words: Sequence[Word]) -> list[Word]:
-    return [word for word in words if word.text.lower() not in ENGLISH_STOP_WORDS]
+    return [word for word in words if usual_form(word.text) not in ENGLISH_STOP_WORDS]
 
 
 def propose_repairs(

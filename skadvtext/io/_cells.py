@@ -8,8 +8,8 @@ from typing import Any
 from skadvtext.io._header import is_blank
 from skadvtext.text import _is_missing
 
-# "1", "1.0", a European "1,0", and Excel's '1 for a number kept as text.
-_WHOLE_NUMBER = re.compile(r"'?([+-]?\d{1,18})(?:[.,]0*)?")
+# "1", "1.0", "1E+00", a European "1,0", and Excel's '1 for a number kept as text.
+_WHOLE_NUMBER = re.compile(r"'?([+-]?\d{1,18})(?:[.,]0*)?(?:[eE]\+?0+)?")
 _NUMBER = re.compile(r"[+-]?\d+(?:[.,]\d*)?(?:[eE][+-]?\d+)?")
 # Leading apostrophes count too, so that escaping can always be undone.
 _FORMULA = re.compile(r"'*(?:\s*[=+\-@\uff1d\uff0b\uff0d\uff20]|[\t\r])")

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import unicodedata
 from collections import Counter
 from collections.abc import Mapping
 from functools import cache
@@ -23,10 +24,10 @@ def count_words(corpus: Any) -> dict[str, float] | None:
     counts: Counter[str] = Counter()
     if isinstance(corpus, Mapping):
         for word, count in corpus.items():
-            counts[word.lower()] += count
+            counts[usual_form(word)] += count
     else:
         for text in check_texts(corpus, "corpus"):
-            counts.update(word.text.lower() for word in split_words(text))
+            counts.update(usual_form(word.text) for word in split_words(text))
     if not counts:
         raise ValueError("corpus has no words. Give some texts, or None for general English.")
     return {word: math.log1p(count) for word, count in counts.items()}
@@ -42,7 +43,13 @@ def general_english() -> dict[str, float]:
 
 def log_frequency(word: str, counted: Mapping[str, float] | None = None) -> float:
     """Return 0 for a word that was never seen, and more for a commoner one."""
-    return (general_english() if counted is None else counted).get(word.lower(), 0.0)
+    return (general_english() if counted is None else counted).get(usual_form(word), 0.0)
+
+
+def usual_form(word: str) -> str:
+    """Undo what keyboards and systems do to a word: capitals, curly apostrophes, split accents."""
+    word = word.lower()
+    return word if word.isascii() else unicodedata.normalize("NFC", word).replace("\u2019", "'")
 
 
 def percentile(counted: Mapping[str, float] | None, percent: float) -> float:

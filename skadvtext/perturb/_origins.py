@@ -9,7 +9,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from skadvtext.perturb._characters import HOMOGLYPHS
-from skadvtext.perturb._frequency import general_english, log_frequency
+from skadvtext.perturb._frequency import general_english, log_frequency, usual_form
 from skadvtext.perturb._wordnet import inflections, synonyms
 
 _LOOK_ALIKES = str.maketrans({glyph: letter for letter, glyph in HOMOGLYPHS.items()})
@@ -30,8 +30,8 @@ class Origin(NamedTuple):
 def origins(word: str) -> tuple[Origin, ...]:
     """Return the likeliest origins of a word, by their frequency times their chance."""
     found = {origin.word: origin for origin in (*_spellings(word), *_synonym_origins(word))}
-    found.pop(word.lower(), None)
-    ranked = sorted(found.values(), key=lambda one: -log_frequency(one.word) - one.log_chance)
+    others = [origin for origin in found.values() if usual_form(origin.word) != usual_form(word)]
+    ranked = sorted(others, key=lambda one: -log_frequency(one.word) - one.log_chance)
     return tuple(ranked[:_MOST_ORIGINS])
 
 

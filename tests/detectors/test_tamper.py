@@ -36,6 +36,12 @@ def test_a_repair_keeps_the_capital():
     assert best.replacement == "Lovely"
 
 
+def test_curly_apostrophes_and_split_accents_are_not_odd():
+    usual, typed = "the caf\u00e9 isn't good", "the cafe\u0301 isn\u2019t good"
+    [one], [other] = (propose_repairs([t], [split_words(t)], 3, None, "?") for t in (usual, typed))
+    assert [repair[1:] for repair in one] == [repair[1:] for repair in other]
+
+
 def test_an_odd_word_that_changes_nothing_is_no_attack(fitted):
     assert fitted.predict(["the fiml by Kieslowski is lovely though lnog"]).tolist() == [0]
 

@@ -123,6 +123,11 @@ def test_an_ambiguous_or_broken_file_names_the_cause(tmp_path, name, content, me
         read_labelled(as_file(tmp_path, name, content), None)
 
 
+def test_a_whole_number_is_one_label_however_it_is_written(tmp_path):
+    file = as_file(tmp_path, "a.csv", "text;label\na;1\nb;1.0\nc;1,0\nd;1E+00\ne;1,00E+00\n")
+    assert read_labelled(file, None)[1] == [1] * 5
+
+
 def test_two_sheets_of_text_need_a_choice(tmp_path):
     with pd.ExcelWriter(buffer := io.BytesIO()) as book:
         FRAME.to_excel(book, sheet_name="May")
