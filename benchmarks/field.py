@@ -141,9 +141,7 @@ def in_use(arguments):
     detector = TamperDetector(model, fpr=0.05).fit(X, y)
     figures["Yelp false alarms, fitted on SST-2, fpr=0.05"] = detector.predict(yelp[200:]).mean()
     detector.fit([*yelp[:100], *X[y == 1]], [0] * 100 + [1] * y.sum())
-    figures["Yelp false alarms, calibrated on Yelp, fpr=0.05"] = detector.predict(
-        yelp[200:]
-    ).mean()
+    figures["Yelp false alarms, calibrated on Yelp, fpr=0.05"] = detector.predict(yelp[200:]).mean()
     return [{"Measure": name, "%": percent(share)} for name, share in figures.items()]
 
 

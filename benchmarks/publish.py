@@ -1,6 +1,7 @@
 """Write docs/results.md and its plots from the files in results/. It measures nothing."""
 
 import json
+from collections import defaultdict
 from string import Template
 
 import plan
@@ -98,11 +99,13 @@ def read_results():
 
 
 def page(tables, records):
-    parts = {name: markdown(table["rows"]) for name, table in tables.items()}
+    parts = defaultdict(lambda: "Not run.")
+    parts.update({name: markdown(table["rows"]) for name, table in tables.items()})
     for name, layout in EXPERIMENTS.items():
         parts[name] = markdown(list(experiment_rows(records, *layout)))
     machines = {one["hardware"] for one in [*tables.values(), *records.values()]}
-    return Template(TEMPLATE.read_text()).substitute(parts, hardware="; ".join(sorted(machines)))
+    parts["hardware"] = "; ".join(sorted(machines))
+    return Template(TEMPLATE.read_text()).substitute(parts)
 
 
 def main():
