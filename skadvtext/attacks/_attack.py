@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from functools import partial
 from typing import Any
 
+from skadvtext._files import FilePath
 from skadvtext.attacks._genetic import GeneticSearch
 from skadvtext.attacks._goal import Goal
 from skadvtext.attacks._greedy import GreedySearch, RankedSearch, Search
@@ -16,7 +17,7 @@ from skadvtext.attacks._space import SearchOver, SearchSpace
 from skadvtext.attacks._swarm import ParticleSwarmSearch
 from skadvtext.models._rounds import Task, run_in_rounds
 from skadvtext.perturb import Perturbation, get_perturbation
-from skadvtext.perturb._recipes import FilePath, as_perturbation
+from skadvtext.perturb._recipes import as_perturbation
 
 _SEARCHES: dict[str, Search] = {
     "pwws": RankedSearch("weighted"),
@@ -88,7 +89,9 @@ class Attack(Attacker):
         return Outcome("out_of_budget" if space.out_of_budget else "failed", space.n_queries)
 
 
-def get_attack(name: str, *, vectors: FilePath = None, sememes: FilePath = None) -> Attack:
+def get_attack(
+    name: str, *, vectors: FilePath | None = None, sememes: FilePath | None = None
+) -> Attack:
     """Return a published attack.
 
     Parameters

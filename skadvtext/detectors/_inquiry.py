@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -79,8 +79,8 @@ class Inquiry:
         evidence[self.own_class] = -np.inf
         return evidence
 
-    def _texts(self, probes: Sequence[Probe]) -> list[str]:
-        return [EditedText(self.text, probe.edits).text for probe in probes]
+    def _texts(self, probes: Sequence[Probe]) -> Iterator[str]:
+        return (EditedText(self.text, probe.edits).text for probe in probes)
 
     def _record(self, replies: list[Floats]) -> None:
         logits = np.array(replies)

@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-import os
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from skadvtext._files import FilePath
 from skadvtext.perturb._base import Constraint, Perturbation, merge_options
 from skadvtext.perturb._characters import CharacterEdits
 from skadvtext.perturb._constraints import ChangedWords, EditDistance, PartOfSpeech
@@ -15,8 +15,6 @@ from skadvtext.perturb._embeddings import EmbeddingDistance, EmbeddingNeighbors
 from skadvtext.perturb._lexical import SememeCandidates, WordNetSynonyms
 from skadvtext.text import EditedText, Word
 
-FilePath = str | os.PathLike[str] | None
-
 # The published thresholds are for another encoder. benchmarks/similarity_thresholds.py
 # derives these from edits that the published recipes accepted.
 _TEXTBUGGER_COSINE, _TEXTFOOLER_COSINE, _BAE_COSINE = 0.73, 0.8, 0.9
@@ -24,8 +22,8 @@ _TEXTBUGGER_COSINE, _TEXTFOOLER_COSINE, _BAE_COSINE = 0.73, 0.8, 0.9
 
 @dataclass(frozen=True)
 class _Files:
-    vectors: FilePath
-    sememes: FilePath
+    vectors: FilePath | None
+    sememes: FilePath | None
 
     def neighbors(self, n: int) -> EmbeddingNeighbors:
         return EmbeddingNeighbors(n, self.vectors)
@@ -81,7 +79,7 @@ ATTACK_NAMES = tuple(_RECIPES)
 
 
 def get_perturbation(
-    name: str, *, vectors: FilePath = None, sememes: FilePath = None
+    name: str, *, vectors: FilePath | None = None, sememes: FilePath | None = None
 ) -> Perturbation:
     """Return the candidates and constraints of a published attack.
 

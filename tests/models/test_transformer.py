@@ -17,8 +17,10 @@ MIXED = [*TEXTS[:3], "good", "a dull film", "bad </s> plot", "the cast is great 
 needs_gpu = pytest.mark.skipif(not torch.cuda.is_available(), reason="there is no GPU")
 
 
+@pytest.mark.parametrize("onednn", {False, torch.backends.mkldnn.is_available()})
 @pytest.mark.parametrize("family", CONFIGS)
-def test_a_batch_scores_as_each_text_would_alone(family):
+def test_a_batch_scores_as_each_text_would_alone(family, onednn, monkeypatch):
+    monkeypatch.setattr("skadvtext.models._torch.matmul.onednn_is_faster", lambda: onednn)
     network, tokenizer = tiny_model(family, num_labels=3)
     logits = TransformerModel((network, tokenizer), max_length=POSITIONS - 2).predict_logits(MIXED)
     assert network.training
