@@ -1,3 +1,8 @@
+import sys
+from importlib import import_module
+from importlib.util import find_spec
+from unittest.mock import Mock
+
 import pytest
 
 from skadvtext import make_attack_set
@@ -18,3 +23,14 @@ def tiny_bert():
     from tests.tiny import tiny_model
 
     return tiny_model("bert")
+
+
+@pytest.fixture(scope="session")
+def textattack():
+    """TextAttack downloads data when imported and in its recipes; tests use what is here."""
+    if find_spec("textattack") is None:
+        pytest.skip("tox -e textattack runs this")
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr("nltk.download", Mock())
+        patch.setitem(sys.modules, "stanza", Mock())
+        yield import_module("textattack")

@@ -16,9 +16,9 @@ PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 @pytest.mark.parametrize(
     "page", [page for page in PAGES if BLOCK.search(page.read_text())], ids=lambda page: page.stem
 )
-def test_code_runs(page, tmp_path, monkeypatch):
+def test_code_runs(page, tmp_path, monkeypatch, request):
     if page.stem == "textattack":
-        pytest.importorskip("textattack", reason="the textattack environment runs this page")
+        request.getfixturevalue("textattack")
     monkeypatch.chdir(tmp_path)
     shutil.copy(ROOT / "skadvtext" / "cli" / "data" / "reviews.tsv", "reviews.csv")
     names = {}

@@ -55,6 +55,8 @@ def tiny_tokenizer(family="bert", **options):
             special_tokens=[("<s>", 0), ("</s>", 2)],
         )
         specials |= {"pad_token": "[PAD]", "cls_token": "<s>", "mask_token": "[MASK]"}
+    else:  # transformers 4 would add token types, which GPT-2's own tokenizer never gives
+        options["model_input_names"] = ["input_ids", "attention_mask"]
     side = "left" if family == "xlnet" else "right"
     return transformers.PreTrainedTokenizerFast(
         tokenizer_object=core, padding_side=side, **specials, **options

@@ -1,9 +1,7 @@
 """The bridge, against the real TextAttack. Run it with ``tox -e textattack``."""
 
 import pickle
-from unittest import mock
 
-import nltk
 import numpy as np
 import pytest
 from scipy.special import softmax
@@ -21,15 +19,6 @@ from skadvtext.perturb import get_perturbation
 from tests.toys import LABELS, TEXTS, lexicon_labels, lexicon_logits, lexicon_model
 
 RECIPES = ["PWWSRen2019", "DeepWordBugGao2018", "Pruthi2019"]
-
-
-@pytest.fixture(scope="module")
-def textattack():
-    """TextAttack downloads data when imported and in its recipes; these tests use what is here."""
-    with mock.patch.object(nltk, "download"), mock.patch.dict("sys.modules", stanza=mock.Mock()):
-        import textattack
-
-        yield textattack
 
 
 def build(textattack, recipe, model=None):
