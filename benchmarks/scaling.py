@@ -17,7 +17,7 @@ from skadvtext import CheckHardDetector, save
 from skadvtext.cli import main as command_line
 from skadvtext.models import CallableModel
 
-CASES = [("sst2", 533), ("sst2", 20_000), ("sst2", 200_000), ("imdb", 1000)]
+CASES = [("sst2", 533), ("sst2", 10_000), ("sst2", 100_000), ("imdb", 500)]
 SCANNED_ROWS = (10_000, 100_000)
 
 
