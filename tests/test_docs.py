@@ -3,6 +3,7 @@
 import re
 import shlex
 import shutil
+from importlib import import_module
 
 import pytest
 
@@ -30,3 +31,10 @@ def test_code_runs(page, tmp_path, monkeypatch, request):
             with pytest.raises(SystemExit) as stop:
                 main(shlex.split(line.removeprefix("$ skadvtext ")))
             assert not stop.value.code, line
+
+
+def test_the_results_page_is_that_of_the_result_files(monkeypatch):
+    monkeypatch.syspath_prepend(ROOT / "benchmarks")
+    publish = import_module("publish")
+    page = publish.page(*publish.read_results())
+    assert page == (ROOT / "docs" / "results.md").read_text(), "run benchmarks/publish.py"
