@@ -39,7 +39,7 @@ class PlainLoop:
         words = pwws._words(text, (0, len(text)))
         rates = [
             np.mean(self.labels([EditedText(text, {word: new}).text for new in options]) != label)
-            for word, options in zip(words, pwws._options(text, words, 0), strict=True)
+            for word, options in pwws._options(text, words, 0).items()
             if options
         ]
         return max(rates, default=0.0)

@@ -1,4 +1,4 @@
-"""Check parameters, and turn `random_state` into seeds."""
+"""Check parameters, and round the shares that they give."""
 
 from __future__ import annotations
 
@@ -6,8 +6,6 @@ import math
 from collections.abc import Collection
 from numbers import Integral, Real
 from typing import Any
-
-from sklearn.utils import check_random_state
 
 
 def check_number(value: Any, name: str, interval: str) -> None:
@@ -44,13 +42,3 @@ def check_threshold(value: Any, name: str) -> bool:
 def ceil_share(share: float, total: int) -> int:
     """Round ``share * total`` up, ignoring float noise: ``0.28 * 25`` is a hair over 7."""
     return math.ceil(round(share * total, 9))
-
-
-def fixed_seed(random_state: Any) -> int:
-    """Reduce `random_state` to a number, from which each text derives its own draws.
-
-    A shared generator would make a text's result depend on its chunk and its worker.
-    """
-    if isinstance(random_state, Integral):
-        return int(random_state)
-    return int(check_random_state(random_state).randint(2**31 - 1))

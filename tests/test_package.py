@@ -9,7 +9,7 @@ import skadvtext
 from tests.toys import ROOT
 
 LAYERS = [
-    {"text", "_parameters", "_files"},
+    {"text", "_parameters", "_files", "_seeds"},
     {"models"},
     {"perturb"},
     {"attacks"},
@@ -38,6 +38,17 @@ def test_imports_point_down_and_torch_stays_in_models():
             assert top != "sklearn" or not any(p.startswith("_") for p in [package, *rest]), path
             if top == "skadvtext" and package in level and package != own:
                 assert level[package] < level[own], f"{path} imports {package}"
+
+
+def test_no_method_imports_another():
+    names = [name for name in skadvtext.detectors.__all__ if name.endswith("Detector")]
+    methods = {getattr(skadvtext, name).__module__.split(".")[2] for name in names}
+    assert len(methods) == len(names)
+    folder = ROOT / "skadvtext" / "detectors"
+    for path in set(folder.rglob("*.py")) - {folder / "__init__.py"}:
+        own = path.relative_to(folder).parts[0].removesuffix(".py")
+        inner = [name for name in imports(path) if name.startswith("skadvtext.detectors.")]
+        assert {name.split(".")[2] for name in inner} & methods <= {own}, path
 
 
 def test_a_scikit_learn_target_never_loads_torch():

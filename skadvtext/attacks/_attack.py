@@ -11,7 +11,8 @@ from typing import Any
 from skadvtext._files import FilePath
 from skadvtext.attacks._genetic import GeneticSearch
 from skadvtext.attacks._goal import Goal
-from skadvtext.attacks._greedy import GreedySearch, RankedSearch, Search
+from skadvtext.attacks._greedy import GreedySearch, RankedSearch
+from skadvtext.attacks._search import Search
 from skadvtext.attacks._set import Outcome
 from skadvtext.attacks._space import SearchOver, SearchSpace
 from skadvtext.attacks._swarm import ParticleSwarmSearch

@@ -9,7 +9,7 @@ import numpy as np
 from scipy.special import softmax
 
 from skadvtext._parameters import check_count
-from skadvtext.attacks._greedy import Search
+from skadvtext.attacks._search import Search
 from skadvtext.attacks._space import SearchSpace
 from skadvtext.models._rounds import Task
 from skadvtext.text import EditedText, Word

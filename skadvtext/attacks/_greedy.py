@@ -2,26 +2,18 @@
 
 from __future__ import annotations
 
-from abc import ABC, abstractmethod
 from dataclasses import dataclass
 
 import numpy as np
 from scipy.special import softmax
 
 from skadvtext._parameters import check_choice, check_count
+from skadvtext.attacks._search import Search
 from skadvtext.attacks._space import SearchSpace
 from skadvtext.models._rounds import Task
 from skadvtext.text import Word
 
 _RANKINGS = ("unknown", "deletion", "weighted")
-
-
-class Search(ABC):
-    """How an attack chooses among the allowed edits."""
-
-    @abstractmethod
-    def _run(self, space: SearchSpace, progress: float) -> Task[None]:
-        """Try edits, given the original's progress. `space` ends the search on a success."""
 
 
 @dataclass(frozen=True)

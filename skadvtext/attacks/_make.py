@@ -6,7 +6,8 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
-from skadvtext._parameters import check_count, check_number, fixed_seed
+from skadvtext._parameters import check_count, check_number
+from skadvtext._seeds import fixed_seed
 from skadvtext.attacks._attack import Attacker, get_attack
 from skadvtext.attacks._goal import Goal, goal_for
 from skadvtext.attacks._set import AttackSet, Outcome, assemble

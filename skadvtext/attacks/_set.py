@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from skadvtext.models import as_model
+from skadvtext.models import Model, as_model
 from skadvtext.models._labels import to_target_labels
 
 Spans = list[tuple[int, int]]
@@ -101,10 +101,8 @@ class AttackSet:
         """
         model = as_model(model)
         labels = model._labels(self.X.tolist())
-        truths = to_target_labels(self.task_labels.tolist(), model, labels, "the attack set")
-        right = np.array([label == truth for label, truth in zip(labels, truths, strict=True)])
-        attacked = self.y == 1
-        skipped = np.isin(self.groups, self.groups[~attacked & ~right])
+        right = np.array(labels, dtype=object) == self._truths(model, labels)
+        attacked, skipped = self.y == 1, self._of_misclassified(right)
         fools = attacked & ~right & ~skipped
         if fools.sum() < attacked.sum():
             warnings.warn(
@@ -116,6 +114,15 @@ class AttackSet:
         status[np.isin(self.groups, self.groups[fools])] = "succeeded"
         status[skipped] = "skipped"
         return replace(self, status=status, predictions=np.array(labels)).subset(~attacked | fools)
+
+    def _truths(self, model: Model, seen: list[Any]) -> NDArray[np.object_]:
+        """Return `task_labels` as they are spelled by `model`, which gave the labels `seen`."""
+        truths = to_target_labels(self.task_labels.tolist(), model, seen, "the attack set")
+        return np.array(truths, dtype=object)
+
+    def _of_misclassified(self, right: NDArray[np.bool_]) -> NDArray[np.bool_]:
+        """Return which rows have an original that is not `right`."""
+        return np.isin(self.groups, self.groups[(self.y == 0) & ~right])
 
 
 def assemble(originals: Iterable[tuple[str, Any, Any, Sequence[Outcome]]]) -> AttackSet:

@@ -6,9 +6,10 @@ from collections.abc import Iterable, Sequence
 
 import numpy as np
 
+from skadvtext._seeds import digest, seed_from
 from skadvtext.models._rounds import Task
 from skadvtext.perturb import Perturbation
-from skadvtext.text import EditedText, Word, _digest, _seed_from
+from skadvtext.text import EditedText, Word
 
 
 class SearchOver(Exception):  # noqa: N818
@@ -40,7 +41,7 @@ class SearchSpace:
         self.out_of_budget = False
         self._perturbation = perturbation
         self._max_queries = max_queries
-        self._seed = _seed_from(seed, text)
+        self._seed = seed_from(seed, text)
         self.rng = np.random.default_rng(self._seed)
         self._options: dict[Word, list[str]] = {}
         self._verdicts: dict[bytes, tuple[float, bool]] = {}
@@ -53,8 +54,7 @@ class SearchSpace:
     def options(self, words: Sequence[Word]) -> dict[Word, list[str]]:
         """Return the replacements of each of `words` that has any."""
         if new := [word for word in words if word not in self._options]:
-            found = self._perturbation._options(self.original.original, new, self._seed)
-            self._options.update(zip(new, found, strict=True))
+            self._options |= self._perturbation._options(self.original.original, new, self._seed)
         return {word: self._options[word] for word in words if self._options[word]}
 
     def neighbors(self, current: EditedText, word: Word) -> list[EditedText]:
@@ -93,7 +93,7 @@ class SearchSpace:
         keys: list[bytes] = []
         new: dict[bytes, EditedText] = {}
         for one in edited:
-            key = _digest(one.text)
+            key = digest(one.text)
             if key not in self._verdicts and key not in new:
                 if self.n_queries + len(new) == self._max_queries:
                     self.out_of_budget = True

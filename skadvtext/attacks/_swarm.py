@@ -8,7 +8,7 @@ import numpy as np
 from scipy.special import expit
 
 from skadvtext._parameters import check_count
-from skadvtext.attacks._greedy import Search
+from skadvtext.attacks._search import Search
 from skadvtext.attacks._space import SearchSpace
 from skadvtext.models._base import Floats
 from skadvtext.models._rounds import Task

@@ -159,11 +159,11 @@ def scan(
     """
     from skadvtext import load
     from skadvtext.evaluation import Report
-    from skadvtext.io._scan import scan_file
+    from skadvtext.io._scan import journal_path, scan_file
 
     if report == "-":
         raise ValueError("--report needs a file's name, such as report.html.")
-    journal = None if output == "-" else f"{output}.partial"
+    journal = journal_path(output)
     options.check_distinct([file, detector, model], [output, journal, report])
     source = options.text_file(
         file, text_column, encoding, delimiter, file_format, sheet, no_header

@@ -30,7 +30,7 @@ def demo(quiet: options.Quiet = False) -> None:
     from skadvtext import make_attack_set
     from skadvtext.detectors._findings import examine
     from skadvtext.evaluation import compare
-    from skadvtext.evaluation._compare import split_by_original
+    from skadvtext.evaluation._splits import split_by_original
 
     model = options.load_model(None)
     texts, labels = bundled_reviews()

@@ -12,12 +12,14 @@ from numpy.typing import NDArray
 from scipy.special import softmax
 
 from skadvtext._parameters import ceil_share, check_count
+from skadvtext._seeds import seed_from
 from skadvtext.detectors._base import Sample
+from skadvtext.detectors._confidence import share_against
 from skadvtext.detectors._docs import with_shared_docs
 from skadvtext.detectors._learned import LearnedDetector
 from skadvtext.models._base import Floats
 from skadvtext.models._rounds import ask_streamed
-from skadvtext.text import EditedText, _seed_from, _words_within
+from skadvtext.text import EditedText, _words_within
 
 _MASK_RATES = (0.1, 0.2, 0.3, 0.4)
 _DROPOUT_RATE, _DROPOUT_PASSES, _DROPOUT_MASK_RATES = 0.2, 10, (0.1,) * 10
@@ -101,28 +103,25 @@ class ADDMUDetector(LearnedDetector):
         self.model_uncertainty_ = bool(self.model_uncertainty) and "features" in self.model_._offers
 
     def _measure(self, texts: list[str]) -> Floats:
-        model = self.model_
+        model, windows = self.model_, self.model_._windows(texts)
         rates = [_MASK_RATES[copy % len(_MASK_RATES)] for copy in range(self.n_copies)]
-        means = softmax(ask_streamed(self._masked(texts, rates), model._logits), axis=2).mean(1)
-        means[np.arange(len(texts)), model._logits(texts).argmax(axis=1)] = 0
-        columns = [means.sum(axis=1)]
+        copies = map(partial(self._masked, rates), texts, windows)
+        means = softmax(ask_streamed(copies, model._logits), axis=2).mean(axis=1)
+        columns = [share_against(means, model._logits(texts))]
         if self.model_uncertainty_:
             variance = partial(
                 model._dropout_variance, passes=_DROPOUT_PASSES, rate=_DROPOUT_RATE, seed=self.seed_
             )
-            copies = self._masked(texts, _DROPOUT_MASK_RATES)
+            copies = map(partial(self._masked, _DROPOUT_MASK_RATES), texts, windows)
             columns.append(np.mean(ask_streamed(copies, variance), axis=1))
         return np.column_stack(columns)
 
-    def _masked(self, texts: list[str], rates: Sequence[float]) -> Iterator[Iterator[str]]:
-        def copies(text: str, window: tuple[int, int]) -> Iterator[str]:
-            words, rng = list(_words_within(text, *window)), random.Random(_seed_from(seed, text))
-            for rate in rates:
-                drawn = rng.sample(words, ceil_share(rate, len(words)))
-                yield EditedText(text, dict.fromkeys(drawn, mask)).text
-
-        seed, mask = self.seed_, self.model_._mask_token
-        return map(copies, texts, self.model_._windows(texts))
+    def _masked(self, rates: Sequence[float], text: str, window: tuple[int, int]) -> Iterator[str]:
+        words, mask = list(_words_within(text, *window)), self.model_._mask_token
+        rng = random.Random(seed_from(self.seed_, text))
+        for rate in rates:
+            drawn = rng.sample(words, ceil_share(rate, len(words)))
+            yield EditedText(text, dict.fromkeys(drawn, mask)).text
 
     def _learn(self, rows: Floats, y: NDArray[np.int_], classes: NDArray[np.int_]) -> None:
         self.clean_uncertainties_ = np.sort(rows[y == 0].T, axis=1)

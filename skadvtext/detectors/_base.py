@@ -15,10 +15,11 @@ from sklearn.base import ClassifierMixin
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
-from skadvtext._parameters import check_count, check_number, check_threshold, fixed_seed
+from skadvtext._parameters import check_count, check_number, check_threshold
+from skadvtext._seeds import fixed_seed
 from skadvtext.detectors import _thresholds
+from skadvtext.detectors._check_y import check_y, warn_if_attacks_miss, warn_if_task_labels
 from skadvtext.detectors._sharing import SharesModels
-from skadvtext.detectors._targets import check_y, warn_if_attacks_miss, warn_if_task_labels
 from skadvtext.models import Model, as_model
 from skadvtext.models._base import Floats
 from skadvtext.models._labels import check_labels, to_target_labels
@@ -189,6 +190,10 @@ class BaseDetector(TextClassifierMixin, SharesModels, ABC):
                 f"doesn't offer. With this model, use {_WORKING_WITH[most]}. If it is a function "
                 "that returns scores, say so with CallableModel(function, output=...)."
             )
+
+    def _models(self) -> list[Model]:
+        """Return the target's adapter, then those of any support models."""
+        return [self.model_, *getattr(self, "support_models_", [])]
 
     def _fpr_for(self, y: NDArray[np.int_]) -> float | None:
         return self.fpr or (None if y.any() else _thresholds.DEFAULT_FPR)

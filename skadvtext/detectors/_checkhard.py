@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 
 from skadvtext._parameters import ceil_share, check_count, check_number
+from skadvtext._seeds import seed_from
 from skadvtext.detectors._base import CorrectsMixin, Sample, SuggestsMixin
 from skadvtext.detectors._docs import with_shared_docs
 from skadvtext.detectors._flip_rates import FlipRates
@@ -19,7 +20,7 @@ from skadvtext.models._base import Floats
 from skadvtext.models._labels import known_classes
 from skadvtext.models._rounds import Task, run_in_rounds
 from skadvtext.perturb._recipes import as_perturbation
-from skadvtext.text import Word, _seed_from
+from skadvtext.text import Word
 
 
 @with_shared_docs
@@ -167,11 +168,10 @@ class CheckHardDetector(CorrectsMixin, SuggestsMixin):
     def _chosen_words(self, texts: list[str]) -> list[list[tuple[Word, list[str]]]]:
         auxiliary, chosen = as_perturbation(self.auxiliary), []
         for text, window in zip(texts, self.model_._windows(texts), strict=True):
-            words = auxiliary._words(text, window)
-            options = zip(words, auxiliary._options(text, words, self.seed_), strict=True)
-            changeable = [pair for pair in options if pair[1]]
+            options = auxiliary._options(text, auxiliary._words(text, window), self.seed_)
+            changeable = [(word, found) for word, found in options.items() if found]
             if self.tau < 1:
-                random.Random(_seed_from(self.seed_, text)).shuffle(changeable)
+                random.Random(seed_from(self.seed_, text)).shuffle(changeable)
                 changeable = changeable[: max(1, ceil_share(self.tau, len(changeable)))]
             chosen.append(changeable)
         return chosen

@@ -9,8 +9,8 @@ from scipy.special import logsumexp
 
 from skadvtext._parameters import check_choice, check_number
 from skadvtext.detectors._base import BaseDetector, Sample
+from skadvtext.detectors._confidence import log_odds_against
 from skadvtext.detectors._docs import with_shared_docs
-from skadvtext.detectors._msp import log_odds_against
 from skadvtext.models._base import Floats
 
 

@@ -134,7 +134,7 @@ class FGWSDetector(CorrectsMixin, SuggestsMixin):
         rare_below, rewritten = percentile(self.log_frequencies_, delta), []
         for text, window in zip(texts, self.model_._windows(texts), strict=True):
             rare = [w for w in auxiliary._words(text, window) if frequency(w.text) < rare_below]
-            options = zip(rare, auxiliary._options(text, rare, self.seed_), strict=True)
+            options = auxiliary._options(text, rare, self.seed_).items()
             best = {word: max([word.text, *synonyms], key=frequency) for word, synonyms in options}
             edits = {word: new for word, new in best.items() if new != word.text}
             rewritten.append(EditedText(text, edits))

@@ -9,9 +9,9 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import NDArray
 
+from skadvtext._seeds import seed_from
 from skadvtext.detectors._base import BaseDetector, Sample
 from skadvtext.models._base import Floats
-from skadvtext.text import _seed_from
 
 N_FOLDS = 5
 _FEWEST_CLEAN_TEXTS = 3
@@ -134,6 +134,6 @@ class PredictedClassDetector(ClassConditionalDetector):
 def assign_folds(sample: Sample, seed: int) -> NDArray[np.int_]:
     """Deal clean texts, then attacks, into folds, keeping the copies of a text together."""
     clean = set(sample.clean)
-    order = sorted(set(sample.texts), key=lambda text: (text not in clean, _seed_from(seed, text)))
+    order = sorted(set(sample.texts), key=lambda text: (text not in clean, seed_from(seed, text)))
     fold = {text: position % N_FOLDS for position, text in enumerate(order)}
     return np.array([fold[text] for text in sample.texts])

@@ -6,27 +6,16 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.linalg import pinvh
 from sklearn.covariance import EmpiricalCovariance, LedoitWolf
 
 from skadvtext._parameters import check_choice
 from skadvtext.detectors._base import Sample
 from skadvtext.detectors._docs import with_shared_docs
+from skadvtext.detectors._gaussians import invert, squared_distance
 from skadvtext.detectors._learned import ClassConditionalDetector
 from skadvtext.models._base import Floats
 
 _COVARIANCES = {"ledoit_wolf": LedoitWolf, "empirical": EmpiricalCovariance}
-
-
-def invert(covariance: Floats) -> Floats:
-    """Return the pseudo-inverse, without the directions that hold only a model's rounding noise."""
-    if np.abs(covariance).max() < 1e-20:  # texts that all look alike leave plain distance
-        return np.eye(len(covariance))
-    return pinvh(covariance, rtol=1e-8)
-
-
-def squared_distance(rows: Floats, mean: Floats, precision: Floats) -> Floats:
-    return np.sum((rows - mean) @ precision * (rows - mean), axis=1)
 
 
 @with_shared_docs

@@ -8,8 +8,8 @@ import numpy as np
 from sklearn.covariance import empirical_covariance
 
 from skadvtext.detectors._docs import with_shared_docs
+from skadvtext.detectors._gaussians import invert, squared_distance
 from skadvtext.detectors._learned import PredictedClassDetector
-from skadvtext.detectors._mahalanobis import invert, squared_distance
 from skadvtext.models._base import Floats
 
 

@@ -5,18 +5,12 @@ from __future__ import annotations
 from typing import Any
 
 import numpy as np
-from scipy.special import logsumexp
 
 from skadvtext._parameters import check_number
 from skadvtext.detectors._base import BaseDetector, Sample
+from skadvtext.detectors._confidence import log_odds_against
 from skadvtext.detectors._docs import with_shared_docs
 from skadvtext.models._base import Floats
-
-
-def log_odds_against(logits: Floats) -> Floats:
-    """Return ``log((1 - max p) / max p)``, which stays exact where ``1 - max p`` rounds to 0."""
-    ordered = np.sort(logits, axis=1)
-    return logsumexp(ordered[:, :-1], axis=1) - ordered[:, -1]
 
 
 def msp_score(logits: Floats) -> Floats:

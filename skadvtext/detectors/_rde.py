@@ -12,8 +12,8 @@ from sklearn.metrics.pairwise import rbf_kernel
 from skadvtext._parameters import check_count
 from skadvtext.detectors._base import Sample
 from skadvtext.detectors._docs import with_shared_docs
+from skadvtext.detectors._gaussians import invert, squared_distance
 from skadvtext.detectors._learned import PredictedClassDetector
-from skadvtext.detectors._mahalanobis import invert, squared_distance
 from skadvtext.models._base import Floats
 
 

@@ -6,17 +6,18 @@ import random
 from collections.abc import Iterator
 from typing import Any
 
-import numpy as np
 from scipy.special import softmax
 
 from skadvtext._parameters import ceil_share, check_count, check_number
+from skadvtext._seeds import seed_from
 from skadvtext.detectors._base import CorrectsMixin, Sample
+from skadvtext.detectors._confidence import share_against
 from skadvtext.detectors._docs import with_shared_docs
 from skadvtext.models._base import Floats
 from skadvtext.models._rounds import ask_streamed
 from skadvtext.perturb._frequency import count_words, log_frequency, percentile
 from skadvtext.perturb._recipes import as_perturbation
-from skadvtext.text import EditedText, _seed_from, _words_within
+from skadvtext.text import EditedText, _words_within
 
 _SPARED_PERCENTILE = 98
 
@@ -95,9 +96,7 @@ class RSVDetector(CorrectsMixin):
         self.log_frequencies_ = count_words(self.corpus)
 
     def _score(self, texts: list[str]) -> Floats:
-        votes, own = self._vote(texts), self.model_._logits(texts).argmax(axis=1)
-        votes[np.arange(len(texts)), own] = 0
-        return votes.sum(axis=1)
+        return share_against(self._vote(texts), self.model_._logits(texts))
 
     def _correct(self, texts: list[str]) -> list[Any]:
         return self.model_._labels_of(self._vote(texts))
@@ -115,12 +114,9 @@ class RSVDetector(CorrectsMixin):
             for word in auxiliary._words(text, window)
             if log_frequency(word.text, self.log_frequencies_) <= spared_above
         ]
-        options = dict(
-            zip(changeable, auxiliary._options(text, changeable, self.seed_), strict=True)
-        )
-        rng = random.Random(_seed_from(self.seed_, text))
+        options = auxiliary._options(text, changeable, self.seed_)
+        rng = random.Random(seed_from(self.seed_, text))
         for _ in range(self.n_copies):
             drawn = rng.sample(words, ceil_share(self.rate, len(words)))
-            yield EditedText(
-                text, {w: rng.choice(options[w]) for w in drawn if options.get(w)}
-            ).text
+            edits = {word: rng.choice(options[word]) for word in drawn if options.get(word)}
+            yield EditedText(text, edits).text

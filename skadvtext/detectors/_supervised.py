@@ -7,12 +7,12 @@ from typing import Any
 
 import numpy as np
 
+from skadvtext._seeds import seed_from
 from skadvtext.attacks import make_attack_set
 from skadvtext.detectors._base import Sample
 from skadvtext.detectors._learned import N_FOLDS, LearnedDetector, assign_folds
 from skadvtext.models import TextCutWarning
 from skadvtext.models._base import Floats
-from skadvtext.text import _seed_from
 
 _QUERIES_PER_ATTACK = 1000
 _FEWEST_ATTACKS = 2
@@ -45,7 +45,7 @@ class SupervisedDetector(LearnedDetector):
 
     def _attack(self, folds: dict[str, int], clean: list[str]) -> dict[str, int]:
         """Return attacks with their original's fold, so that it is scored as a new text."""
-        texts = sorted(set(clean), key=lambda text: _seed_from(self.seed_, text))
+        texts = sorted(set(clean), key=lambda text: seed_from(self.seed_, text))
         attacks = {}
         for options in self._own_attacks():
             # fit has already warned of long texts.

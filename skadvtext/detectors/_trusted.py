@@ -7,11 +7,11 @@ from typing import Any
 import numpy as np
 
 from skadvtext._parameters import check_count
+from skadvtext._seeds import seed_from
 from skadvtext.detectors._base import Sample
 from skadvtext.detectors._docs import with_shared_docs
 from skadvtext.detectors._learned import PredictedClassDetector
 from skadvtext.models._base import Floats
-from skadvtext.text import _seed_from
 
 _TIE_TOLERANCE = 1e-5
 
@@ -83,7 +83,7 @@ class TrustedDetector(PredictedClassDetector):
         check_count(self.n_directions, "n_directions")
 
     def _learn_classes(self, groups: list[Floats]) -> None:
-        rng = np.random.default_rng(_seed_from(self.seed_))
+        rng = np.random.default_rng(seed_from(self.seed_))
         directions = rng.normal(size=(groups[0].shape[1], self.n_directions))
         self.directions_ = directions / np.linalg.norm(directions, axis=0)
         self.projections_ = [np.sort(group @ self.directions_, axis=0) for group in groups]

@@ -10,17 +10,13 @@ from numpy.typing import NDArray
 
 from skadvtext._parameters import check_count
 from skadvtext.detectors._base import Sample
+from skadvtext.detectors._confidence import margins
 from skadvtext.detectors._docs import with_shared_docs
 from skadvtext.detectors._supervised import SupervisedDetector
 from skadvtext.detectors._trees import fit_trees, run_trees
 from skadvtext.models._base import Floats
 from skadvtext.models._rounds import ask_streamed
 from skadvtext.text import EditedText, _words_within
-
-
-def margins(logits: Floats, column: int) -> Floats:
-    """Return how far one class's logit is above the best of the others, in each row."""
-    return logits[:, column] - np.delete(logits, column, axis=1).max(axis=1)
 
 
 @with_shared_docs

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import time
-import warnings
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
@@ -12,15 +11,15 @@ import pandas as pd
 from sklearn.base import clone
 from tqdm.auto import tqdm
 
-from skadvtext._parameters import check_count, check_number, fixed_seed
+from skadvtext._parameters import check_count, check_number
+from skadvtext._seeds import fixed_seed, seed_from
 from skadvtext.attacks import AttackSet
 from skadvtext.detectors import PredictionCorrector
 from skadvtext.detectors._base import BaseDetector, CorrectsMixin, SuggestsMixin
 from skadvtext.evaluation._metrics import TOP_K, Answers, word_hits
+from skadvtext.evaluation._splits import split_by_original, without_originals_of
 from skadvtext.models import as_model
 from skadvtext.models._base import Floats
-from skadvtext.models._labels import to_target_labels
-from skadvtext.text import _seed_from
 
 _COLUMNS = ["detector", "attack", "originals", "metric", "value", "low", "high"]
 
@@ -87,7 +86,7 @@ def compare(
     if fit_on is None:
         splits = {name: split_by_original(one, test_size, seed) for name, one in sets.items()}
     else:
-        splits = {name: (fit_on, _without_originals_of(fit_on, one)) for name, one in sets.items()}
+        splits = {name: (fit_on, without_originals_of(fit_on, one)) for name, one in sets.items()}
 
     records = []
     for name, detector in tqdm(_by_name(detectors).items(), "Comparing", disable=not verbose):
@@ -98,44 +97,6 @@ def compare(
             measures = _measure(*fitted[train], test, n_resamples, seed)
             records += [(name, attack, *measure) for measure in measures]
     return pd.DataFrame(records, columns=_COLUMNS)
-
-
-def split_by_original(
-    attacks: AttackSet, test_size: float, seed: int
-) -> tuple[AttackSet, AttackSet]:
-    """Split by the original's text, since a set may hold one text as several originals."""
-    originals = _original_of_each_row(attacks)
-    attacked = set(originals[attacks.y == 1])
-    if len(attacked) < 2:
-        raise ValueError(
-            f"The set has successful attacks on {len(attacked)} text(s): too few to fit on some "
-            "and measure on others."
-        )
-    held_out: set[str] = set()
-    for texts in (attacked, set(originals) - attacked):
-        order = sorted(texts, key=lambda text: _seed_from(seed, text))
-        held_out.update(order[: min(max(1, round(test_size * len(order))), len(order) - 1)])
-    in_test = np.array([text in held_out for text in originals])
-    return attacks.subset(~in_test), attacks.subset(in_test)
-
-
-def _original_of_each_row(attacks: AttackSet) -> Any:
-    clean = attacks.y == 0
-    originals = dict(zip(attacks.groups[clean], attacks.X[clean], strict=True))
-    pairs = zip(attacks.groups, attacks.X, strict=True)
-    return np.array([originals.get(group, text) for group, text in pairs], dtype=object)
-
-
-def _without_originals_of(train: AttackSet, test: AttackSet) -> AttackSet:
-    learned = set(_original_of_each_row(train))
-    seen = np.array([text in learned for text in _original_of_each_row(test)], dtype=bool)
-    if seen.all():
-        raise ValueError("Every original to measure on is also in fit_on. Use other texts.")
-    if seen.any():
-        warnings.warn(
-            f"{seen.sum()} rows are left out: their originals are in fit_on.", stacklevel=3
-        )
-    return test.subset(~seen)
 
 
 def _by_name(detectors: Any) -> dict[str, BaseDetector]:
@@ -172,12 +133,12 @@ def _measure(
     margins, cost = _score_and_cost(detector, test)
     model, attacked = detector.model_, test.y == 1
     labels = model._labels(test.X.tolist())
-    truths = to_target_labels(test.task_labels.tolist(), model, labels, "the attack set")
-    right = np.array(labels, dtype=object) == np.array(truths, dtype=object)
+    truths = test._truths(model, labels)
+    right = np.array(labels, dtype=object) == truths
     answers = Answers(test.y, margins, margins > 0)
     if corrector is not None:
         corrected = np.array(corrector._target_labels(test.X), dtype=object)
-        right_after = corrected == np.array(truths, dtype=object)
+        right_after = corrected == truths
         answers.shares["clean_accuracy_before"] = np.where(attacked, np.nan, right)
         answers.shares["clean_accuracy"] = np.where(attacked, np.nan, right_after)
         answers.shares["attacked_accuracy"] = np.where(attacked, right_after, np.nan)
@@ -187,9 +148,9 @@ def _measure(
         for name, hits in word_hits(found.X.tolist(), found.perturbed_spans, suggested).items():
             answers.shares[name] = np.full(len(test), np.nan)
             answers.shares[name][attacked] = hits
-    misclassified = np.isin(test.groups, test.groups[~attacked & ~right])
+    misclassified = test._of_misclassified(right)
     for originals, rows in (("all", np.full(len(test), True)), ("correct", ~misclassified)):
-        for measure in answers.with_intervals(rows, test.groups, n_resamples, _seed_from(seed)):
+        for measure in answers.with_intervals(rows, test.groups, n_resamples, seed_from(seed)):
             yield originals, *measure
         for name, value in cost.items():
             yield originals, name, value, np.nan, np.nan
@@ -197,8 +158,7 @@ def _measure(
 
 def _score_and_cost(detector: BaseDetector, test: AttackSet) -> tuple[Floats, dict[str, float]]:
     """Score from a cold cache, in this process, where queries are counted."""
-    models = [detector.model_, *getattr(detector, "support_models_", [])]
-    caches = {model._cache for model in models}
+    caches = {model._cache for model in detector._models()}
     for cache in caches:
         cache.clear()
     queries, start = sum(cache.n_queries for cache in caches), time.perf_counter()

@@ -7,8 +7,8 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 
+from skadvtext.detectors._check_y import check_y
 from skadvtext.detectors._findings import detector_and_threshold
-from skadvtext.detectors._targets import check_y
 
 
 def _axes(ax: Any) -> Any:

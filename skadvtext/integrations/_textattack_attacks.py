@@ -13,12 +13,13 @@ from typing import Any
 
 import numpy as np
 
+from skadvtext._seeds import seed_from
 from skadvtext.attacks._attack import Attacker
 from skadvtext.attacks._goal import Goal
 from skadvtext.attacks._set import Outcome
 from skadvtext.integrations._textattack_models import as_textattack_victim, import_textattack
 from skadvtext.perturb import Candidates, Perturbation
-from skadvtext.text import Word, _changed_spans, _seed_from
+from skadvtext.text import Word, _changed_spans
 
 _GLOBAL_RANDOM_LOCK = threading.RLock()
 
@@ -152,7 +153,7 @@ def _checked(attack: Any) -> Any:
 def _seeded(*parts: object) -> Iterator[None]:
     """TextAttack draws from the global generators: seed them, and put them back afterwards."""
     with _GLOBAL_RANDOM_LOCK:
-        states, seed = (random.getstate(), np.random.get_state()), _seed_from(*parts) % 2**32
+        states, seed = (random.getstate(), np.random.get_state()), seed_from(*parts) % 2**32
         random.seed(seed)
         np.random.seed(seed)
         try:

@@ -12,8 +12,8 @@ from typing import Any
 from skadvtext._files import FilePath
 from skadvtext.attacks import AttackSet
 from skadvtext.attacks._set import Outcome, Spans, assemble
-from skadvtext.io._cells import read_label, unescape_formula
-from skadvtext.io._header import is_blank, normalize
+from skadvtext.io._cells import is_blank, read_label, unescape_formula
+from skadvtext.io._header import normalize
 from skadvtext.io._source import Source, open_source
 from skadvtext.io._table import Layout, Table, read_table
 from skadvtext.text import _changed_spans

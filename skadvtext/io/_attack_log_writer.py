@@ -14,14 +14,12 @@ from skadvtext.attacks._set import Spans
 from skadvtext.io._attack_log import BRACKETS
 from skadvtext.io._writers import write_table
 from skadvtext.models import as_model
-from skadvtext.models._labels import to_target_labels
 from skadvtext.text import _changed_spans
 
 _COLUMNS = (
     "original_text", "perturbed_text", "original_score", "perturbed_score", "original_output",
     "perturbed_output", "ground_truth_output", "num_queries", "result_type",
 )  # fmt: skip
-_UNSUCCESSFUL = {"skipped": "Skipped"}
 
 
 def write_attack_log(attacks: AttackSet, path: FilePath, *, model: Any) -> None:
@@ -40,7 +38,7 @@ def write_attack_log(attacks: AttackSet, path: FilePath, *, model: Any) -> None:
         The attacked model, for the score columns: 1 minus the true class's probability.
     """
     target, texts, outputs = as_model(model), attacks.X.tolist(), attacks.predictions.tolist()
-    truths = to_target_labels(attacks.task_labels.tolist(), target, outputs, "the attack set")
+    truths = attacks._truths(target, outputs)
     target._logits(texts)  # in full batches; the rows below then come from the cache
     goal = Goal(target, min_confidence=None)
     scores = [goal.judge([text], truth)[0][0] for text, truth in zip(texts, truths, strict=True)]
@@ -48,17 +46,16 @@ def write_attack_log(attacks: AttackSet, path: FilePath, *, model: Any) -> None:
     def rows() -> Iterator[list[Any]]:
         for first in np.flatnonzero(attacks.y == 0):
             found = np.flatnonzero((attacks.groups == attacks.groups[first]) & (attacks.y == 1))
+            skipped = attacks.status[first] == "skipped"
+            mark = (lambda text, _: text) if skipped else _mark
             for row in found if len(found) else [first]:
-                mark = _mark if attacks.status[row] != "skipped" else lambda text, _: text
                 queries = attacks.n_queries[row]
                 yield [
                     mark(texts[first], _changed_spans(texts[row], texts[first])),
                     mark(texts[row], attacks.perturbed_spans[row]),
                     *(scores[first], scores[row], outputs[first], outputs[row], truths[first]),
                     None if np.isnan(queries) else int(queries),
-                    "Successful"
-                    if len(found)
-                    else _UNSUCCESSFUL.get(attacks.status[row], "Failed"),
+                    "Successful" if len(found) else "Skipped" if skipped else "Failed",
                 ]
 
     write_table(path, _COLUMNS, rows, default="csv")

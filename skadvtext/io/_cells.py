@@ -1,11 +1,11 @@
-"""Read labels from cells, and keep a spreadsheet from running text as a formula."""
+"""Read cells as blanks or labels, and keep a spreadsheet from running text as a formula."""
 
 from __future__ import annotations
 
 import re
+from collections.abc import Sequence
 from typing import Any
 
-from skadvtext.io._header import is_blank
 from skadvtext.text import _is_missing
 
 # "1", "1.0", "1E+00", a European "1,0", and Excel's '1 for a number kept as text.
@@ -30,3 +30,11 @@ def escape_formula(text: str) -> str:
 
 def unescape_formula(text: str) -> str:
     return text[1:] if text.startswith("'") and _FORMULA.match(text) else text
+
+
+def is_blank(cell: Any) -> bool:
+    return cell is None or (isinstance(cell, str) and not cell.strip())
+
+
+def count_filled(row: Sequence[Any]) -> int:
+    return sum(not is_blank(cell) for cell in row)

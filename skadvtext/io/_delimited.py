@@ -8,7 +8,8 @@ from collections.abc import Collection, Iterator
 from dataclasses import dataclass, replace
 from itertools import islice
 
-from skadvtext.io._header import ROWS_SEARCHED, count_filled, find_header, guess_header
+from skadvtext.io._cells import count_filled
+from skadvtext.io._header import ROWS_SEARCHED, find_header, guess_header
 from skadvtext.io._source import Source
 
 Record = tuple[int, list[str]]

@@ -7,6 +7,8 @@ import unicodedata
 from collections.abc import Collection, Sequence
 from typing import Any
 
+from skadvtext.io._cells import count_filled, is_blank
+
 ROWS_SEARCHED = 30
 
 
@@ -14,14 +16,6 @@ def normalize(name: Any) -> str:
     """Make "Original Text " equal "original_text"."""
     plain = unicodedata.normalize("NFKC", str(name)).casefold()
     return re.sub(r"[\W_]+", "_", plain).strip("_")
-
-
-def is_blank(cell: Any) -> bool:
-    return cell is None or (isinstance(cell, str) and not cell.strip())
-
-
-def count_filled(row: Sequence[Any]) -> int:
-    return sum(not is_blank(cell) for cell in row)
 
 
 def find_header(rows: Sequence[Sequence[Any]], wanted: Collection[str]) -> int | None:

@@ -50,19 +50,15 @@ def save(estimator: Any, path: FilePath) -> None:
     detector, _ = detector_and_threshold(estimator)
     if _ESTIMATORS.get(type(detector).__name__) is not type(detector):
         raise TypeError(f"save stores skadvtext's own estimators, not {type(detector).__name__}.")
-    supports = getattr(detector, "support_models_", [])
+    given = [detector.model, *getattr(detector, "support_models", ())]
+    target, *supports = map(_describe_model, detector._models(), given)
     arrays: list[bytes] = []
     content = {
         "class": type(detector).__name__,
         "detector": _describe(detector, arrays),
         "corrector": None if estimator is detector else _describe(estimator, arrays),
-        "model": encode(_describe_model(detector.model_, detector.model), arrays),
-        "support_models": [
-            encode(_describe_model(adapter, given), arrays)
-            for adapter, given in zip(
-                supports, getattr(detector, "support_models", ()), strict=True
-            )
-        ],
+        "model": encode(target, arrays),
+        "support_models": encode(supports, arrays),
     }
     write_archive(path, content, arrays)
 

@@ -10,7 +10,6 @@ import warnings
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack
 from dataclasses import astuple
-from pathlib import Path
 from typing import IO, Any
 
 from tqdm.auto import tqdm
@@ -49,7 +48,7 @@ def scan_file(
         raise ValueError("--resume needs an --output file: standard output can't be continued.")
     with open_texts(file) as texts, ExitStack() as stack:
         total, fingerprint = _count_and_fingerprint(texts, identity)
-        path = None if output == "-" else Path(f"{os.fspath(output)}.partial")
+        path = journal_path(output)
         journal = stack.enter_context(_open_journal(path, fingerprint, resume))
         with tqdm(total=total, desc="Scanning", unit="text", disable=not verbose) as progress:
             _fill_journal(estimator, texts, journal, progress)
@@ -67,8 +66,13 @@ def scan_file(
                 on_finding(number, finding)
             flagged += finding.adversarial
     if path is not None:
-        path.unlink()
+        os.remove(path)
     return total, flagged
+
+
+def journal_path(output: FilePath) -> str | None:
+    """Return where an unfinished scan is kept; standard output has no such place."""
+    return None if output == "-" else f"{os.fspath(output)}.partial"
 
 
 def _count_and_fingerprint(texts: TextTable, identity: str) -> tuple[int, bytes]:
@@ -80,9 +84,9 @@ def _count_and_fingerprint(texts: TextTable, identity: str) -> tuple[int, bytes]
     return total, f"unfinished skadvtext scan {digest.hexdigest()}\n".encode()
 
 
-def _open_journal(path: Path | None, fingerprint: bytes, resume: bool) -> IO[bytes]:
+def _open_journal(path: str | None, fingerprint: bytes, resume: bool) -> IO[bytes]:
     """Return a file of the fingerprint and one line per finished row."""
-    if path is not None and path.exists():
+    if path is not None and os.path.exists(path):
         with open(path, "rb") as earlier:
             same = earlier.readline() == fingerprint
         if resume and same:
@@ -110,7 +114,6 @@ def _fill_journal(estimator: Any, texts: TextTable, journal: IO[bytes], progress
     progress.update(done)
 
     detector, _ = detector_and_threshold(estimator)
-    models = [detector.model_, *getattr(detector, "support_models_", [])]
     cleared_at = detector.model_.n_queries_
     for chunk in _chunks(texts, skip=done):
         for finding in examine(estimator, chunk):
@@ -119,7 +122,7 @@ def _fill_journal(estimator: Any, texts: TextTable, journal: IO[bytes], progress
         progress.update(len(chunk))
         if detector.model_.n_queries_ - cleared_at > _QUERIES_CACHED:
             cleared_at = detector.model_.n_queries_
-            for model in models:
+            for model in detector._models():
                 model._cache.clear()
 
 

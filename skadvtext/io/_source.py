@@ -13,7 +13,6 @@ import warnings
 import zlib
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
-from pathlib import Path
 from typing import IO, Any
 
 from skadvtext._files import FilePath
@@ -28,11 +27,10 @@ _MARKS = (
 
 
 class Source:
-    """Uncompressed bytes, with the name that messages use and the extension under any ``.gz``."""
+    """Uncompressed bytes, with the name that messages use."""
 
     def __init__(self, stream: IO[bytes], name: str, encoding: str | None) -> None:
         self.stream, self.name, self._encoding = stream, name, encoding
-        self.extension = extension_of(name)
 
     def start(self, size: int) -> bytes:
         self.stream.seek(0)
@@ -93,10 +91,6 @@ class Source:
             stacklevel=2,
         )
         return "cp1252"
-
-
-def extension_of(path: FilePath) -> str:
-    return Path(str(path).lower().removesuffix(".gz")).suffix.removeprefix(".")
 
 
 @contextmanager

@@ -6,24 +6,15 @@ import json
 import warnings
 from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass
-from importlib import import_module
 from itertools import islice
 from typing import Any
 
 from skadvtext._parameters import check_choice
 from skadvtext.io import _delimited
-from skadvtext.io._header import (
-    ROWS_SEARCHED,
-    count_filled,
-    find_header,
-    guess_header,
-    name_columns,
-    normalize,
-)
+from skadvtext.io._cells import count_filled
+from skadvtext.io._formats import FORMATS, format_of, require
+from skadvtext.io._header import ROWS_SEARCHED, find_header, guess_header, name_columns, normalize
 from skadvtext.io._source import Source
-
-FORMATS = ("csv", "tsv", "jsonl", "parquet", "xlsx", "txt")
-_SAME_FORMAT = {"json": "jsonl", "ndjson": "jsonl", "tab": "tsv", "pq": "parquet", "xlsm": "xlsx"}
 
 Row = tuple[int, dict[str, Any]]
 Records = Callable[[], Iterator[tuple[int, Sequence[Any]]]]
@@ -62,10 +53,6 @@ class Table:
         return None
 
 
-def format_of(extension: str) -> str:
-    return _SAME_FORMAT.get(extension, extension)
-
-
 def read_table(source: Source, wanted: Collection[str], layout: Layout) -> Table:
     """Open a table whose header is expected to name one of the `wanted` columns."""
     wanted = {normalize(name) for name in wanted}
@@ -88,15 +75,6 @@ def read_table(source: Source, wanted: Collection[str], layout: Layout) -> Table
     return Table(source.name, ["text"], lambda: _plain_lines(source))
 
 
-def require(module: str, purpose: str) -> Any:
-    """Import a library of the "files" extra."""
-    try:
-        return import_module(module)
-    except ImportError as error:
-        library = module.split(".")[0]
-        raise ImportError(f"{purpose} needs {library}. Run: pip install {library}") from error
-
-
 def _detect_format(source: Source) -> str:
     start = source.start(8)
     if start.startswith(b"PAR1"):
@@ -105,7 +83,7 @@ def _detect_format(source: Source) -> str:
         return "xlsx"
     if start.startswith(b"\xd0\xcf\x11\xe0"):
         raise ValueError(f"{source.name} is an old or locked Excel file. Save it as .xlsx or CSV.")
-    if (kind := format_of(source.extension)) in FORMATS:
+    if (kind := format_of(source.name)) in FORMATS:
         return kind
     first = next((line.strip() for line in source.lines() if line.strip()), "")
     return "jsonl" if first.startswith("{") else "unknown"

@@ -17,8 +17,7 @@ from typing import IO, Any
 
 from skadvtext._files import FilePath, atomic_write, check_writable
 from skadvtext.io._cells import escape_formula
-from skadvtext.io._source import extension_of
-from skadvtext.io._table import format_of, require
+from skadvtext.io._formats import format_of, require
 
 #: Called once or twice; each call yields every row's cells.
 Rows = Callable[[], Iterable[Sequence[Any]]]
@@ -33,7 +32,7 @@ def check_output(path: FilePath, default: str = "jsonl") -> str:
     """Return the format for `path`, failing now if it couldn't be written later."""
     if path == "-":
         return default
-    kind = format_of(extension_of(path))
+    kind = format_of(path)
     if kind not in _WRITERS:
         raise ValueError(
             f"Can't tell the format of {os.fspath(path)}. End its name in "

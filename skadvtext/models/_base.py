@@ -9,7 +9,7 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from skadvtext.models._cache import ReplyCache
+from skadvtext.models._cache import ReplyCache, pack, unpack
 from skadvtext.text import check_texts
 
 Floats = NDArray[np.float64]
@@ -144,12 +144,3 @@ def label_array(labels: Sequence[Any]) -> NDArray[Any]:
     """Make an array, without numpy's turning numbers into strings where both are present."""
     mixed = len({isinstance(label, str) for label in labels}) > 1
     return np.array(labels, dtype=object if mixed else None)
-
-
-def pack(rows: Floats) -> list[bytes]:
-    """Store rows as bytes, which are smaller than arrays and don't keep their batch alive."""
-    return [row.tobytes() for row in np.ascontiguousarray(rows, dtype=np.float64)]
-
-
-def unpack(rows: list[bytes]) -> Floats:
-    return np.frombuffer(bytearray().join(rows)).reshape(len(rows), -1)

@@ -5,9 +5,14 @@ from __future__ import annotations
 import threading
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
-from typing import Any
+from typing import Any, TypeVar
 
-from skadvtext.text import _digest
+import numpy as np
+from numpy.typing import NDArray
+
+from skadvtext._seeds import digest
+
+Question = TypeVar("Question")
 
 _MAX_BYTES = 256 * 2**20
 _LONGEST_PLAIN_KEY = 200
@@ -50,6 +55,14 @@ class ReplyCache:
                 replies += self._fetch(kind, texts[start : start + _TEXTS_PER_CALL], compute)
         return replies
 
+    def fetch_by_repr(
+        self, kind: str, questions: Sequence[Question], compute: Callable[[list[Question]], Any]
+    ) -> list[Any]:
+        """As `fetch`, for questions that are more than one text."""
+        keys = list(map(repr, questions))
+        by_key = dict(zip(keys, questions, strict=True))
+        return self.fetch(kind, keys, lambda new: compute([by_key[key] for key in new]))
+
     def remember(self, kind: str, texts: Sequence[str], replies: Sequence[Any]) -> None:
         """Keep replies that came as a by-product of another query."""
         with self.lock:
@@ -80,4 +93,13 @@ class ReplyCache:
 
 
 def _keys(texts: Sequence[str]) -> list[str | bytes]:
-    return [text if len(text) <= _LONGEST_PLAIN_KEY else _digest(text) for text in texts]
+    return [text if len(text) <= _LONGEST_PLAIN_KEY else digest(text) for text in texts]
+
+
+def pack(rows: NDArray[np.float64]) -> list[bytes]:
+    """Store rows as bytes, which are smaller than arrays and don't keep their batch alive."""
+    return [row.tobytes() for row in np.ascontiguousarray(rows, dtype=np.float64)]
+
+
+def unpack(rows: list[bytes]) -> NDArray[np.float64]:
+    return np.frombuffer(bytearray().join(rows)).reshape(len(rows), -1)

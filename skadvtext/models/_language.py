@@ -9,8 +9,8 @@ from typing import Any
 
 import numpy as np
 
-from skadvtext.models._base import Floats, pack, unpack
-from skadvtext.models._cache import ReplyCache
+from skadvtext.models._base import Floats
+from skadvtext.models._cache import ReplyCache, pack, unpack
 from skadvtext.text import Word
 
 #: A text, and some of its words, each with what might have stood in its place.
@@ -23,16 +23,14 @@ _LOAD_LOCK = threading.Lock()
 def cosines(name: str, pairs: Sequence[tuple[str, str]]) -> list[float]:
     """Return the similarity of each (original, variant) pair of texts."""
     encoder, cache = _load("SentenceEncoder", name)
-    keys = [f"{len(old)} {old}{new}" for old, new in pairs]
-    by_key = dict(zip(keys, pairs, strict=True))
 
-    def compute(missing: list[str]) -> list[float]:
-        olds, news = zip(*map(by_key.__getitem__, missing), strict=True)
+    def compute(missing: list[tuple[str, str]]) -> list[float]:
+        olds, news = zip(*missing, strict=True)
         # Variants are many and their vectors large, so only the originals' are kept.
         originals = unpack(cache.fetch("vector", olds, lambda new: pack(encoder.encode(new))))
         return (originals * encoder.encode(list(news))).sum(axis=1).tolist()
 
-    return cache.fetch("cosine", keys, compute)
+    return cache.fetch_by_repr("cosine", pairs, compute)
 
 
 def log_probabilities(name: str, texts: Sequence[str]) -> list[float]:
@@ -48,13 +46,11 @@ def read(name: str, passages: Sequence[Passage]) -> list[Floats]:
     tokens would need a pass of its own, and gets NaN.
     """
     scorer, cache = _load("CausalScorer", name)
-    keys = list(map(repr, passages))
-    by_key = dict(zip(keys, passages, strict=True))
 
-    def compute(missing: list[str]) -> list[bytes]:
-        return [row.tobytes() for row in scorer.read([by_key[key] for key in missing])]
+    def compute(missing: list[Passage]) -> list[bytes]:
+        return [row.tobytes() for row in scorer.read(missing)]
 
-    return list(map(np.frombuffer, cache.fetch("reading", keys, compute)))
+    return list(map(np.frombuffer, cache.fetch_by_repr("reading", passages, compute)))
 
 
 def fills(name: str, gaps: Sequence[tuple[str, str]], n: int) -> list[list[str]]:

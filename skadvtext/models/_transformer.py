@@ -14,8 +14,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from skadvtext._parameters import check_choice, check_count
-from skadvtext.models._base import Floats, Model, pack, unpack
-from skadvtext.models._cache import ReplyCache
+from skadvtext.models._base import Floats, Model
+from skadvtext.models._cache import ReplyCache, pack, unpack
 from skadvtext.models._replies import read_logits
 
 if TYPE_CHECKING:

@@ -10,6 +10,11 @@ from typing import Self
 from skadvtext.perturb._stop_words import ENGLISH_STOP_WORDS
 from skadvtext.text import EditedText, Word, _words_within
 
+#: The replacements of each word.
+Options = dict[Word, list[str]]
+
+_CHARACTERS_HELD = 2_000_000
+
 
 class Candidates(ABC):
     """A source of replacements for words. Subclass it and write `propose`."""
@@ -92,7 +97,7 @@ class Perturbation:
         words = self._words(text, (0, len(text)))
         return [
             EditedText(text, {word: option}).text
-            for word, options in zip(words, self._options(text, words, seed), strict=True)
+            for word, options in self._options(text, words, seed).items()
             for option in options
         ]
 
@@ -111,39 +116,34 @@ class Perturbation:
         """Return the words within `window` that may change."""
         return [word for word in _words_within(text, *window) if self._may_change(word.text)]
 
-    def _options(self, text: str, words: Sequence[Word], seed: int) -> list[list[str]]:
+    def _options(self, text: str, words: Sequence[Word], seed: int) -> Options:
         """Return each word's distinct replacements that pass every constraint as a lone edit."""
         proposals = [source.propose(text, words, seed) for source in self.candidates]
         options = merge_options(words, proposals)
         if not self.constraints:
             return options
-        kept: dict[Word, list[str]] = {word: [] for word in words}
-        pairs = [(word, new) for word, group in zip(words, options, strict=True) for new in group]
+        kept: Options = {word: [] for word in words}
+        pairs = [(word, new) for word, group in options.items() for new in group]
         step = max(1, _CHARACTERS_HELD // (len(text) + 1))
         for start in range(0, len(pairs), step):
             edited = [EditedText(text, {word: new}) for word, new in pairs[start : start + step]]
             for passed in _passing(edited, self.constraints):
                 [(word, new)] = passed.edits.items()
                 kept[word].append(new)
-        return [kept[word] for word in words]
+        return kept
 
     def _combinable(self, edited: list[EditedText]) -> list[EditedText]:
         """Keep the combinations of options that are allowed together."""
         return _passing(edited, [rule for rule in self.constraints if rule.cumulative])
 
 
-_CHARACTERS_HELD = 2_000_000
-
-
-def merge_options(
-    words: Sequence[Word], proposals: Sequence[Sequence[Sequence[str]]]
-) -> list[list[str]]:
+def merge_options(words: Sequence[Word], proposals: Sequence[Sequence[Sequence[str]]]) -> Options:
     """Join what several sources propose for each word, without repeats or the word itself."""
-    merged = []
+    merged = {}
     for word, *groups in zip(words, *proposals, strict=True):
         distinct = {new: None for group in groups for new in group}
         distinct.pop(word.text, None)
-        merged.append(list(distinct))
+        merged[word] = list(distinct)
     return merged
 
 

@@ -7,8 +7,9 @@ import string
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
+from skadvtext._seeds import seed_from
 from skadvtext.perturb._base import Candidates
-from skadvtext.text import Word, _seed_from
+from skadvtext.text import Word
 
 # Cyrillic, Greek, Armenian and other letters that look like a to z.
 HOMOGLYPHS = dict(
@@ -86,7 +87,7 @@ class CharacterEdits(Candidates):
 
     def propose(self, text: str, words: Sequence[Word], seed: int) -> list[Sequence[str]]:
         return [
-            self._misspell(word.text, random.Random(_seed_from(seed, word.text, word.start)))
+            self._misspell(word.text, random.Random(seed_from(seed, word.text, word.start)))
             for word in words
         ]
 

@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-import os
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 
 import numpy as np
 
+from skadvtext._files import FilePath
 from skadvtext._parameters import check_count
 from skadvtext.perturb import _resources
 from skadvtext.perturb._base import Candidates, Constraint, match_case
@@ -29,7 +29,7 @@ class EmbeddingNeighbors(Candidates):
     """
 
     n: int = 50
-    vectors: str | os.PathLike[str] | None = None
+    vectors: FilePath | None = None
 
     def __post_init__(self) -> None:
         check_count(self.n, "n")
@@ -64,7 +64,7 @@ class EmbeddingDistance(Constraint):
         Compare the mean vectors of the two texts, not each word with its replacement.
     """
 
-    vectors: str | os.PathLike[str]
+    vectors: FilePath
     max_squared_distance: float = 0.5
     whole_text: bool = False
 

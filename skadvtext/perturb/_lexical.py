@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-import os
 from collections.abc import Callable, Iterable, Mapping, Sequence, Set
 from dataclasses import dataclass
 from typing import Any
 
+from skadvtext._files import FilePath
 from skadvtext.perturb import _wordnet
 from skadvtext.perturb._base import Candidates, match_case
 from skadvtext.perturb._resources import read_word_lists
@@ -59,7 +59,7 @@ class SememeCandidates(Candidates):
         JSON of the form ``{word: {"noun" | "verb" | "adj" | "adv": [candidates]}}``.
     """
 
-    path: str | os.PathLike[str]
+    path: FilePath
 
     def propose(self, text: str, words: Sequence[Word], seed: int) -> list[Sequence[str]]:
         table = read_word_lists(self.path, nested=True)

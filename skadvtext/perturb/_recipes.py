@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from skadvtext._files import FilePath
-from skadvtext.perturb._base import Constraint, Perturbation, merge_options
+from skadvtext.perturb._base import Constraint, Options, Perturbation, merge_options
 from skadvtext.perturb._characters import CharacterEdits
 from skadvtext.perturb._constraints import ChangedWords, EditDistance, PartOfSpeech
 from skadvtext.perturb._contextual import Fluency, MaskedFills, SentenceSimilarity
@@ -115,11 +115,11 @@ class _Pool(Perturbation):
     def _may_change(self, word: str) -> bool:
         return any(member._may_change(word) for member in self.members)
 
-    def _options(self, text: str, words: Sequence[Word], seed: int) -> list[list[str]]:
+    def _options(self, text: str, words: Sequence[Word], seed: int) -> Options:
         proposals = []
         for member in self.members:
             own = [word for word in words if member._may_change(word.text)]
-            options = dict(zip(own, member._options(text, own, seed), strict=True))
+            options = member._options(text, own, seed)
             proposals.append([options.get(word, []) for word in words])
         return merge_options(words, proposals)
 

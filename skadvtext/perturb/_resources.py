@@ -16,7 +16,7 @@ import numpy as np
 from numpy.typing import NDArray
 from platformdirs import user_cache_path
 
-from skadvtext._files import atomic_write
+from skadvtext._files import FilePath, atomic_write
 
 _TIMEOUT_SECONDS = 30
 _LARGEST_DOWNLOAD = 64 * 2**20
@@ -63,14 +63,14 @@ def _download(resource: Resource) -> bytes:
     return content
 
 
-def _version(path: str | os.PathLike[str]) -> tuple[str, int, int]:
+def _version(path: FilePath) -> tuple[str, int, int]:
     """Identify a file's present content, so that a changed file is read again."""
     resolved = os.path.abspath(os.path.expanduser(path))
     status = os.stat(resolved)
     return resolved, status.st_mtime_ns, status.st_size
 
 
-def read_word_lists(path: str | os.PathLike[str], *, nested: bool = False) -> dict[str, Any]:
+def read_word_lists(path: FilePath, *, nested: bool = False) -> dict[str, Any]:
     """Read JSON that maps a word to a list of words or, if `nested`, to such a mapping."""
     return _read_word_lists(*_version(path), nested=nested)
 
@@ -108,7 +108,7 @@ class Vectors:
         return None if row is None else self.matrix[row]
 
 
-def read_vectors(path: str | os.PathLike[str]) -> Vectors:
+def read_vectors(path: FilePath) -> Vectors:
     """Read vectors in GloVe's or word2vec's text format."""
     return _read_vectors(*_version(path))
 

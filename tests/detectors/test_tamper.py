@@ -3,9 +3,9 @@ import pytest
 from scipy.special import expit
 
 from skadvtext import TamperDetector
-from skadvtext.detectors._inquiry import Inquiry
-from skadvtext.detectors._repairs import Repair, propose_repairs
-from skadvtext.detectors._weights import fit_weights
+from skadvtext.detectors._tamper.inquiry import Inquiry
+from skadvtext.detectors._tamper.repairs import Repair, propose_repairs
+from skadvtext.detectors._tamper.weights import fit_weights
 from skadvtext.models import CallableModel
 from skadvtext.models._rounds import run_in_rounds
 from skadvtext.text import split_words

@@ -4,8 +4,8 @@ from sklearn.metrics import average_precision_score, f1_score, roc_auc_score
 
 from skadvtext import CheckHardDetector, MSPDetector, Suggestion, make_attack_set
 from skadvtext.evaluation import AccuracyCostDisplay, ScoreDistributionDisplay, compare
-from skadvtext.evaluation._compare import split_by_original
 from skadvtext.evaluation._metrics import Answers, word_hits
+from skadvtext.evaluation._splits import split_by_original
 from tests.toys import LABELS, TEXTS, lexicon_model
 
 

@@ -10,13 +10,13 @@ import numpy as np
 import torch
 from scipy.special import softmax
 
+from skadvtext._seeds import seed_from
 from skadvtext.models._base import Floats
 from skadvtext.models._replies import read_logits
 from skadvtext.models._torch.batching import Batcher, Inputs
 from skadvtext.models._torch.loading import working_copy
 from skadvtext.models._torch.matmul import speed_up_linear_layers
 from skadvtext.models._torch.tokens import Tokens
-from skadvtext.text import _seed_from
 
 # Stock heads that read the first token alone, above layers built as BERT's are.
 _BERT_LIKE = {"Bert", "Camembert", "Electra", "Roberta", "XLMRoberta"}
@@ -71,7 +71,7 @@ class Classifier:
                 layer.p = rate
         inputs = self.batcher.tensors(self.tokens.encode([text]) * passes)
         with torch.inference_mode(), torch.random.fork_rng():
-            torch.manual_seed(_seed_from(seed, text))
+            torch.manual_seed(seed_from(seed, text))
             self.network.train()
             try:
                 logits = self._forward(inputs).logits.float().cpu().numpy()

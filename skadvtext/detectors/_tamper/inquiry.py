@@ -8,8 +8,8 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import log_expit
 
-from skadvtext.detectors._repairs import Repair, content_words
-from skadvtext.detectors._wdr import margins
+from skadvtext.detectors._confidence import margins
+from skadvtext.detectors._tamper.repairs import Repair, content_words
 from skadvtext.models._base import Floats
 from skadvtext.models._rounds import Task
 from skadvtext.text import EditedText, Word

@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 from scipy.optimize import minimize
 from scipy.special import expit, log_expit
 
-from skadvtext.detectors._inquiry import SIGNALS
+from skadvtext.detectors._tamper.inquiry import SIGNALS
 from skadvtext.models._base import Floats
 
 # Known attacks leave odd words, so a plain fit would ignore the other signals, which are all

@@ -12,11 +12,11 @@ from numpy.typing import NDArray
 from skadvtext._parameters import check_count
 from skadvtext.detectors._base import CorrectsMixin, Sample, SuggestsMixin
 from skadvtext.detectors._docs import with_shared_docs
-from skadvtext.detectors._inquiry import SIGNALS, Inquiry
-from skadvtext.detectors._repairs import propose_repairs
 from skadvtext.detectors._supervised import SupervisedDetector
 from skadvtext.detectors._support import adapt_supports, match_supports, support_labels
-from skadvtext.detectors._weights import fit_weights
+from skadvtext.detectors._tamper.inquiry import SIGNALS, Inquiry
+from skadvtext.detectors._tamper.repairs import propose_repairs
+from skadvtext.detectors._tamper.weights import fit_weights
 from skadvtext.models import EstimatorModel, Model, as_model
 from skadvtext.models._base import Floats
 from skadvtext.models._rounds import run_in_rounds

@@ -1,0 +1,49 @@
+"""Keep an original and its attacks on one side of a split."""
+
+from __future__ import annotations
+
+import warnings
+from typing import Any
+
+import numpy as np
+
+from skadvtext._seeds import seed_from
+from skadvtext.attacks import AttackSet
+
+
+def split_by_original(
+    attacks: AttackSet, test_size: float, seed: int
+) -> tuple[AttackSet, AttackSet]:
+    """Split by the original's text, since a set may hold one text as several originals."""
+    originals = _original_of_each_row(attacks)
+    attacked = set(originals[attacks.y == 1])
+    if len(attacked) < 2:
+        raise ValueError(
+            f"The set has successful attacks on {len(attacked)} text(s): too few to fit on some "
+            "and measure on others."
+        )
+    held_out: set[str] = set()
+    for texts in (attacked, set(originals) - attacked):
+        order = sorted(texts, key=lambda text: seed_from(seed, text))
+        held_out.update(order[: min(max(1, round(test_size * len(order))), len(order) - 1)])
+    in_test = np.array([text in held_out for text in originals])
+    return attacks.subset(~in_test), attacks.subset(in_test)
+
+
+def without_originals_of(train: AttackSet, test: AttackSet) -> AttackSet:
+    learned = set(_original_of_each_row(train))
+    seen = np.array([text in learned for text in _original_of_each_row(test)], dtype=bool)
+    if seen.all():
+        raise ValueError("Every original to measure on is also in fit_on. Use other texts.")
+    if seen.any():
+        warnings.warn(
+            f"{seen.sum()} rows are left out: their originals are in fit_on.", stacklevel=3
+        )
+    return test.subset(~seen)
+
+
+def _original_of_each_row(attacks: AttackSet) -> Any:
+    clean = attacks.y == 0
+    originals = dict(zip(attacks.groups[clean], attacks.X[clean], strict=True))
+    pairs = zip(attacks.groups, attacks.X, strict=True)
+    return np.array([originals.get(group, text) for group, text in pairs], dtype=object)
