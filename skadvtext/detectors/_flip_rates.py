@@ -19,12 +19,14 @@ _WORDS_PER_ROUND = 4
 class Tally:
     """What is known of one word's flip rate R, which lies between `lowest` and `highest`."""
 
-    __slots__ = ("answers", "asked", "flips", "highest", "lowest", "options", "size", "word")
+    __slots__ = ("answers", "asked", "flips", "highest", "lowest", "options", "own", "size", "word")
 
     def __init__(self, word: Word, options: Sequence[str], n_models: int) -> None:
         self.word, self.options = word, options
         self.size = len(options) * n_models
         self.asked = self.answers = self.flips = 0
+        #: The flips of the target alone.
+        self.own = 0
         self.lowest, self.highest = 0.0, 1.0
 
     def estimate(self) -> float:
@@ -33,8 +35,12 @@ class Tally:
         return (self.flips + unseen) / self.size
 
     def promise(self) -> float:
-        """Guess the chance that the next variant flips, by Laplace's rule."""
-        return (self.flips + 1) / (self.answers + 2)
+        """Guess the chance that the next variant flips the target, by Laplace's rule.
+
+        A support that the attack didn't fool disagrees whichever word is replaced, so its flips
+        would make the first word tried look as good as any.
+        """
+        return (self.own + 1) / (self.asked + 2)
 
 
 class FlipRates:
@@ -83,7 +89,7 @@ class FlipRates:
             if not live:
                 return
             chosen = nlargest(max(_WORDS_PER_ROUND, budget // 8), live, key=Tally.promise)[:budget]
-            chosen = chosen[:1] if chosen[0].flips else chosen
+            chosen = chosen[:1] if chosen[0].own else chosen
             yield from self._ask([(tally, 1) for tally in chosen])
             budget -= len(chosen)
 
@@ -112,6 +118,7 @@ class FlipRates:
             if flips := end - start - labels[start:end].count(self.label):
                 self.votes.update(label for label in labels[start:end] if label != self.label)
                 tally.flips += flips
+                tally.own += len(options) - labels[start : end : self.n_models].count(self.label)
                 tally.lowest = tally.flips / tally.size
                 self.best = max(self.best, tally.lowest)
             tally.highest = (tally.flips + tally.size - tally.answers) / tally.size

@@ -117,6 +117,18 @@ def test_a_budget_goes_to_the_word_that_flips():
     assert sum("w9x" in text for text in asked) == 9
 
 
+def test_a_support_that_always_disagrees_does_not_distract_the_budget():
+    asked = queries(
+        "decision_function",
+        "w11 w10 w11 w10 w9",
+        lambda batch: [int("w9x" in text) for text in batch],
+        support_models=[lambda batch: [int(text != "w0") for text in batch]],
+        max_queries=25,
+    )
+    # Of 12 variants, two rounds of four find the fifth word, and it gets the rest.
+    assert sum("w9x" in text for text in asked) == 5
+
+
 def test_a_smaller_tau_probes_a_subset():
     text, probed = "w0 " + "w1 " * 25, []
     for tau in (0.01, 0.28, 0.5, 1):
