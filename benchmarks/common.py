@@ -6,6 +6,7 @@ import os
 import pickle
 import platform
 import sqlite3
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -20,6 +21,7 @@ from skadvtext.io import read_attack_log
 from skadvtext.models import CallableModel, as_model
 
 RESULTS = Path(__file__).parent / "results"
+EXPERIMENT_LOG = RESULTS / "experiments.jsonl"
 N_REFERENCE_ORIGINALS = 300
 
 
@@ -99,14 +101,22 @@ def recorded_default_model(cache):
     return CallableModel(default_model, output="logits", classes=[0, 1], batch_size=2048)
 
 
-def saved_attacks(cache, key, model, frame, **options):
-    """Return an attack set from the cache, making it if it isn't there."""
-    path = cache / f"{key}-{len(frame)}.pickle"
+def saved(path, make):
+    """Return what `path` holds, making it first if need be."""
     if not path.exists():
         print(f"Making {path.stem}", flush=True)
-        attacks = make_attack_set(model, frame.text, frame.label, **options)
-        path.write_bytes(pickle.dumps(attacks))
+        path.write_bytes(pickle.dumps(make()))
     return pickle.loads(path.read_bytes())
+
+
+def saved_attacks(cache, key, model, frame, **options):
+    attack = partial(make_attack_set, model, frame.text, frame.label, **options)
+    return saved(cache / f"{key}-{len(frame)}.pickle", attack)
+
+
+def finished_cells():
+    lines = EXPERIMENT_LOG.read_text().splitlines() if EXPERIMENT_LOG.exists() else []
+    return {record["name"]: record for record in map(json.loads, lines)}
 
 
 def queries_per_text(model, method, texts):

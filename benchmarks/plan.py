@@ -17,7 +17,8 @@ class Cell:
     attack: str = "pwws"
     target: str = "cnn"
     data: str = "sst2"
-    adaptive: bool = False
+    #: What an attack on the corrector sees: "scores" of target and detector, or the final "label".
+    sees: str | None = None
 
     @property
     def method(self):
@@ -28,8 +29,13 @@ class Cell:
         return f"{self.detector}({settings})" if settings else self.detector
 
     @property
+    def label(self):
+        return self.method.replace("support_models=", "support ")
+
+    @property
     def name(self):
-        return f"{self.data} {self.target} {'adaptive-' * self.adaptive}{self.attack} {self.method}"
+        attack = f"{self.attack}-seeing-{self.sees}" if self.sees else self.attack
+        return f"{self.data} {self.target} {attack} {self.method}"
 
 
 def checkhard(supports=(), auxiliary="pwws", tau=1.0, max_queries=None, **where):
@@ -48,7 +54,7 @@ def with_roberta(**settings):
 
 # Each table lists (cell, the paper's figures in percent).
 
-#: F1 and accuracy on attacked text after correction, for FGWS and then CheckHARD.
+#: F1 and accuracy under attack after correction, for FGWS and then CheckHARD.
 _TABLE_2 = {
     "pwws": (76.3, 65.5, 86.9, 95.6),
     "deepwordbug": (27.4, 41.4, 77.2, 80.8),
@@ -70,7 +76,7 @@ TEN_ATTACKS = [
     )
 ]
 
-#: F1 and accuracy on attacked text after correction.
+#: F1 and accuracy under attack after correction.
 ABLATIONS = [
     (checkhard(), (77.2, 82.4)),
     (checkhard(["lstm"]), (78.3, 87.3)),
@@ -111,10 +117,14 @@ COST = [
 
 #: Accuracy under an attack on the defended model.
 ADAPTIVE = [
-    (Cell("FGWS", adaptive=True), (15.2,)),
-    (checkhard(adaptive=True), (37.0,)),
-    (checkhard(["lstm"], adaptive=True), (37.0,)),
-    (Cell("Tamper", {"language_model": None}, adaptive=True), (None,)),
+    row
+    for sees in ("label", "scores")
+    for row in (
+        (Cell("FGWS", sees=sees), (15.2,)),
+        (checkhard(sees=sees), (37.0,)),
+        (checkhard(["lstm"], sees=sees), (37.0,)),
+        (Cell("Tamper", {"language_model": None}, sees=sees), (None,)),
+    )
 ]
 
 #: AUROC and AUPR of MSP, DOCTOR and Mahalanobis.

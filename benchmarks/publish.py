@@ -5,7 +5,7 @@ from collections import defaultdict
 from string import Template
 
 import plan
-from common import RESULTS
+from common import RESULTS, finished_cells
 from matplotlib import pyplot
 
 from skadvtext.evaluation import AccuracyCostDisplay
@@ -13,7 +13,7 @@ from skadvtext.evaluation import AccuracyCostDisplay
 DOCS = RESULTS.parents[1] / "docs"
 TEMPLATE = RESULTS.parent / "results_template.md"
 NOT_RUN = "not run"
-_CORRECTION = {"F1": "f1", "Attacked acc.": "attacked_accuracy"}
+_CORRECTION = {"F1": "f1", "Acc. under attack": "accuracy_under_attack"}
 _LOCATION = {"Clean acc.": "clean_accuracy", "Top 1": "top_1", "Top 3": "top_3", "Top 5": "top_5"}
 _RANKING = {"AUROC": "auroc", "AUPR": "aupr"}
 _COST = {"Queries a text": "queries", "Seconds a text": "seconds"}
@@ -25,8 +25,8 @@ EXPERIMENTS = {
     "cost": (plan.COST, [], {"F1": "f1", **_COST}),
     "adaptive": (
         plan.ADAPTIVE,
-        [],
-        {"Accuracy under attack": "attacked_accuracy", "Clean accuracy": "clean_accuracy"},
+        ["sees"],
+        {"Accuracy under attack": "accuracy_under_attack", "Clean accuracy": "clean_accuracy"},
     ),
     "out_of_distribution": (plan.OUT_OF_DISTRIBUTION, ["attack", "data"], _RANKING),
     "ag_news": (plan.AG_NEWS, [], {**_RANKING, "TPR at 5% FPR": "tpr_at_5_fpr", **_COST}),
@@ -58,7 +58,7 @@ def shown(record, metric, published, with_interval):
 def experiment_rows(records, cells, keys, metrics):
     for cell, published in cells:
         row = {key.capitalize(): getattr(cell, key) for key in keys}
-        row["Detector"] = cell.method.replace("support_models=", "support ")
+        row["Detector"] = cell.label
         figures = [*published, *[None] * len(metrics)]
         for at, (title, metric) in enumerate(metrics.items()):
             row[title] = shown(records.get(cell.name), metric, figures[at], with_interval=at == 0)
@@ -87,15 +87,15 @@ def plot_f1_against_time(records):
         ax.plot([point[0] for point in points], [point[1] for point in points], "o-", label=name)
         for seconds, f1, setting in points:
             ax.annotate(setting, (seconds, f1), (4, -10), textcoords="offset points")
-    ax.set(xlabel="Seconds a text", ylabel="F1")
+    ax.set(xlabel="Seconds a text", ylabel="F1", xscale="log")
+    ax.margins(0.12)
     ax.legend()
     ax.figure.savefig(DOCS / "images" / "f1_against_time.png", dpi=110)
 
 
 def read_results():
     tables = {path.stem: json.loads(path.read_text()) for path in RESULTS.glob("*.json")}
-    lines = (RESULTS / "experiments.jsonl").read_text().splitlines()
-    return tables, {record["name"]: record for record in map(json.loads, lines)}
+    return tables, finished_cells()
 
 
 def page(tables, records):

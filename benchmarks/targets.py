@@ -18,7 +18,7 @@ EPOCHS = {"sst2": 3, "imdb": 4, "yelp": 8, "ag_news": 3}
 #: Checkpoint, rows of training data, and learning rate.
 TRANSFORMERS = {
     ("bert", "sst2"): ("google-bert/bert-base-uncased", 4800, 4e-5),
-    ("roberta", "sst2"): ("FacebookAI/roberta-base", 4800, 3e-5),
+    ("roberta", "sst2"): ("FacebookAI/roberta-base", 19200, 3e-5),
     ("minilm", "ag_news"): (PRETRAINED, 4800, 1e-4),
 }
 TEST_ROWS = 1000
