@@ -22,7 +22,7 @@ EXPERIMENTS = {
     "ten_attacks": (plan.TEN_ATTACKS, ["attack"], _CORRECTION | {"TPR": "tpr", "FPR": "fpr"}),
     "ablations": (plan.ABLATIONS, [], _CORRECTION),
     "other_targets": (plan.TARGETS, ["data", "target"], _CORRECTION | _LOCATION),
-    "cost": (plan.COST, [], {"F1": "f1", **_COST}),
+    "cost": (plan.COST, [], {"F1": "f1", "AUROC": "auroc", **_COST}),
     "adaptive": (
         plan.ADAPTIVE,
         ["sees"],

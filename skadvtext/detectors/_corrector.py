@@ -103,7 +103,7 @@ class PredictionCorrector(TextClassifierMixin, BaseEstimator):
         model = detector.model_
         model._warn_if_cut(texts)
         predictions = detector._map(model._labels, texts, "Predicting")
-        matches = match_labels(classes, model, predictions, "The labels in y")
+        matches = match_labels(classes, model, predictions, "The values in y")
         truths = np.array([matches[label] for label in classes], dtype=object)
         wrong = np.array(predictions, dtype=object) != truths
         if wrong.all():

@@ -92,7 +92,7 @@ def to_target_labels(
     labels: Sequence[Any], target: Model, seen: Iterable[Any], name: str
 ) -> list[Any]:
     """Translate a task's labels, which the argument `name` held, into the target's."""
-    matches = match_labels(labels, target, seen, f"The labels in {name}")
+    matches = match_labels(labels, target, seen, f"The values in {name}")
     return [matches[label] for label in labels]
 
 

@@ -70,4 +70,6 @@ def _load(kind: str, name: str) -> tuple[Any, ReplyCache]:
 def _load_once(kind: str, name: str) -> tuple[Any, ReplyCache]:
     from skadvtext.models._torch import language
 
-    return getattr(language, kind)(name), ReplyCache(_CACHE_BYTES)
+    # "bae" asks for hundreds of cosines a text. Once they overflow, each pass repeats them all.
+    cache = ReplyCache() if kind == "SentenceEncoder" else ReplyCache(_CACHE_BYTES)
+    return getattr(language, kind)(name), cache
