@@ -79,16 +79,22 @@ def plot_f1_against_time(records):
     _, ax = pyplot.subplots(figsize=(6, 3.5), layout="constrained")
     for budgeted, name in ((False, "tau"), (True, "max_queries")):
         points = [
-            (measures["seconds"][0], 100 * measures["f1"][0], cell.options.get(name, 1))
+            (
+                measures["seconds"][0],
+                *(100 * f1 for f1 in measures["f1"]),
+                cell.options.get(name, 1),
+            )
             for cell, _ in plan.COST
             if cell.name in records and ("max_queries" in cell.options) == budgeted
             for measures in [records[cell.name]["all"]]
         ]
-        ax.plot([point[0] for point in points], [point[1] for point in points], "o-", label=name)
-        for seconds, f1, setting in points:
+        times, values, lows, highs, settings = zip(*points, strict=True)
+        (line,) = ax.plot(times, values, "o-", label=name)
+        ax.vlines(times, lows, highs, color=line.get_color(), alpha=0.3)
+        for seconds, f1, setting in zip(times, values, settings, strict=True):
             ax.annotate(setting, (seconds, f1), (4, -10), textcoords="offset points")
-    ax.set(xlabel="Seconds a text", ylabel="F1", xscale="log")
-    ax.margins(0.12)
+    ax.set(xlabel="Seconds a text", ylabel="F1, with its 95% interval")
+    ax.margins(x=0.08)
     ax.legend()
     ax.figure.savefig(DOCS / "images" / "f1_against_time.png", dpi=110)
 
