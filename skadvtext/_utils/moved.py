@@ -11,6 +11,10 @@ from typing import Any
 MOVED = {
     "skadvtext.detectors._base": ("skadvtext.detectors", ("Suggestion",)),
     "skadvtext.detectors._corrector": ("skadvtext.detectors", ("PredictionCorrector",)),
+    "skadvtext.repair._origins": (
+        "skadvtext.detectors._tamper",
+        ("SplitWordRepairer", "WordOriginRepairer"),
+    ),
 }
 
 

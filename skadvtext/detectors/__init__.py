@@ -23,7 +23,12 @@ from skadvtext.detectors._protocol import (
 )
 from skadvtext.detectors._rde import RDEDetector
 from skadvtext.detectors._rsv import RSVDetector
-from skadvtext.detectors._tamper import TamperDetector
+from skadvtext.detectors._tamper import (
+    Settings,
+    SplitWordRepairer,
+    TamperDetector,
+    WordOriginRepairer,
+)
 from skadvtext.detectors._trusted import TrustedDetector
 from skadvtext.detectors._wdr import WDRDetector
 
@@ -53,3 +58,5 @@ __all__ = [
 #: The methods that come with the package, by the name of their class.
 BUILT_IN = {name: globals()[name] for name in __all__ if name.endswith("Detector")}
 del BUILT_IN["BaseDetector"], BUILT_IN["LearnedDetector"]
+#: The classes of data that their learned state may hold.
+STATE_CLASSES = (Settings, SplitWordRepairer, WordOriginRepairer)

@@ -163,11 +163,10 @@ def _replay(texts: TextTable, journal: IO[bytes]) -> Iterator[tuple[dict[str, An
     journal.seek(0)
     journal.readline()
     for (_, cells, text), line in zip(texts.rows(), journal, strict=True):
-        score, flagged, label, corrected, suggestions, repairs, repaired, cut = json.loads(line)
+        score, flagged, label, corrected, suggestions, repairs, *rest = json.loads(line)
         suggestions = suggestions and [Suggestion(*one) for one in suggestions]
         repairs = repairs and [Repair(*one) for one in repairs]
-        fields = (text, score, flagged, label, corrected, suggestions, repairs, repaired, cut)
-        yield cells, Finding(*fields)
+        yield cells, Finding(text, score, flagged, label, corrected, suggestions, repairs, *rest)
 
 
 def _results(finding: Finding) -> dict[str, Any]:

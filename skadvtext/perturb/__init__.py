@@ -15,7 +15,7 @@ from skadvtext.perturb._frequency import (
 from skadvtext.perturb._lexical import SememeCandidates, WordCandidates, WordNetSynonyms
 from skadvtext.perturb._recipes import ATTACK_NAMES, as_perturbation, get_perturbation
 from skadvtext.perturb._recipes import _Pool as Pool
-from skadvtext.perturb._resources import has_neighbor_list, neighbor_list, read_word_lists
+from skadvtext.perturb._resources import neighbor_list, read_word_lists
 from skadvtext.perturb._stop_words import ENGLISH_STOP_WORDS
 from skadvtext.perturb._wordnet import inflections, parts_of_speech, synonyms
 

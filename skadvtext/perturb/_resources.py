@@ -55,10 +55,6 @@ def neighbor_list() -> Path:
     return fetch(COUNTER_FITTED_NEIGHBORS)
 
 
-def has_neighbor_list() -> bool:
-    return (_data_folder() / COUNTER_FITTED_NEIGHBORS.name).exists()
-
-
 def _version(path: FilePath) -> tuple[str, int, int]:
     """Identify a file's present content, so that a changed file is read again."""
     resolved = os.path.abspath(os.path.expanduser(path))

@@ -23,9 +23,15 @@ from skadvtext.perturb import (
 )
 from skadvtext.repair._base import Repair, Repairer
 from skadvtext.repair._lexicon import check_languages, get_lexicon
-from skadvtext.repair._origins import LOG_BILLION, Origin, content_words, origins, synonym_origins
 from skadvtext.repair._spans import plain_words
 from skadvtext.repair._vocabulary import check_vocabulary
+from skadvtext.repair._word_origins import (
+    LOG_BILLION,
+    Origin,
+    content_words,
+    origins,
+    synonym_origins,
+)
 from skadvtext.text import Word
 
 # In the units of `log_frequency`: a word that no list has is about as rare as the rarest listed.

@@ -3,15 +3,17 @@ import pytest
 from scipy.special import expit
 
 from skadvtext import TamperDetector
-from skadvtext.detectors._tamper.fixed_plan import FixedInquiry
-from skadvtext.detectors._tamper.format_1 import SIGNALS
+from skadvtext.detectors._tamper import WordOriginRepairer
+from skadvtext.detectors._tamper._released.fixed_plan import FixedInquiry
+from skadvtext.detectors._tamper.any_label_plan import AnyLabelPlan
 from skadvtext.detectors._tamper.weights import fit_weights
 from skadvtext.models import CallableModel
 from skadvtext.models._rounds import run_in_rounds
-from skadvtext.repair import Repair, SynonymRepairer, WordOriginRepairer
+from skadvtext.repair import Repair, SynonymRepairer
 from skadvtext.text import split_words
 from tests.toys import TEXTS, Spy, lexicon_labels, lexicon_logits, lexicon_model
 
+SETTINGS = AnyLabelPlan.usual_settings(has_scores=True)
 USUAL = {"repair_flips": 0.5, "repair_weakens": 0.5}
 
 
@@ -84,7 +86,7 @@ def test_signals_on_a_case_worked_by_hand():
     text = "gerat though"  # margin 0.5; masking either word leaves 0.5 and 0; the repair gives -1.5
     words = split_words(text)
     inquiry = FixedInquiry(lexicon_model(), text, words, [Repair(0, 5, "great", 5.0, "typo")])
-    run_in_rounds([inquiry.ask(8, "[UNK]")], lexicon_logits)
+    run_in_rounds([inquiry.ask(8, "[UNK]", SETTINGS)], lexicon_logits)
     expected = [
         -np.log(0.55),
         np.log(expit(-0.5) + expit(0) + np.exp(-10)),
@@ -137,6 +139,8 @@ def test_clean_text_alone_teaches_it_to_catch_attacks():
 def test_no_signal_counts_in_a_text_s_favour():
     y = np.arange(200) % 2
     signals = np.random.default_rng(0).normal(size=(200, 5)) + np.outer(y, [-2, -2, 2, -2, -2])
-    weights, _ = fit_weights(signals, y, [*SIGNALS, "support_disagrees"], USUAL)
+    weights, _ = fit_weights(
+        signals, y, [*AnyLabelPlan.signals, "support_disagrees"], USUAL, SETTINGS
+    )
     assert weights[:4].min() > 0 == weights[4]
     assert weights.argmax() == 2

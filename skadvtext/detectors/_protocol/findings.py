@@ -56,6 +56,9 @@ class Finding:
         The text with them applied.
     truncated : bool
         Whether the target left part of the text unread.
+    reason : str or None
+        Why it is flagged: "disguise", "padding" or "synonym". None where it is not, or where the
+        method can't say.
     """
 
     text: str
@@ -67,6 +70,7 @@ class Finding:
     repairs: list[Repair] | None = None
     repaired_text: str | None = None
     truncated: bool = False
+    reason: str | None = None
 
     @property
     def suspects(self) -> list[Suggestion]:

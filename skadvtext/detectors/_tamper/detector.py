@@ -2,10 +2,8 @@
 
 from __future__ import annotations
 
-import math
 from collections.abc import Collection, Sequence
-from functools import partial
-from itertools import compress
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -23,21 +21,22 @@ from skadvtext.detectors._protocol import (
     best_words,
     match_supports,
     protected_labels,
-    support_labels,
     with_shared_docs,
 )
-from skadvtext.detectors._tamper import defaults, format_1
-from skadvtext.detectors._tamper.evidence import USUAL_MARGIN, Inquiry, Terms
-from skadvtext.detectors._tamper.fixed_plan import FixedInquiry, inquire_fixed
-from skadvtext.detectors._tamper.gates import GATE_SIGNALS, gate_passes, learn_gate
-from skadvtext.detectors._tamper.staged_plan import StagedPlan
+from skadvtext.detectors._tamper._released import FixedPlan, migrate
+from skadvtext.detectors._tamper.any_label_plan import AnyLabelPlan
+from skadvtext.detectors._tamper.gates import Gate, learn_gates
+from skadvtext.detectors._tamper.plan import Plan, Verdict
+from skadvtext.detectors._tamper.protect_plan import ProtectPlan
+from skadvtext.detectors._tamper.repairers import Wishes, fit_repairers
+from skadvtext.detectors._tamper.weigh import Explanation
 from skadvtext.detectors._tamper.weights import fit_weights
 from skadvtext.models import Floats, HardLabelAdapter, Model, as_model, is_light, language
 from skadvtext.repair import Repairer, apply_repairs
 from skadvtext.text import Word
 
-# The score of a text that has a protected label, and a floor for all others just above it.
-_BLOCKED, _LOWEST = -20.0, -19.0
+_PLANS: dict[str, type[Plan]] = {plan.name: plan for plan in (ProtectPlan, AnyLabelPlan, FixedPlan)}
+_LANGUAGE_MODEL = "distilbert/distilgpt2"
 
 
 @with_shared_docs
@@ -62,10 +61,10 @@ class TamperDetector(CorrectsMixin, SuggestsMixin, SupervisedDetector):
         wordfreq codes. A word that is ordinary in any of them is ordinary.
     vocabulary : collection of str, optional
         More words that are ordinary in this traffic. `fit` also learns them from its clean rows.
-    repairers : "auto" or list of Repairer, default="auto"
-        Where guesses come from. A list is used as it is, without `language` and `vocabulary`.
-        "auto" is disguises, WordNet synonyms, and with `protect` padding. Without `protect`, it
-        adds :class:`~skadvtext.repair.NeighborRepairer` if that one's list is already on disk.
+    repairers : "auto" or list, default="auto"
+        Where guesses come from. "auto" is disguises, WordNet synonyms, and with `protect` padding.
+        ``["auto", mine]`` adds a :class:`~skadvtext.repair.Repairer` to those. A list without
+        "auto" is used as it is, with a warning if that loses `language`, `vocabulary` or padding.
     max_queries : int, default=20
         The most texts asked about for one input, over all models. Most need far fewer.
     early_stop : bool, default=True
@@ -84,7 +83,9 @@ class TamperDetector(CorrectsMixin, SuggestsMixin, SupervisedDetector):
     Attributes
     ----------
     plan_ : str
-        The name of its plan of queries.
+        The name of its plan of queries: "protect" or "any_label".
+    settings_ : dataclass
+        Every number that tunes the plan. Its fields may change between releases.
     repairers_ : list of Repairer
         The repairers in use, with the spellings that they learned.
     protected_ : list
@@ -126,7 +127,7 @@ class TamperDetector(CorrectsMixin, SuggestsMixin, SupervisedDetector):
         protect: Any = None,
         language: str | Sequence[str] = "en",
         vocabulary: Collection[str] | None = None,
-        repairers: Sequence[Repairer] | str = "auto",
+        repairers: Sequence[Repairer | str] | str = "auto",
         max_queries: int = 20,
         early_stop: bool = True,
         support_models: Sequence[Any] = (),
@@ -153,7 +154,7 @@ class TamperDetector(CorrectsMixin, SuggestsMixin, SupervisedDetector):
         self.random_state = random_state
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        super().__setstate__(format_1.migrate(state))
+        super().__setstate__(migrate(state))
 
     def explain(self, X: Any) -> pd.DataFrame:
         """Return what each signal adds to each text's score, compared with average clean text.
@@ -173,12 +174,13 @@ class TamperDetector(CorrectsMixin, SuggestsMixin, SupervisedDetector):
         signals = np.reshape(rows, (len(rows), len(self.signals_)))
         parts = np.nan_to_num(signals - self.signal_means_) * self.weights_
         frame = pd.DataFrame(parts, columns=self.signals_)
-        frame.insert(0, "baseline", np.where(np.isnan(signals[:, 0]), _BLOCKED, self.intercept_))
+        is_blocked = np.isnan(signals[:, 0])
+        frame.insert(0, "baseline", np.where(is_blocked, self.exempt_score, self.intercept_))
         return frame
 
     @property
     def exempt_score(self) -> float:
-        return _BLOCKED if self.protected_ else -np.inf
+        return self._kind_of_plan.exempt_score
 
     def adapt_model(self) -> Model:
         self.support_models_ = adapt_supports(self.support_models)
@@ -194,81 +196,96 @@ class TamperDetector(CorrectsMixin, SuggestsMixin, SupervisedDetector):
                 f"The target gives every clean text a label in protect={self.protect!r}. Protect "
                 "the label that attackers want to escape, and fit on texts that pass."
             )
-        self.plan_, self.intents_ = "staged", defaults.intents(bool(self.protected_))
-        self.signals_ = defaults.signals(bool(self.protected_), bool(self.support_models_))
-        self.margin_scale_, self.reads_logits_ = 1.0, "logits" in model.offers
+        plan = ProtectPlan if self.protected_ else AnyLabelPlan
+        self.plan_, self.reads_logits_ = plan.name, "logits" in model.offers
+        self.settings_ = settings = plan.usual_settings(self.reads_logits_)
+        if not self.early_stop:
+            self.settings_ = replace(settings, gate_shares=(1.0,) * len(settings.gate_shares))
+        self.signals_ = [*plan.signals, *["support_disagrees"] * bool(self.support_models_)]
+        self.margin_scale_ = 1.0
         if self.reads_logits_:
             margins = np.diff(np.sort(model.logits(clean), axis=1)[:, -2:])
-            self.margin_scale_ = USUAL_MARGIN / float(np.clip(np.median(margins), 1e-6, 15))
-        self.language_model_ = self.language_model
-        if self.language_model == "auto":
-            is_wanted = not (self.protected_ or is_light(model)) and self.language in ("en", ["en"])
-            self.language_model_ = defaults.LANGUAGE_MODEL if is_wanted else None
-        name = self.language_model_
+            self.margin_scale_ = settings.usual_margin / float(
+                np.clip(np.median(margins), 1e-6, 15)
+            )
+        name = self.language_model
+        if name == "auto":
+            is_wanted = (
+                plan.reads_context and not is_light(model) and self.language in ("en", ["en"])
+            )
+            name = _LANGUAGE_MODEL if is_wanted else None
+        self.language_model_ = name
         self.language_model_revision_ = language.commit_of(name) if name else None
         self.support_labels_ = match_supports(self.support_models_, model, sample.clean)
 
     def own_attacks(self) -> list[dict[str, Any]]:
-        if self.protected_ or "logits" not in self.model_.offers:
-            return []
-        return [
-            {"attack": ["pwws", "deepwordbug"]},
-            {"attack": "deepwordbug", "min_confidence": 0.9},
-        ]
+        return list(self._kind_of_plan.own_attacks) if self.reads_logits_ else []
 
     def fit_scores(self, sample: Sample, needed: bool) -> Floats:
-        if isinstance(self.repairers, str) and self.repairers == "auto":
-            settings = self.language, self.vocabulary, sample.clean, bool(self.protected_)
-            for_new_texts, self.repairers_ = defaults.repairers(*settings)
-        else:
-            for_new_texts = self.repairers_ = defaults.check_repairers(self.repairers)
+        wishes = Wishes(self.language, self.vocabulary, self._kind_of_plan.finds_padding)
+        for_new_texts, self.repairers_ = fit_repairers(
+            self.repairers, wishes, sample.clean, self.settings_
+        )
         extended, folds = self.with_attacks(sample)
-        self._learn_gates(extended)
+        self.gates_ = learn_gates(extended, self._signals_at_gate, self.settings_)
         scores = self.cross_fit(extended, folds, needed)
         self.repairers_ = for_new_texts
         return scores[: len(sample.texts)]
 
     def measure(self, texts: list[str]) -> Floats:
-        return self._signals(self._inquire(texts))
+        plan = self._plan(self.gates_)
+        return self._signals(plan, texts, plan.inquire(texts))
 
     def learn(self, rows: Floats, y: NDArray[np.int_], classes: NDArray[np.int_]) -> None:
-        passed = ~np.isnan(rows[:, 0])
+        passed, settings = ~np.isnan(rows[:, 0]), self.settings_
         rows, y = rows[passed], y[passed]
         self.signal_means_ = rows[y == 0].sum(axis=0) / max(1, np.sum(y == 0))
-        centred, usual = rows - self.signal_means_, defaults.USUAL_WEIGHTS
-        self.weights_, self.intercept_ = fit_weights(centred, y, self.signals_, usual)
+        self.weights_, self.intercept_ = fit_weights(
+            rows - self.signal_means_, y, self.signals_, settings.usual_weights, settings
+        )
 
     def judge(self, rows: Floats) -> Floats:
         scores = ((rows - self.signal_means_) * self.weights_).sum(axis=1) + self.intercept_
-        return (
-            np.nan_to_num(np.maximum(scores, _LOWEST), nan=_BLOCKED) if self.protected_ else scores
-        )
+        # Only a text that is blocked as it stands has the exempt score.
+        exempt = self.exempt_score
+        return np.where(np.isnan(scores), exempt, np.maximum(scores, exempt + 1))
 
     def score_words(self, texts: list[str]) -> list[dict[Word, float]]:
-        return [inquiry.word_evidence() for inquiry in self._inquire(texts)]
+        return [verdict.word_evidence() for verdict in self._plan(self.gates_).inquire(texts)]
 
     def correct_texts(self, texts: list[str]) -> list[Any]:
-        return [inquiry.vote() for inquiry in self._inquire(texts)]
+        return [verdict.vote() for verdict in self._plan(self.gates_).inquire(texts)]
 
     def examine_texts(self, texts: list[str], threshold: float) -> list[Finding]:
-        inquiries, model, findings = self._inquire(texts), self.model_, []
-        scores = self.judge(self._signals(inquiries)).tolist()
-        rows = zip(inquiries, scores, model.labels(texts), model.are_cut(texts), strict=True)
-        for inquiry, score, label, cut in rows:
-            text, flagged = inquiry.text, score > threshold and not inquiry.is_blocked
-            repairs, corrected = inquiry.best_repairs() if flagged else ([], label)
-            if flagged and self.plan_ == "fixed":  # its scans always gave the vote
-                corrected = inquiry.vote()
-            words = best_words(inquiry.word_evidence() if flagged else {})
-            repaired = apply_repairs(text, repairs)
-            findings.append(
-                Finding(text, score, flagged, label, corrected, words, repairs, repaired, cut)
+        plan, model, findings = self._plan(self.gates_), self.model_, []
+        verdicts = plan.inquire(texts)
+        scores = self.judge(self._signals(plan, texts, verdicts)).tolist()
+        rows = zip(texts, verdicts, scores, model.labels(texts), model.are_cut(texts), strict=True)
+        for text, verdict, score, label, cut in rows:
+            flagged = score > threshold and not verdict.is_blocked
+            found = verdict.explanation() if flagged else Explanation([], label, None)
+            finding = Finding(
+                text,
+                score,
+                flagged,
+                label,
+                corrected_label=found.label,
+                suggestions=best_words(verdict.word_evidence() if flagged else {}),
+                repairs=found.repairs,
+                repaired_text=apply_repairs(text, found.repairs),
+                truncated=cut,
+                reason=found.reason,
             )
+            findings.append(finding)
         return findings
 
-    def _inquire(self, texts: list[str]) -> Sequence[Inquiry | FixedInquiry]:
-        budget = self.max_queries - 1 - len(self.support_models_)
-        name, revision = self.language_model_, self.language_model_revision_
+    @property
+    def _kind_of_plan(self) -> type[Plan]:
+        if self.plan_ not in _PLANS:
+            raise ValueError(f"The plan {self.plan_!r} is from a newer release: upgrade skadvtext.")
+        return _PLANS[self.plan_]
+
+    def _plan(self, gates: Sequence[Gate]) -> Plan:
         if self.reads_logits_ and "logits" not in self.model_.offers:
             raise ValueError(
                 f"This detector was fitted on scores, but {self.model_!r} gives labels alone. "
@@ -276,50 +293,30 @@ class TamperDetector(CorrectsMixin, SuggestsMixin, SupervisedDetector):
             )
         model = self.model_ if self.reads_logits_ else HardLabelAdapter(self.model_)
         model.expect(self.protected_)
-        method = model, self.repairers_, (name, revision) if name else None
-        if self.plan_ == "fixed":
-            return inquire_fixed(texts, *method, budget)
-        if self.plan_ != "staged":
-            raise ValueError(f"The plan {self.plan_!r} is from a newer release: upgrade skadvtext.")
-        terms = Terms(budget, self.protected_, self.margin_scale_, self.intents_)
-        gates = [partial(gate_passes, gate) for gate in self.gates_]
-        return StagedPlan(*method, terms, self.singles_, gates).inquire(texts)
+        name = self.language_model_
+        return self._kind_of_plan(
+            model=model,
+            supports=list(zip(self.support_models_, self.support_labels_, strict=True)),
+            protected=self.protected_,
+            budget=self.max_queries - 1 - len(self.support_models_),
+            margin_scale=self.margin_scale_,
+            repairers=self.repairers_,
+            reader=(name, self.language_model_revision_) if name else None,
+            gates=gates,
+            settings=self.settings_,
+        )
 
-    def _signals(self, inquiries: Sequence[Inquiry | FixedInquiry]) -> Floats:
-        """Return a row of signals per text: NaN for one that has a protected label."""
-        passed = [not inquiry.is_blocked for inquiry in inquiries]
-        rows = [inquiry.signals() for inquiry in compress(inquiries, passed)]
-        if self.support_models_ and rows:
-            texts = [inquiry.text for inquiry in compress(inquiries, passed)]
-            supports = zip(self.support_models_, self.support_labels_, strict=True)
-            others = [support_labels(*support, self.model_, texts) for support in supports]
-            for row, own, *theirs in zip(rows, self.model_.labels(texts), *others, strict=True):
-                moves = [
-                    one in self.protected_ if self.protected_ else one != own for one in theirs
-                ]
-                row["support_disagrees"] = sum(moves) / len(moves)
-        signals = np.full((len(inquiries), len(self.signals_)), np.nan)
-        for at, row in zip(np.flatnonzero(passed), rows, strict=True):
-            signals[at] = [row[name] for name in self.signals_]
-        return signals
-
-    def _learn_gates(self, sample: Sample) -> None:
-        """Learn each gate from the texts that reach it, so that fit too asks little of most."""
-        self.gates_: list[dict[str, Any]] = []
-        texts, y, n_clean = sample.texts, sample.y, len(sample.clean)
-        shares, self.singles_ = defaults.stages(bool(self.protected_), self.reads_logits_)
-        for share in shares if self.early_stop else [1.0] * len(shares):
-            measured = self.map_texts(self._at_gate, texts, "Learning")
-            rows = np.reshape(measured, (-1, len(GATE_SIGNALS)))
-            reached = ~np.isnan(rows[:, 0])
-            texts, y = list(compress(texts, reached)), y[reached]
-            self.gates_ = [*self.gates_, learn_gate(rows[reached], y, math.ceil(share * n_clean))]
-
-    def _at_gate(self, texts: list[str]) -> Floats:
-        """Return the signals of each text at the next gate; NaN if it stops earlier."""
-        rows = np.full((len(texts), len(GATE_SIGNALS)), np.nan)
-        for row, inquiry in zip(rows, self._inquire(texts), strict=True):
-            assert isinstance(inquiry, Inquiry)
-            if inquiry.gates_passed == len(self.gates_) and inquiry.is_undecided:
-                row[:] = [inquiry.signals()[name] for name in GATE_SIGNALS]
+    def _signals(self, plan: Plan, texts: list[str], verdicts: Sequence[Verdict]) -> Floats:
+        """Return a row of signals per text: NaN for one that is blocked as it stands."""
+        passed = [at for at, verdict in enumerate(verdicts) if not verdict.is_blocked]
+        dissent = plan.probe.dissent([texts[at] for at in passed])
+        rows = np.full((len(texts), len(self.signals_)), np.nan)
+        for at, share in zip(passed, dissent, strict=True):
+            signals = verdicts[at].signals() | {"support_disagrees": share}
+            rows[at] = [signals[name] for name in self.signals_]
         return rows
+
+    def _signals_at_gate(
+        self, gates: Sequence[Gate], texts: list[str]
+    ) -> list[dict[str, float] | None]:
+        return self.map_texts(self._plan(gates).signals_at_next_gate, texts, "Learning")

@@ -9,35 +9,34 @@ from numpy.typing import NDArray
 from scipy.optimize import minimize
 from scipy.special import expit, log_expit
 
+from skadvtext.detectors._tamper.settings import Settings
 from skadvtext.models import Floats
 
-# Known attacks leave odd words, so a plain fit would ignore the other signals, which are all
-# that an attack with natural words leaves. Each unit of weight on a repair brings them this much.
-_HEDGE = {"low_confidence": 0.3, "fragility": 0.15}
 _REPAIR_SIGNALS = ("repair_flips", "repair_weakens")
-_PULL = 2.0
-_INTERCEPT_WITHOUT_ATTACKS = -3.0
 
 
 def fit_weights(
-    signals: Floats, y: NDArray[np.int_], names: Sequence[str], usual_weights: Mapping[str, float]
+    signals: Floats,
+    y: NDArray[np.int_],
+    names: Sequence[str],
+    usual_weights: Mapping[str, float],
+    settings: Settings,
 ) -> tuple[Floats, float]:
     """Return the weights and intercept of a logistic regression that keeps every sign.
 
     scikit-learn's has no bounds. Without them, a signal could come to count in a text's favour.
-    The weights are drawn to the usual ones, which decide when there are few attacks or none.
     """
     mixing, usual = np.eye(len(names)), np.array([usual_weights.get(name, 0.0) for name in names])
-    for name in (name for name in _HEDGE if name in names):
-        mixing[names.index(name), list(map(names.index, _REPAIR_SIGNALS))] = _HEDGE[name]
+    for name in (name for name in settings.hedge if name in names):
+        mixing[names.index(name), list(map(names.index, _REPAIR_SIGNALS))] = settings.hedge[name]
     if y.all() or not y.any():
-        return mixing @ usual, _INTERCEPT_WITHOUT_ATTACKS
+        return mixing @ usual, settings.intercept_without_attacks
     inputs, signs = np.column_stack([signals @ mixing, np.ones(len(y))]), 2 * y - 1
 
     def loss(parameters: Floats) -> tuple[float, Floats]:
         rightness, strayed = signs * (inputs @ parameters), np.append(parameters[:-1] - usual, 0)
-        value = -log_expit(rightness).sum() + _PULL * strayed @ strayed / 2
-        return value, _PULL * strayed - (signs * expit(-rightness)) @ inputs
+        value = -log_expit(rightness).sum() + settings.pull * strayed @ strayed / 2
+        return value, settings.pull * strayed - (signs * expit(-rightness)) @ inputs
 
     # Some of the usual weight always stays, for the tricks that these attacks don't use.
     bounds = [*((weight / 4, None) for weight in usual), (None, None)]

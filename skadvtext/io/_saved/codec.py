@@ -14,11 +14,11 @@ from typing import Any
 
 import numpy as np
 
-from skadvtext import attacks, perturb, repair
+from skadvtext import attacks, detectors, perturb, repair
 
 _CLASSES: dict[str, Any] = {
     "Pool": perturb.Pool,
-    **{kind.__name__: kind for kind in repair.BUILT_IN},
+    **{kind.__name__: kind for kind in (*repair.BUILT_IN, *detectors.STATE_CLASSES)},
     **{
         name: getattr(package, name)
         for package in (perturb, attacks)

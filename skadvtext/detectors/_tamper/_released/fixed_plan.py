@@ -1,7 +1,4 @@
-"""The plan named "fixed": spend the whole budget on every text.
-
-Saved detectors name it, so what it asks and measures must never change.
-"""
+"""The plan of format 1, which spends the whole budget on every text."""
 
 from __future__ import annotations
 
@@ -13,9 +10,16 @@ import numpy as np
 from scipy.special import log_expit
 
 from skadvtext.detectors._protocol import margins
-from skadvtext.detectors._tamper.context import MASK, gather, in_context, mask
-from skadvtext.models import Floats, Model, Task, run_in_rounds
-from skadvtext.repair import Repair, Repairer, apply_repairs, content_words, rarest_words
+from skadvtext.detectors._tamper._released.repairers import rarest_words
+from skadvtext.detectors._tamper.any_label_plan import AnyLabelPlan
+from skadvtext.detectors._tamper.plan import gather
+from skadvtext.detectors._tamper.propose.context import alternatives, lifted
+from skadvtext.detectors._tamper.propose.words import mask
+from skadvtext.detectors._tamper.records import MASK
+from skadvtext.detectors._tamper.settings import Settings
+from skadvtext.detectors._tamper.weigh import Explanation, reason_for
+from skadvtext.models import Floats, Model, Task, language, run_in_rounds
+from skadvtext.repair import Repair, apply_repairs, content_words
 from skadvtext.text import Word, words_within
 
 # One query in so many masks words, and one in so many joins several repairs.
@@ -36,30 +40,27 @@ class Probe(NamedTuple):
     plausibility: float = 0.0
 
 
-def inquire_fixed(
-    texts: list[str],
-    model: Model,
-    repairers: Sequence[Repairer],
-    language_model: tuple[str, str | None] | None,
-    budget: int,
-) -> list[FixedInquiry]:
-    """Ask about each text, and at most `budget` variants of it."""
-    drafts, unknown = [], model.unknown_token
-    for text, (start, end) in zip(texts, model.windows(texts), strict=True):
-        words = list(words_within(text, start, end))
-        if words:  # a word that the window cuts is repaired whole
-            start, end = min(start, words[0].start), max(end, words[-1].end)
-        masks = [mask(word, unknown) for word in rarest_words(words)]
-        drafts.append((text, words, masks + gather(repairers, text, start, end)))
-    proposed = in_context(drafts, *language_model) if language_model else [one[2] for one in drafts]
-    inquiries = [
-        FixedInquiry(
-            model, text, words, nlargest(budget, repairs, key=lambda one: one.plausibility)
-        )
-        for (text, words, _), repairs in zip(drafts, proposed, strict=True)
-    ]
-    run_in_rounds((one.ask(budget, unknown) for one in inquiries), model.logits)
-    return inquiries
+class FixedPlan(AnyLabelPlan):
+    name = "fixed"
+
+    def inquire(self, texts: list[str]) -> list[FixedInquiry]:
+        model, unknown, words, proposed = self.model, self.model.unknown_token, [], []
+        for text, (start, end) in zip(texts, model.windows(texts), strict=True):
+            words.append(read := list(words_within(text, start, end)))
+            if read:  # a word that the window cuts is repaired whole
+                start, end = min(start, read[0].start), max(end, read[-1].end)
+            masks = [mask(word, unknown, self.settings) for word in rarest_words(read)]
+            proposed.append(masks + gather(self.repairers, text, start, end))
+        if self.reader:
+            entries = list(map(alternatives, words, proposed))
+            readings = language.read(*self.reader, list(zip(texts, entries, strict=True)))
+            rows = zip(proposed, entries, readings, strict=True)
+            proposed = [lifted(*row, self.settings) for row in rows]
+        best = [nlargest(self.budget, one, key=lambda one: one.plausibility) for one in proposed]
+        inquiries = [FixedInquiry(model, *row) for row in zip(texts, words, best, strict=True)]
+        tasks = (one.ask(self.budget, unknown, self.settings) for one in inquiries)
+        run_in_rounds(tasks, model.logits)
+        return inquiries
 
 
 class FixedInquiry:
@@ -73,8 +74,8 @@ class FixedInquiry:
         self.model, self.text, self.words = model, text, words
         self.probes = [Probe((repair,), repair.plausibility) for repair in repairs]
 
-    def ask(self, budget: int, unknown: str) -> Task[None]:
-        masks = [mask(word, unknown) for word in content_words(self.words) or self.words]
+    def ask(self, budget: int, unknown: str, settings: Settings) -> Task[None]:
+        masks = [mask(word, unknown, settings) for word in content_words(self.words) or self.words]
         n_masks = min(len(masks), budget // _PER_MASK)
         self.masks = [Probe(tuple(masks[at::n_masks])) for at in range(n_masks)]
         n_joint = budget // _PER_JOINT_REPAIR
@@ -116,12 +117,13 @@ class FixedInquiry:
             evidence[self.own_class] = -np.inf
         return self.label_of(evidence)
 
-    def best_repairs(self) -> tuple[list[Repair], Any]:
-        """Return the repairs that best explain a flag, and the target's label after them."""
+    def explanation(self) -> Explanation:
+        """The label is the vote, as the scans of format 1 gave it."""
         for at in np.argsort(-self._flips(), kind="stable"):
-            if all(one.kind != MASK for one in self.probes[at].repairs):
-                return sorted(self.probes[at].repairs), self.label_of(self.probe_logits[at])
-        return [], self.label_of(self.logits)
+            repairs = self.probes[at].repairs
+            if all(one.kind != MASK for one in repairs):
+                return Explanation(sorted(repairs), self.vote(), reason_for(repairs))
+        return Explanation([], self.vote(), None)
 
     def label_of(self, scores: Floats) -> Any:
         return self.model.labels_of(scores[None])[0]

@@ -1,0 +1,160 @@
+"""What the two plans share: rounds of propose, probe and weigh, with a gate before the dear ones.
+
+The first rounds undo what people do to a text. Four stages of ordinary words follow, each behind
+a learned gate: the likeliest by frequency; more, ranked by a language model; more again; and
+whatever else the budget allows.
+"""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from functools import cached_property, partial
+from typing import Any, ClassVar, Protocol
+
+from skadvtext.detectors._tamper.gates import Gate, passes
+from skadvtext.detectors._tamper.probe import Probe
+from skadvtext.detectors._tamper.propose import disguises, words
+from skadvtext.detectors._tamper.propose.context import Reader, in_context
+from skadvtext.detectors._tamper.records import Case, Reading
+from skadvtext.detectors._tamper.settings import Settings
+from skadvtext.detectors._tamper.weigh import Evidence, Explanation, weigh
+from skadvtext.models import Model
+from skadvtext.repair import Repair, Repairer, checked_repairs, plain_words, without_stray_marks
+from skadvtext.text import Word
+
+Stage = Callable[[list[Case]], list[Case]]
+
+
+class Verdict(Protocol):
+    """What the estimator needs of a plan's result for one text."""
+
+    @property
+    def is_blocked(self) -> bool: ...
+    def signals(self) -> dict[str, float]: ...
+    def word_evidence(self) -> dict[Word, float]: ...
+    def vote(self) -> Any: ...
+    def explanation(self) -> Explanation: ...
+
+
+@dataclass(frozen=True)
+class Plan(ABC):
+    model: Model
+    supports: Sequence[tuple[Model, Any]]
+    protected: Sequence[Any]
+    budget: int
+    margin_scale: float
+    repairers: Sequence[Repairer]
+    reader: Reader | None
+    gates: Sequence[Gate]
+    settings: Settings
+
+    #: What a saved detector calls it.
+    name: ClassVar[str]
+    #: The signals that make the score.
+    signals: ClassVar[tuple[str, ...]]
+    #: The score of a text that is blocked as it stands.
+    exempt_score: ClassVar[float]
+    #: Whether a language model is worth its cost, and whether padding is looked for.
+    reads_context: ClassVar[bool]
+    finds_padding: ClassVar[bool]
+    #: The arguments of `make_attack_set` for each attack that `fit` learns from, given scores.
+    own_attacks: ClassVar[tuple[dict[str, Any], ...]]
+
+    @staticmethod
+    @abstractmethod
+    def usual_settings(has_scores: bool) -> Settings: ...
+
+    @abstractmethod
+    def foils(self, own_label: Any, label: Any) -> bool:
+        """Return whether an attacker, whose text got `own_label`, would lose by `label`."""
+
+    @abstractmethod
+    def undo_tricks(self, cases: list[Case]) -> list[Case]: ...
+
+    @abstractmethod
+    def first_words(self, cases: list[Case]) -> list[Case]: ...
+
+    def inquire(self, texts: list[str]) -> Sequence[Verdict]:
+        return self._evidence(texts)
+
+    def signals_at_next_gate(self, texts: list[str]) -> list[dict[str, float] | None]:
+        return [
+            one.signals() if one.case.gates_passed == len(self.gates) and one.is_undecided else None
+            for one in self._evidence(texts)
+        ]
+
+    @cached_property
+    def probe(self) -> Probe:
+        return Probe(
+            self.model, self.supports, self.budget, self.margin_scale, self.settings, self.foils
+        )
+
+    def round(
+        self, cases: list[Case], propose: Callable[[Case, Settings], list[Reading]]
+    ) -> list[Case]:
+        return self.probe.ask(cases, [propose(case, self.settings) for case in cases])
+
+    def undo_disguises(self, cases: list[Case]) -> list[Case]:
+        for propose in (disguises.together, disguises.one_by_one, disguises.confirmed):
+            cases = self.round(cases, propose)
+        return cases
+
+    def words_alone(self, cases: list[Case], stage: int) -> list[Case]:
+        return self.round(cases, partial(words.singly, n=self.settings.singles[stage]))
+
+    def words_in_context(self, cases: list[Case]) -> list[Case]:
+        if self.reader:
+            read = [self.words_read(case.text) for case in cases]
+            cases = in_context(cases, read, self.reader, self.settings)
+        return self.words_alone(cases, 1)
+
+    def last_words(self, cases: list[Case]) -> list[Case]:
+        cases = self.round(cases, lambda case, s: words.singly(case, s, case.left - s.piles))
+        cases = self.round(cases, lambda case, s: words.piled(weigh(case, s)))
+        return self.round(cases, lambda case, s: words.singly(case, s, case.left))
+
+    def repairs(self, text: str, span: tuple[int, int], *, slow: bool) -> list[Repair]:
+        return gather((one for one in self.repairers if one.is_slow == slow), text, *span)
+
+    def span_read(self, text: str) -> tuple[int, int]:
+        return without_stray_marks(text, *self.model.windows([text])[0])
+
+    def words_read(self, text: str, split: Callable[[str], list[Word]] = plain_words) -> list[Word]:
+        start, end = self.span_read(text)
+        return [Word(word, start + at, start + to) for word, at, to in split(text[start:end])]
+
+    def _evidence(self, texts: list[str]) -> list[Evidence]:
+        cases = self.probe.open(texts)
+        live = [at for at, case in enumerate(cases) if not case.is_blocked]
+        cases = _advanced(cases, live, self.undo_tricks)
+        more_words = partial(self.words_alone, stage=2)
+        stages: tuple[Stage, ...] = (
+            self.first_words,
+            self.words_in_context,
+            more_words,
+            self.last_words,
+        )
+        for gate, stage in zip(self.gates, stages, strict=False):
+            weighed = ((at, weigh(cases[at], self.settings)) for at in live)
+            live = [at for at, one in weighed if one.is_undecided and passes(gate, one)]
+            cases = _advanced(_advanced(cases, live, _through_gate), live, stage)
+        return [weigh(case, self.settings) for case in cases]
+
+
+def gather(repairers: Iterable[Repairer], text: str, start: int, end: int) -> list[Repair]:
+    """Return what the repairers propose for ``text[start:end]``, with spans in `text`."""
+    repairs = [one for source in repairers for one in checked_repairs(source, text[start:end])]
+    if not start:
+        return repairs
+    return [one._replace(start=one.start + start, end=one.end + start) for one in repairs]
+
+
+def _advanced(cases: list[Case], live: list[int], stage: Stage) -> list[Case]:
+    done = dict(zip(live, stage([cases[at] for at in live]), strict=True)) if live else {}
+    return [done.get(at, case) for at, case in enumerate(cases)]
+
+
+def _through_gate(cases: list[Case]) -> list[Case]:
+    return [case._replace(gates_passed=case.gates_passed + 1) for case in cases]

@@ -1,0 +1,102 @@
+"""The second stage, and the only one that asks the target: from readings to answers."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from skadvtext.detectors._protocol import support_labels
+from skadvtext.detectors._tamper.records import Answer, Case, Reading, Reply
+from skadvtext.detectors._tamper.settings import Settings
+from skadvtext.models import Model, ask_streamed
+from skadvtext.repair import apply_repairs
+
+#: The target's label for a text, and its logits if it gives any.
+_Raw = tuple[Any, list[float] | None]
+
+
+@dataclass(frozen=True)
+class Probe:
+    model: Model
+    #: Each support model, with the target's label for each of its own.
+    supports: Sequence[tuple[Model, dict[Any, Any]]]
+    #: The most variants of a text that may be asked about.
+    budget: int
+    margin_scale: float
+    settings: Settings
+    #: Given the input's label and another, whether an attacker would lose by the other.
+    foils: Callable[[Any, Any], bool]
+
+    def open(self, texts: list[str]) -> list[Case]:
+        """Ask about the inputs themselves."""
+        return [
+            Case(text, self._read(raw, raw[0]), self.foils(raw[0], raw[0]), self.budget)
+            for text, raw in zip(texts, self._ask(texts), strict=True)
+        ]
+
+    def ask(self, cases: Sequence[Case], readings: Sequence[Sequence[Reading]]) -> list[Case]:
+        """Ask about each case's readings, in their order, as far as its budget allows."""
+        planned = list(map(_within_budget, cases, readings))
+        replies = ask_streamed((new for _, new in planned), self._ask)
+        return [
+            self._with_answers(case, asked, dict(zip(new, raws, strict=True))) if asked else case
+            for case, (asked, new), raws in zip(cases, planned, replies, strict=True)
+        ]
+
+    def dissent(self, texts: list[str]) -> list[float]:
+        """Return the share of support models that would foil an attacker who sent each text."""
+        if not (self.supports and texts):
+            return [0.0] * len(texts)
+        others = [support_labels(*support, self.model, texts) for support in self.supports]
+        return [
+            sum(self.foils(own, label) for label in theirs) / len(theirs)
+            for own, *theirs in zip(self.model.labels(texts), *others, strict=True)
+        ]
+
+    def _ask(self, texts: list[str]) -> list[_Raw]:
+        if "logits" not in self.model.offers:
+            return [(label, None) for label in self.model.labels(texts)]
+        logits = self.model.logits(texts)
+        return list(zip(self.model.labels_of(logits), logits.tolist(), strict=True))
+
+    def _with_answers(
+        self, case: Case, asked: list[tuple[Reading, str]], raws: dict[str, _Raw]
+    ) -> Case:
+        new = tuple((text, self._read(raw, case.reply.label)) for text, raw in raws.items())
+        known = dict([(case.text, case.reply), *case.replies, *new])
+        # Rounded, so that the size of a batch never decides what is asked next.
+        answers = tuple(
+            Answer(reading, known[text], round(case.reply.margin - known[text].margin, 3))
+            for reading, text in asked
+        )
+        return case._replace(answers=case.answers + answers, replies=case.replies + new)
+
+    def _read(self, raw: _Raw, own_label: Any) -> Reply:
+        (label, logits), classes = raw, self.model.classes_
+        columns = [] if logits is None or classes is None else classes.tolist()
+        rivals = [at for at, one in enumerate(columns) if self.foils(own_label, one)]
+        if logits is None or not 0 < len(rivals) < len(columns):
+            half = self.settings.usual_margin / 2
+            return Reply(label, -half if self.foils(own_label, label) else half, label)
+        rival = max(rivals, key=logits.__getitem__)
+        leader = max(logit for at, logit in enumerate(logits) if at not in rivals)
+        lead, most = (leader - logits[rival]) * self.margin_scale, self.settings.largest_margin
+        return Reply(label, max(-most, min(lead, most)), columns[rival])
+
+
+def _within_budget(
+    case: Case, readings: Sequence[Reading]
+) -> tuple[list[tuple[Reading, str]], list[str]]:
+    """Return the readings that can be answered, with their texts, and the texts that are new."""
+    asked, new = list[tuple[Reading, str]](), list[str]()
+    known = {case.text, *(text for text, _ in case.replies)}
+    for reading in readings:
+        text = apply_repairs(case.text, reading.repairs)
+        if text not in known:
+            if len(new) == case.left:
+                break
+            known.add(text)
+            new.append(text)
+        asked.append((reading, text))
+    return asked, new

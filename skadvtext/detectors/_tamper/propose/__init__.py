@@ -1,0 +1,1 @@
+"""The first stage: from a text, and any earlier answers, to readings. It never asks the target."""

@@ -1,0 +1,105 @@
+"""Every number that tunes a plan. `fit` keeps the record, so the defaults may change."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+from skadvtext.repair import Repair
+
+_USUAL_WEIGHTS = {
+    "repair_flips": 0.5, "repair_weakens": 0.5, "repair_blocks": 1.0, "support_disagrees": 0.5,
+}  # fmt: skip
+_USUAL_GATE_WEIGHTS = {
+    "low_confidence": 0.8, "fragility": 0.2, "repair_flips": 0.5, "repair_weakens": 0.5,
+    "odd_words": 0.3,
+}  # fmt: skip
+_HEDGE = {"low_confidence": 0.3, "fragility": 0.15}
+_FLOORS = {"fragility": -8.0, "repair_flips": -2.0, "repair_weakens": 2.0, "repair_blocks": -6.0}
+
+
+@dataclass(frozen=True, kw_only=True)
+class Settings:
+    """Each plan gives the first three. All were chosen on validation rows."""
+
+    #: By kind of repair, the log-odds that such a change is meant to evade, and the plausibility
+    #: beyond which it only shows that there was a change, not that it was meant. "other" stands
+    #: for every kind that is not listed.
+    intents: Mapping[str, tuple[float, float]]
+    #: The share of clean texts that each gate lets through.
+    gate_shares: tuple[float, ...]
+    #: How many words are put back alone after each of the first three gates.
+    singles: tuple[int, ...]
+
+    # Proposing: disguises.
+    #: The least plausible guess that is searched for.
+    min_plausibility: float = -2.0
+    #: The share of ordinary texts that may have a plausible guess.
+    guessed_share: float = 0.15
+    #: A second guess this near to the first is worth a query.
+    rivals_within: float = 2.5
+    most_rivals: int = 3
+    #: A reading that moves the margin this far is taken apart, to see which repairs mattered.
+    notable_swing: float = 0.5
+    most_asked_alone: int = 10
+
+    # Proposing: windows.
+    #: A text is unpadded up to this quantile of the traffic's lengths, kept within these bounds.
+    unpadded_share: float = 0.6
+    unpadded_words: tuple[int, int] = (6, 24)
+    kept_for_windows: int = 8
+    most_windows: int = 6
+    pieces_at_an_end: int = 3
+    #: A text gets two windows until the log of its length, over the usual one, reaches this.
+    hardly_longer: float = 0.5
+    #: Length is the only sign of padding that needs no query, so it weighs more than plausibility.
+    per_length: float = 2.0
+    longest: float = 1.5
+
+    # Proposing: words.
+    replaced_at_once: int = 4
+    mask_groups: int = 3
+    piles: int = 3
+    #: What each further repair adds to a pile's prior, and the most that its own prior can add.
+    another_edit: float = -1.2
+    most_from_one_edit: float = 3.0
+    #: The log-probability that some word, which no repairer finds, was turned into this one.
+    unexplained: float = -22.0
+    #: How much a word's likelihood rests on its context rather than its frequency, and how much an
+    #: unlikely next word counts against it.
+    context: float = 0.7
+    next_word: float = 0.3
+
+    # Probing. Margins are scaled so that the median clean text has the usual one.
+    usual_margin: float = 5.0
+    largest_margin: float = 20.0
+
+    # Weighing.
+    #: Plausibility is overconfident, so it is tempered.
+    tempering: float = 0.4
+    smallest_margin: float = 0.05
+    flip_softness: float = 0.4
+    block_softness: float = 0.2
+    #: Honest slips also tip texts that are near the boundary, so a block counts by its swing.
+    per_swing: float = 2.5
+    largest_swing: float = 8.0
+    #: How much a reading that changes the label is preferred as the explanation.
+    for_a_flip: float = 3.0
+    #: Evidence this strong needs no more, whatever the gates say.
+    decisive: float = 4.0
+    #: Evidence weaker than this is noise. Flattening it leaves such texts to the other signals.
+    floors: Mapping[str, float] = field(default_factory=_FLOORS.copy)
+
+    # Learning. Weights are pulled to the usual ones, which decide when attacks are few or none.
+    usual_weights: Mapping[str, float] = field(default_factory=_USUAL_WEIGHTS.copy)
+    usual_gate_weights: Mapping[str, float] = field(default_factory=_USUAL_GATE_WEIGHTS.copy)
+    pull: float = 2.0
+    intercept_without_attacks: float = -3.0
+    #: Known attacks leave odd words, so a plain fit would ignore the other signals, which are all
+    #: that natural words leave. Each unit of weight on a repair brings them this much.
+    hedge: Mapping[str, float] = field(default_factory=_HEDGE.copy)
+
+    def prior(self, repair: Repair) -> float:
+        """Return the log-odds that the span was made from the replacement, in order to evade."""
+        intent, cap = self.intents.get(repair.kind) or self.intents["other"]
+        return self.tempering * min(repair.plausibility, cap) + intent
