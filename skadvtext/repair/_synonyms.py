@@ -22,8 +22,7 @@ from skadvtext.perturb import (
     usual_form,
 )
 from skadvtext.repair._base import Repair, Repairer
-from skadvtext.repair._lexicon import check_languages, get_lexicon
-from skadvtext.repair._spans import plain_words
+from skadvtext.repair._languages import check_languages
 from skadvtext.repair._vocabulary import check_vocabulary
 from skadvtext.repair._word_origins import (
     LOG_BILLION,
@@ -32,6 +31,7 @@ from skadvtext.repair._word_origins import (
     origins,
     synonym_origins,
 )
+from skadvtext.repair._words import get_lexicon, plain_words
 from skadvtext.text import Word
 
 # In the units of `log_frequency`: a word that no list has is about as rare as the rarest listed.

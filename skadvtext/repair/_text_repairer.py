@@ -13,10 +13,14 @@ from sklearn.utils import Tags
 
 from skadvtext._utils.parameters import check_number
 from skadvtext.repair._base import Repair, apply_repairs, best_apart
-from skadvtext.repair._disguise import DisguiseRepairer
-from skadvtext.repair._lexicon import warn_if_unspaced
+from skadvtext.repair._disguise import DisguiseRepairer, FoldRepairer
+from skadvtext.repair._evidence import fit_evidence
+from skadvtext.repair._languages import check_languages
 from skadvtext.repair._vocabulary import count_odd_spellings, familiar_spellings
 from skadvtext.text import check_texts
+
+# The least and the most that `fit` allows as the share of ordinary texts that guesses change.
+_CHANGED_SHARES = (0.02, 0.04)
 
 
 class TextRepairer(TransformerMixin, BaseEstimator):
@@ -25,22 +29,29 @@ class TextRepairer(TransformerMixin, BaseEstimator):
     It needs no classifier, and fits at the head of a ``Pipeline``. It undoes disguises and clear
     misspellings, but neither synonyms nor padding, which only the target can reveal.
 
+    Give `fit` a few hundred ordinary texts or more. It sets how much evidence each kind of guess
+    needs, so that 2 to 4% of such texts are changed at most.
+
     Parameters
     ----------
     language : str or list of str, default="en"
-        wordfreq codes. A word that is ordinary in any of them is ordinary.
+        Language codes. A word that is ordinary in any of them is ordinary.
     vocabulary : collection of str, optional
         More words that are ordinary in this traffic: product names, slang.
+    guess : bool, default=True
+        With False, only fonts, marks, hidden characters and look-alikes of a word's own script are
+        undone. That is fast, needs no word list and no `fit`, and keeps proper spelling.
     learn_vocabulary : bool, default=False
         Let `fit` learn the spellings that recur in its texts. Those must then be clean: a
         classifier's training set may hold the very disguises that are to be undone.
     min_plausibility : float, default=0.0
-        Apply a repair if its log-odds are higher. Raise it to change less.
+        Apply a guess if its log-odds are higher. Raise it to change less.
 
     Attributes
     ----------
-    repairer_ : DisguiseRepairer
-        What proposes the repairs. Calling `fit` is optional.
+    repairer_ : Repairer
+        What proposes the repairs: with `guess`, a :class:`DisguiseRepairer` with a fitted
+        `min_evidence`. Calling `fit` is optional.
 
     Examples
     --------
@@ -53,20 +64,27 @@ class TextRepairer(TransformerMixin, BaseEstimator):
         *,
         language: str | Sequence[str] = "en",
         vocabulary: Collection[str] | None = None,
+        guess: bool = True,
         learn_vocabulary: bool = False,
         min_plausibility: float = 0.0,
     ) -> None:
         self.language = language
         self.vocabulary = vocabulary
+        self.guess = guess
         self.learn_vocabulary = learn_vocabulary
         self.min_plausibility = min_plausibility
 
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        super().__setstate__({"guess": True, **state})
+
     def fit(self, X: Any, y: Any = None) -> Self:
-        """Check the parameters and, with `learn_vocabulary`, learn from the texts `X`."""
+        """Learn from the ordinary texts `X` how much evidence a guess needs."""
         texts, repairer = check_texts(X), self._new_repairer()
-        if self.learn_vocabulary:
-            familiar = familiar_spellings(count_odd_spellings(repairer, texts))
-            repairer = replace(repairer, familiar=familiar)
+        if isinstance(repairer, DisguiseRepairer):
+            if self.learn_vocabulary:
+                familiar = familiar_spellings(count_odd_spellings(repairer, texts))
+                repairer = replace(repairer, familiar=familiar)
+            repairer = fit_evidence(repairer, texts, _CHANGED_SHARES)
         self.repairer_ = repairer
         return self
 
@@ -90,10 +108,12 @@ class TextRepairer(TransformerMixin, BaseEstimator):
         tags.input_tags.two_d_array = tags.requires_fit = False
         return tags
 
-    def _new_repairer(self) -> DisguiseRepairer:
+    def _new_repairer(self) -> DisguiseRepairer | FoldRepairer:
         check_number(self.min_plausibility, "min_plausibility", "[-10, inf)")
-        repairer = DisguiseRepairer(
+        if not isinstance(self.guess, bool | np.bool_):
+            raise ValueError(f"guess must be True or False, not {self.guess!r}.")
+        if not self.guess:
+            return FoldRepairer(check_languages(self.language, need_words=False))
+        return DisguiseRepairer(
             self.language, self.vocabulary, min_plausibility=self.min_plausibility
         )
-        warn_if_unspaced(repairer.language)
-        return repairer

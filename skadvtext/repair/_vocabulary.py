@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from typing import Any
 
 from skadvtext.repair._base import Repairer
-from skadvtext.repair._spans import edges
+from skadvtext.repair._words import edges
 
 #: A spelling is familiar once this many distinct clean texts have it.
 FAMILIAR_FROM = 3

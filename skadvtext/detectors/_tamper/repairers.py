@@ -19,6 +19,7 @@ from skadvtext.repair import (
     count_odd_spellings,
     count_words,
     familiar_spellings,
+    fit_evidence,
 )
 
 
@@ -64,6 +65,7 @@ def _built_in(
     disguises = DisguiseRepairer(
         wishes.language, wishes.vocabulary, min_plausibility=settings.min_plausibility
     )
+    disguises = fit_evidence(disguises, clean, settings.guessed_shares)
     others: list[Repairer] = []
     if wishes.padding:
         usual = np.quantile([count_words(text) for text in clean], settings.unpadded_share)

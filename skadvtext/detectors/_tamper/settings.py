@@ -34,8 +34,8 @@ class Settings:
     # Proposing: disguises.
     #: The least plausible guess that is searched for.
     min_plausibility: float = -2.0
-    #: The share of ordinary texts that may have a plausible guess.
-    guessed_share: float = 0.15
+    #: The bounds on the share of ordinary texts that may have a plausible guess.
+    guessed_shares: tuple[float, float] = (0.2, 0.3)
     #: A second guess this near to the first is worth a query.
     rivals_within: float = 2.5
     most_rivals: int = 3

@@ -10,35 +10,61 @@ from collections.abc import Iterator
 
 import regex
 
-from skadvtext.repair._honest import ORDINARY
-from skadvtext.repair._lexicon import Lexicon
+from skadvtext.repair._languages import UNSPACED, UNSPACED_SCRIPTS
+from skadvtext.repair._words.lexicon import Lexicon
 from skadvtext.text import Word
 
 Span = tuple[int, int]
+#: No longer span is searched.
+LONGEST_SPAN = 400
 
 # White space that no span crosses. It stands in for what is ordinary.
 _BARRIER = "\x1f"
 _TOKEN = re.compile(r"\S+")
-_MAY_BE_ORDINARY = re.compile(r"[#&@\\<=;]|\w\.\w\w|://")
-_CORE = regex.compile(r"[\p{L}\p{N}](?:.*[\p{L}\p{N}])?\p{M}*+", regex.S)
+_MAY_BE_ORDINARY = re.compile(r"[#&@\\<=;]|\w\.\w\w|://|http|[:\ufffd\xf0\xe2]")
+# Addresses, tags, markup and escapes, which are no disguise of anything.
+_ORDINARY = regex.compile(
+    r"""(?i:https?://|www\.|(?<![a-z])(?:[a-z]{2,12}+://|mailto:|tel:\+?\d))[^\s<>"]++ | https?\b
+    | <\w++(?:\s++[\w:-]++=(?:"[^"<>]*+"|'[^'<>]*+'|[^\s"'<>]++))++\s*+/?>
+    | (?<![\w.+-])[\w.+-]++@[\w-]++\.[\w.]++
+    | (?<![\w.-])(?:[\w-]++\.)++[a-z]{2,12}+/\S++
+    | (?<![\w.-])(?:[\w-]{2,}+\.)++
+      (?i:com|org|net|gov|edu|info|biz|xyz|io|co|uk|de|es|fr|nl|pl|ru|cn|jp|kr|br|id)\b
+    | (?<!\w)\w{4,}+=[/"']*+(?!\w++://)[\w/.-]++"*+ | (?<!\w)(?:href|src)=["']?
+    | (?<![\w\#])\#\w++ | (?<=\w{3}|\\n)\#\w{4,}+
+    | (?:&lt;|<)/?\w++\s?/?(?:&gt;|>) | &?\#\d{2,4};\w*+ | &\w{2,6}+; | \b(?:amp|quot);
+    | \\u[0-9a-fA-F]{4} | \\n
+    | (?<!\S)[:;]['-]?[DdPpOoSsv3](?![\w:;])  # faces
+    | (?<!\S)\S*?(?:\ufffd|\xf0\u0178|\xe2\u20ac)\S*+  # a wrong encoding
+    """,
+    regex.VERBOSE,
+)
+# One such character among letters may be a look-alike, unless its language is in use.
+_UNSPACED_RUN, _UNSPACED_ANY = (regex.compile(f"[{UNSPACED}]{{{n},}}+") for n in (2, 1))
+# A raised digit is a power, a footnote or a doubled word, and never a letter.
+_ALNUM = r"[[\p{L}\p{N}]--[\u00b2\u00b3\u00b9\u00bc-\u00be\u2070-\u2089]]"
+_CORE = regex.compile(rf"{_ALNUM}(?:.*{_ALNUM})?[\p{{M}}--\p{{Variation_Selector}}]*+", regex.S | regex.V1)
 _PART = regex.compile(r"(?:[^-/,.;:?!\"()\\\u2013\u2014\u2026]|(?<!!)!(?!!))++")
 _SILENT = regex.compile(r"[\p{M}\p{Cf}]++")
 _PLAIN_WORD = regex.compile(
     r"(?<![\p{L}\p{N}\p{M}@_])\p{L}[\p{L}\p{M}]*+(?:['\u2019]\p{L}++)?+(?![\p{N}_])"
 )
 _STRAY, _STRAY_AT_END = regex.compile(r"[\s\p{Cf}]*+"), regex.compile(r"(?r)[\s\p{Cf}]*+")
-_USUAL_EDGES = ".,!?:;\"'()\u2026\u201c\u201d"
+_USUAL_EDGES = ".,!?:;\"'()\u2026\u201c\u201d\u00ab\u00bb\u060c\u061f"
 # A word at least this common is taken as written, unless its letters are part of a spaced word.
 _COMMON = -11.5
 _FEWEST_SPACED, _MOST_SPACED, _MOST_PIECES = 3, 100, 3
 
 
 def find_spans(text: str, lexicon: Lexicon) -> Iterator[Span]:
-    text = _without_ordinary(text)
+    text = without_ordinary(text)
+    if not text.isascii():
+        is_in_use = any(one.script in UNSPACED_SCRIPTS for one in lexicon.languages)
+        text = (_UNSPACED_ANY if is_in_use else _UNSPACED_RUN).sub(_barrier, text)
     known, tokens = lexicon.known, list(_TOKEN.finditer(text))
-    cores = [token[0].strip(_USUAL_EDGES).casefold() for token in tokens]
+    cores = [lexicon.key(token[0].strip(_USUAL_EDGES)[:LONGEST_SPAN]) for token in tokens]
     for at, (token, core) in enumerate(zip(tokens, cores, strict=True)):
-        if known.get(core, _COMMON) > _COMMON and core.isascii() and len(core) > 2:
+        if known.get(core, _COMMON) > _COMMON and len(core) > 2:
             continue
         if known.get(core, _COMMON) <= _COMMON or not core.isalpha() or not token[0].isascii():
             yield token.span()
@@ -50,9 +76,7 @@ def find_spans(text: str, lexicon: Lexicon) -> Iterator[Span]:
 
 def plain_words(text: str) -> list[Word]:
     """Return the words that are made of letters, without numbers, addresses, tags and mentions."""
-    return [
-        Word(found[0], *found.span()) for found in _PLAIN_WORD.finditer(_without_ordinary(text))
-    ]
+    return [Word(found[0], *found.span()) for found in _PLAIN_WORD.finditer(without_ordinary(text))]
 
 
 def without_stray_marks(text: str, start: int, end: int) -> Span:
@@ -61,10 +85,14 @@ def without_stray_marks(text: str, start: int, end: int) -> Span:
     return start, _STRAY_AT_END.match(text, start, end).start()
 
 
-def _without_ordinary(text: str) -> str:
+def without_ordinary(text: str) -> str:
     if not _MAY_BE_ORDINARY.search(text):
         return text
-    return ORDINARY.sub(lambda found: _BARRIER * len(found[0]), text)
+    return _ORDINARY.sub(_barrier, text)
+
+
+def _barrier(found: regex.Match[str]) -> str:
+    return _BARRIER * len(found[0])
 
 
 def edges(span: str) -> Span:

@@ -5,15 +5,16 @@ from __future__ import annotations
 from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
-from skadvtext.repair._lexicon import Lexicon
-from skadvtext.repair._tricks import TRICKS
-from skadvtext.repair._tricks.reading import ANY_LETTER, ANY_VOWEL, VOWELS, WORD_END
+from skadvtext.repair._words.lexicon import Lexicon
+from skadvtext.repair._words.tricks import ANY_LETTER, ANY_VOWEL, WORD_END, WORD_TRICKS, Tricks
 
 _BEAM_WIDTH, _BEAM_DEPTH = 24, 16.0
 # Any string can be cut into rare or short words, so each of several must be a common one.
 _RAREST_OF_SEVERAL = {1: -5.0, 2: -8.0, 3: -11.5}
 _RAREST_LONGER = -14.5
 _LOOSE_TRICKS = ("sound_alike", "typo")
+# Kept beside the bits of the tricks. A reading may drop one letter, and so never a word.
+_DROPS_A_LETTER = 1 << len(WORD_TRICKS)
 _NUMBER, _SHORTEST_NUMBER = 10.0, 3
 
 #: How many characters, their letters, the cost, the trick's bit, and the cost of starting it.
@@ -35,20 +36,27 @@ class Decoding(NamedTuple):
 
 
 class Decoder:
-    def __init__(self, lexicon: Lexicon, tricks: Sequence[str], costs: Mapping[str, float]) -> None:
-        self.lexicon, self.costs = lexicon, costs
-        self.tricks = [name for name in TRICKS if name in tricks]
+    def __init__(
+        self, lexicon: Lexicon, tricks: Tricks, names: Sequence[str], costs: Mapping[str, float]
+    ) -> None:
+        self.lexicon, self.tricks, self.costs = lexicon, tricks, costs
+        self._bits = bits = {name: 1 << at for at, name in enumerate(WORD_TRICKS) if name in names}
         # With these, some string of words would fit any long span, so they serve one word alone.
-        self._loose = sum(1 << at for at, name in enumerate(self.tricks) if name in _LOOSE_TRICKS)
-        self._readers = [(TRICKS[one], 1 << at, costs[one]) for at, one in enumerate(self.tricks)]
+        self._loose = sum(bits.get(name, 0) for name in _LOOSE_TRICKS) | _DROPS_A_LETTER
+        self._readers = [(getattr(tricks, name), bits[name], costs[name]) for name in bits]
 
     def decode(
-        self, span: str, starts: Mapping[int, float], ends: Mapping[int, float], limit: float
+        self,
+        span: str,
+        written: str,
+        starts: Mapping[int, float],
+        ends: Mapping[int, float],
+        limit: float,
     ) -> list[Decoding]:
         """Return the readings that use a trick and cost less than `limit`, best first.
 
         `starts` and `ends` hold where a word may begin and end, with the cost of the punctuation
-        that this leaves outside.
+        that this leaves outside. `written` is the span before the fold chose its look-alikes.
         """
         beams: list[_Beam] = [{} for _ in range(len(span) + 1)]
         for start, cost in starts.items():
@@ -60,20 +68,26 @@ class Decoder:
             for one in self._finished(beam, at, ends[at], limit) if at in ends else ():
                 found[one.words] = min(one, found.get(one.words, one))
             if at < len(span):
-                standing, moving = self._steps(span, at)
+                standing, moving = self._steps(span, written[at], at)
                 if standing:
                     self._advance(beams, at, standing, limit)
                 self._advance(beams, at, moving, limit)
         return sorted(found.values())
 
-    def _steps(self, span: str, at: int) -> tuple[list[_Step], list[_Step]]:
+    def _steps(self, span: str, written: str, at: int) -> tuple[list[_Step], list[_Step]]:
         """Return the steps that read no character, and the others; each cheapest first."""
         costs = self.costs
-        steps = [(1, span[at].casefold(), 0.0, 0, 0.0)]
+        steps = [(1, key, 0.0, 0, 0.0) for key in self.lexicon.letter_keys(span[at])]
+        if written != span[at]:
+            others = [written.lower(), *(one for one, _ in self.tricks.shapes_of(written))]
+            steps += [
+                (1, one, costs["other_shape"], self._bits["lookalike"], 0.0) for one in others
+            ]
         for readings, bit, onset in self._readers:
             for width, letters, edit in readings(span, at):
-                steps.append((width, letters, costs[edit], bit, onset))
-        if span[at].isdigit() and not span[at - 1 : at].isdigit():
+                bits = bit | _DROPS_A_LETTER if edit == "added_letter" else bit
+                steps.append((width, letters, costs[edit], bits, onset))
+        if span[at].isdecimal() and not span[at - 1 : at].isdecimal():
             number = span[at : len(span) - len(span[at:].lstrip("0123456789"))]
             if len(number) >= _SHORTEST_NUMBER:
                 steps.append((len(number), number, _NUMBER, 0, 0.0))
@@ -93,7 +107,7 @@ class Decoder:
                     break
                 if bit and not used & bit:
                     price += onset
-                if hope + price > limit or (done and bit & self._loose):
+                if hope + price > limit or (done and bit & self._loose) or used & bit & _DROPS_A_LETTER:
                     continue
                 cost, finished = spent + price, done
                 if letters == WORD_END:
@@ -104,7 +118,7 @@ class Decoder:
                 elif bit and letters[-1:] in (ANY_LETTER, ANY_VOWEL):
                     stem = word + letters[:-1]
                     options = continuations(stem) if stem in beginnings else []
-                elif (longer := word + letters) in beginnings and (longer or done):
+                elif (longer := word + letters) in beginnings and (longer or done or not bit):
                     options = [(longer, beginnings[longer])]
                 elif not word and len(letters) >= _SHORTEST_NUMBER and letters.isdigit():
                     options = [(letters, 0.0)]
@@ -114,7 +128,7 @@ class Decoder:
                 for longer, likelihood in options:
                     if cost - likelihood > limit:
                         break
-                    if bit and letters == ANY_VOWEL and longer[-1] not in VOWELS:
+                    if bit and letters == ANY_VOWEL and longer[-1] not in self.tricks.vowels:
                         continue
                     if longer not in beam or cost < beam[longer][1]:
                         beam[longer] = cost - likelihood, cost, longer, used | bit, finished, start
@@ -124,8 +138,10 @@ class Decoder:
         for _, spent, word, used, done, start in beam.values():
             if used and (word in originals or (done and word.isdigit())):
                 cost = spent + edge - (self._as_one_of_several(word) if done else self._alone(word))
+                if used & self._loose and used & ~self._loose:
+                    cost += self.costs["slip_in_disguise"]
                 if cost < limit:
-                    first_trick = self.tricks[(used & -used).bit_length() - 1]
+                    first_trick = WORD_TRICKS[(used & -used).bit_length() - 1]
                     yield Decoding(cost, done + word, start, end, first_trick)
 
     def _alone(self, word: str) -> float:

@@ -1,0 +1,256 @@
+"""Letters of one script in a word of another, read in the direction of the word's own script.
+
+No language mixes Latin, Cyrillic and Greek letters in a word, so such a word is put into the one
+script that can hold all of it. Where several can, the one that needs the fewest and closest
+look-alikes wins, and the script of the text around it breaks a tie.
+
+A few mixtures are honest: a Latin name with a Russian ending, a unit with a Greek prefix. Those,
+and whole words that could be in either script, change only in a text that has sure cases too.
+"""
+
+from __future__ import annotations
+
+import unicodedata
+from collections import Counter
+from collections.abc import Iterator
+from functools import cache, lru_cache
+from typing import NamedTuple
+
+import regex
+
+from skadvtext.repair._base import Repair
+from skadvtext.repair._fold.fonts import plain_form
+from skadvtext.repair._fold.pieces import (
+    ALPHABETIC,
+    LONGEST_WORD,
+    SURE,
+    is_some_spelling,
+    proper_letters,
+    script_of_letter,
+)
+from skadvtext.repair._languages import get_languages, get_script
+
+# The scripts that look-alikes are taken from. The micro sign and modifier letters are not letters.
+_LETTER = (
+    r"[[\p{Lu}\p{Ll}\p{Lisu}\p{Carian}\p{Lycian}\p{Canadian_Aboriginal}\p{Tifinagh}\p{Old_Italic}]"
+    r"--[\N{MICRO SIGN}\u2100-\u214f\ufb00-\ufb06]]"
+)
+# The letter after a backslash belongs to an escape.
+_WORD = regex.compile(rf"(?<!\\(?=[nrt])){_LETTER}{{1,{LONGEST_WORD}}}+", regex.V1)
+_NOT_ASCII = regex.compile(rf"[{_LETTER}--\p{{ASCII}}]", regex.V1)
+_TOKEN, _ADDRESS = regex.compile(r"\S++"), regex.compile(r"://|@")
+_KATAKANA_IN_HAN = regex.compile(r"(?<![\u3040-\u30ff])\p{Katakana}(?![\u3040-\u30ff])")
+_HAN, _HIRAGANA = regex.compile(r"\p{Han}"), regex.compile(r"\p{Hiragana}")
+# The costs of a reading: per look-alike, and for a script that the text or the languages lack.
+_SAME, _SIMILAR, _SIMILAR_ELSEWHERE, _ELSEWHERE, _UNNAMED = 0.3, 0.6, 3.0, 1.5, 2.0
+_SURE_CASES_NEEDED = 2
+
+
+class _Twin(NamedTuple):
+    letter: str
+    is_same: bool
+
+
+#: The twins that replace some letters of a word, by their places.
+_Changes = dict[int, _Twin]
+
+
+class _Reading(NamedTuple):
+    word: str
+    script: str
+    is_sure: bool
+
+
+def into_own_scripts(text: str, codes: tuple[str, ...]) -> Iterator[Repair]:
+    """Yield repairs that keep each word's length."""
+    if not _NOT_ASCII.search(text):
+        return
+    if _named_scripts(codes).issuperset(map(_home, _WORD.findall(text))):
+        return
+    usual, found = _usual_script(text, codes), []
+    for token in _TOKEN.finditer(text):
+        context = _context(token[0], usual, codes)
+        for word in _WORD.finditer(text, *token.span()):
+            if reading := _read(word[0], context, usual, codes):
+                found.append((word, reading))
+    has_sure_cases = sum(reading.is_sure for _, reading in found) >= _SURE_CASES_NEEDED
+    for word, reading in found:
+        if reading.is_sure or (has_sure_cases and reading.script == usual):
+            yield Repair(word.start(), word.end(), reading.word, SURE, "lookalike")
+
+
+def katakana_into_han(text: str, codes: tuple[str, ...]) -> Iterator[Repair]:
+    if "zh" not in codes or _HIRAGANA.search(text):
+        return
+    for found in _KATAKANA_IN_HAN.finditer(text):
+        twin = _listed("han").get(found[0])
+        if twin and _HAN.search(text, max(0, found.start() - 1), found.end() + 1):
+            yield Repair(found.start(), found.end(), twin[0].letter, SURE, "lookalike")
+
+
+def twins(character: str, script: str) -> list[_Twin]:
+    """Return the letters of a script that a character of another looks like, closest first."""
+    if listed := _listed(script).get(character):
+        return listed
+    if character in script_of_letter():
+        return _with_accent(character, script)
+    latin = _latin_twin(character)
+    if latin is None or script == "latin":
+        return [latin] if latin else []
+    return [_Twin(one.letter, False) for one in _listed(script).get(latin.letter, [])]
+
+
+@cache
+def _named_scripts(codes: tuple[str, ...]) -> frozenset[str]:
+    """Names and addresses bring Latin letters into every language."""
+    return frozenset({"latin", *(one.script for one in get_languages(codes))})
+
+
+@lru_cache(maxsize=50_000)
+def _home(word: str) -> str | None:
+    """Return the one script in which some language could spell the word."""
+    scripts = set(map(script_of_letter().get, word))
+    script = scripts.pop() if len(scripts) == 1 else None
+    return script if script and (word.isascii() or is_some_spelling(word, script)) else None
+
+
+def _usual_script(text: str, codes: tuple[str, ...]) -> str:
+    """Return the script that most words tell of, or else that of the first language."""
+    words = [word for one in text.split() if not _ADDRESS.search(one) for word in _WORD.findall(one)]
+    counts = Counter(script for word in words for script in _told_by(word, codes, _home(word)))
+    named = [one.script for one in get_languages(codes) if one.script in ALPHABETIC]
+    return max(dict.fromkeys([*named, *ALPHABETIC]), key=lambda script: counts[script])
+
+
+def _context(token: str, usual: str, codes: tuple[str, ...]) -> str:
+    """The parts of an address or a compound are of one script, whatever the text's."""
+    told = _told_by(token, codes, None)
+    return told.pop() if len(told) == 1 else usual
+
+
+def _told_by(word: str, codes: tuple[str, ...], home: str | None) -> set[str]:
+    """Return the scripts that a word's letters could only be of, or else its home if it is plain."""
+    telling = _telling_letters(codes)
+    told = {telling[letter] for letter in word if letter in telling}
+    if told or home is None:
+        return told
+    other = "cyrillic" if home == "latin" else "latin"
+    is_disguise = all((twin := _twin(one, other, codes)) and twin.is_same for one in word)
+    return set() if is_disguise else {home}
+
+
+@cache
+def _telling_letters(codes: tuple[str, ...]) -> dict[str, str]:
+    """Return the script of each letter that looks like none of the other named scripts."""
+    named = _named_scripts(codes).intersection(ALPHABETIC)
+    return {
+        letter: script
+        for letter, script in script_of_letter().items()
+        if not any(_twin(letter, other, codes) for other in named - {script})
+    }
+
+
+@lru_cache(maxsize=50_000)
+def _read(word: str, context: str, usual: str, codes: tuple[str, ...]) -> _Reading | None:
+    named, scripts = _named_scripts(codes), {script_of_letter().get(letter) for letter in word}
+    options = []
+    for script in (one for one in ALPHABETIC if one == context or one in scripts):
+        if changes := _changes(word, script, codes):
+            loosely = _SIMILAR if script == context else _SIMILAR_ELSEWHERE
+            cost = sum(_SAME if twin.is_same else loosely for twin in changes.values())
+            cost += _ELSEWHERE * (script != context) + _UNNAMED * (script not in named)
+            options.append((cost, script, changes))
+    if not options:
+        return None
+    _, script, changes = min(options, key=lambda option: option[0])
+    plain = _changed(word, changes)
+    if script not in scripts:
+        is_sure = _is_whole_word_sure(word, changes, named)
+        return None if is_sure is None else _Reading(plain, script, is_sure)
+    if script == "latin" and _is_notation(word, changes):
+        return None
+    return _Reading(plain, script, not _may_be_glued(word, script, usual, changes, codes))
+
+
+def _changes(word: str, script: str, codes: tuple[str, ...]) -> _Changes:
+    """Return the twin of each letter that is not of a script, or nothing if one has none."""
+    others = [at for at, letter in enumerate(word) if script_of_letter().get(letter) != script]
+    found = {at: twin for at in others if (twin := _twin(word[at], script, codes))}
+    return found if len(found) == len(others) else {}
+
+
+def _changed(word: str, changes: _Changes) -> str:
+    letters = [changes[at].letter if at in changes else one for at, one in enumerate(word)]
+    if any(letter.islower() for letter in letters[1:]) and not "".join(letters).isascii():
+        # A capital may pass for a small letter of another script.
+        letters = [one.lower() if at and at in changes else one for at, one in enumerate(letters)]
+    return "".join(letters)
+
+
+def _is_whole_word_sure(word: str, changes: _Changes, named: frozenset[str]) -> bool | None:
+    """Judge a word that has no letter of the script around it; None if it is surely honest."""
+    home, all_same = _home(word), all(twin.is_same for twin in changes.values())
+    if home is None and len(word) > 2:  # letters of several other scripts, or of no language
+        return all_same or len({unicodedata.name(letter, "")[:5] for letter in word}) > 1
+    if not all_same or (home == "greek" and len(word) < 3):
+        return None
+    return home not in named and len(word) > 2
+
+
+def _is_notation(word: str, changes: _Changes) -> bool:
+    """Science puts a Greek letter before a unit or after an abbreviation."""
+    if list(changes) not in ([0], [len(word) - 1]):
+        return False
+    [(at, twin)] = changes.items()
+    letter, rest = word[at], word[:at] + word[at + 1 :]
+    passes_for_latin = twin.is_same and (letter.isupper() or twin.letter == "o")
+    is_unit = len(rest) < 3 or rest.isupper() or letter == "\N{GREEK SMALL LETTER MU}"
+    return script_of_letter().get(letter) == "greek" and is_unit and not passes_for_latin
+
+
+def _may_be_glued(
+    word: str, script: str, usual: str, changes: _Changes, codes: tuple[str, ...]
+) -> bool:
+    """Return whether it may be a word of one script, joined to a word or an ending of another."""
+    switches = [at for at in range(1, len(word)) if (at in changes) != (at - 1 in changes)]
+    if len(switches) != 1:
+        return False
+    stem, rest = word[: switches[0]], word[switches[0] :]
+    endings = [one.suffixes.split() for one in get_languages(codes) if one.script == usual]
+    is_inflected = script == "latin" and len(stem) > 2 and any(rest in own for own in endings)
+    is_abbreviation = stem.isupper() and len(stem) > 1 and rest.islower()
+    is_loose = not all(twin.is_same for twin in changes.values())
+    return (stem.isascii() and (is_inflected or is_abbreviation)) or (is_loose and usual != "latin")
+
+
+def _twin(letter: str, script: str, codes: tuple[str, ...]) -> _Twin | None:
+    proper = proper_letters(codes, script)
+    return next((twin for twin in twins(letter, script) if twin.letter in proper), None)
+
+
+def _with_accent(character: str, script: str) -> list[_Twin]:
+    bare = unicodedata.normalize("NFD", character)[0]
+    return [_Twin(twin.letter, False) for twin in _listed(script).get(bare, [])]
+
+
+@cache
+def _listed(script: str) -> dict[str, list[_Twin]]:
+    table, found = get_script(script), dict[str, list[_Twin]]()
+    for entries, is_same in ((table.same, True), (table.similar, False)):
+        for letter, others in entries.items():
+            for other in others:
+                found.setdefault(other, []).append(_Twin(letter, is_same))
+    return found
+
+
+@lru_cache(maxsize=20_000)
+def _latin_twin(character: str) -> _Twin | None:
+    from confusable_homoglyphs.confusables import confusables_data
+
+    if listed := _listed("latin").get(character):
+        return listed[0]
+    similar = [plain_form(character), *(one["c"] for one in confusables_data.get(character, ()))]
+    letter = next((one for one in similar if one.isascii() and one.isalpha()), "")
+    if letter == "l" and not character.islower():  # Unicode files every upright stroke under l
+        letter = "I"
+    return _Twin(letter, True) if len(letter) == 1 else None

@@ -1,0 +1,125 @@
+"""Chinese in traditional forms, in pinyin, or in other characters of the same sound."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from functools import cache, cached_property, lru_cache
+
+import regex
+
+from skadvtext.repair._base import Repair
+from skadvtext.repair._unspaced.pinyin import PinyinReader
+from skadvtext.repair._unspaced.segmenter import Segmenter
+from skadvtext.repair._unspaced.sounds import LONGEST_SAID, SoundIndex, near, readings, syllables
+
+CHINESE_TRICKS = ("traditional", "pinyin", "homophone")
+
+_RUN = regex.compile(r"\p{Han}{1,200}+")
+_KANA = regex.compile(r"[\p{Hiragana}\p{Katakana}]{2}")
+# Each traditional character makes it surer that they are meant, and are not part of a name.
+_PER_TRADITIONAL, _MOST_TRADITIONAL, _MOST_RIVALS = 3.0, 3, 3
+# What a character costs when it is the first that a keyboard offers for its sound.
+_FIRST_OFFERED = 8.0
+
+
+@cache
+def _converter(direction: str) -> Callable[[str], str]:
+    from opencc import OpenCC
+
+    return OpenCC(direction).convert
+
+
+def simplified(run: str) -> str:
+    """Return a run of characters as the word list spells it."""
+    converted = _converter("t2s")(run)
+    return converted if len(converted) == len(run) else run
+
+
+class ChineseReader:
+    """One method for each of `CHINESE_TRICKS`."""
+
+    def __init__(
+        self,
+        segmenter: Segmenter,
+        latin_cost: Callable[[str], float],
+        costs: Mapping[str, float],
+        min_plausibility: float,
+    ) -> None:
+        self.segmenter, self.latin_cost = segmenter, latin_cost
+        self.costs, self.min_plausibility = costs, min_plausibility
+
+    def traditional(self, text: str) -> Iterator[Repair]:
+        for run in _runs(text):
+            plain = simplified(run[0])
+            changed = [at for at, one in enumerate(plain) if one != run[0][at]]
+            if changed and self.segmenter.cost(plain) < self.segmenter.cost(run[0]):
+                first, last = changed[0], changed[-1] + 1
+                evidence = _PER_TRADITIONAL * min(len(changed), _MOST_TRADITIONAL)
+                plausibility = evidence - self.costs["traditional"]
+                start, end = run.start() + first, run.start() + last
+                yield Repair(start, end, plain[first:last], plausibility, "traditional")
+
+    def pinyin(self, text: str) -> Iterator[Repair]:
+        return iter(()) if _KANA.search(text) else self._pinyin.propose(text)
+
+    def homophone(self, text: str) -> Iterator[Repair]:
+        for run in _runs(text):
+            plain = simplified(run[0])
+            for start, end, word, plausibility, kind in self._homophones(plain):
+                word = word if plain == run[0] else _converter("s2t")(word)
+                yield Repair(run.start() + start, run.start() + end, word, plausibility, kind)
+
+    @cached_property
+    def _index(self) -> SoundIndex:
+        return _index_of(self.segmenter)
+
+    @cached_property
+    def _pinyin(self) -> PinyinReader:
+        return PinyinReader(self.segmenter, self._index, simplified, self.latin_cost, self.costs)
+
+    def _homophones(self, run: str) -> Iterator[Repair]:
+        before, after = self.segmenter.before(run), self.segmenter.after(run)
+        for start in range(len(run) - 1):
+            for end, said, slurring in self._sayings(run, start):
+                room = before[-1] - before[start] - after[end] - self.costs["homophone"] - slurring
+                guesses = []
+                for cost, word in self._index.words.get(said, ()):
+                    if room - cost > self.min_plausibility and word != run[start:end]:
+                        plausibility = room - cost - self._swapping(word, run[start:end])
+                        guesses.append(Repair(start, end, word, plausibility, "homophone"))
+                yield from sorted(guesses, key=lambda one: -one.plausibility)[:_MOST_RIVALS]
+
+    def _sayings(self, run: str, start: int) -> Iterator[tuple[int, tuple[str, ...], float]]:
+        """Yield where each word from `start` would end, its syllables, and what slurs cost."""
+        paths: list[tuple[tuple[str, ...], float]] = [((), 0.0)]
+        for end in range(start + 1, min(len(run), start + LONGEST_SAID) + 1):
+            own = syllables(run[end - 1])
+            options = [(one, self.costs["near_sound"] * (at > 0)) for at, one in enumerate(own)]
+            options += [(other, self.costs["near_sound"]) for one in own[:1] for other in near(one)]
+            paths = [
+                ((*said, syllable), cost + slur)
+                for said, cost in paths
+                for syllable, slur in options
+                if not (cost and slur) and (*said, syllable) in self._index.beginnings
+            ]
+            if end - start > 1:
+                yield from ((end, said, cost) for said, cost in paths)
+
+    def _swapping(self, word: str, written: Sequence[str]) -> float:
+        """People take a character that comes to mind, and mostly one of the same tone."""
+        costs, total = self.costs, 0.0
+        for meant, used in zip(word, written, strict=True):
+            if meant != used:
+                rarity = self.segmenter.costs.get(used, math.inf) - _FIRST_OFFERED
+                total += costs["other_character"] + costs["rare_homophone"] * min(rarity, 9)
+                total += costs["other_tone"] * (readings(used)[0] not in readings(meant))
+        return total
+
+
+def _runs(text: str) -> Iterator[regex.Match[str]]:
+    """Japanese shares the characters, but not the words."""
+    return iter(()) if _KANA.search(text) else _RUN.finditer(text)
+
+
+_index_of = lru_cache(maxsize=2)(SoundIndex)

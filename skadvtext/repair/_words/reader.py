@@ -1,0 +1,175 @@
+"""Weigh the readings of each odd span of a text against the span as honest writing."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterator, Mapping, Sequence
+from functools import lru_cache
+from itertools import islice, product
+from typing import NamedTuple
+
+import regex
+
+from skadvtext.repair._base import Repair
+from skadvtext.repair._words.decoder import Decoder, Decoding
+from skadvtext.repair._words.honest import HonestText
+from skadvtext.repair._words.lexicon import Lexicon, scripts_of
+from skadvtext.repair._words.respelling import respelled
+from skadvtext.repair._words.spans import LONGEST_SPAN, edges, find_spans
+from skadvtext.repair._words.tricks import DOUBTFUL, Tricks
+from skadvtext.text import normalized
+
+_MOST_GUESSES, _SPANS_REMEMBERED = 4, 20_000
+# No word and edit together cost less, so a likelier span needs no search.
+_CHEAPEST_REPAIR = 11.0
+_LETTERS = regex.compile(r"[\p{L}\p{M}\p{N}]++")
+_VISIBLE_LETTER = regex.compile(r"(?!\p{Default_Ignorable_Code_Point})\p{L}")
+_MANY_MARKS = regex.compile(r"(?<=\p{M}{2})\p{M}++")
+_APOSTROPHES = str.maketrans("\N{RIGHT SINGLE QUOTATION MARK}\N{MODIFIER LETTER APOSTROPHE}\xb4", "'''")
+_SIGNS_INSIDE = regex.compile(r"\p{L}++(?:[^\p{L}\s]\p{L}++)++\d*+")
+_ENDS_IN_A_UNIT = regex.compile(r"(?i)\d[dkmx]\d*+$")
+_ONE_BY_ONE = regex.compile(r"[\p{L}\d]([^\p{L}\d]{1,3})[\p{L}\d](?:\1[\p{L}\d]){2,}\d*+")
+_LAST_NUMBER = regex.compile(r"\d(?:\W?\d)++$")
+_FEWEST_LETTERS_OF_A_NAME, _MOST_SPELLINGS = 3, 8
+# Above this cost, a word that no guess explains shows that the text is in words of its own.
+_UNLISTED, _WELL_EXPLAINED, _MOST_COMPANY = 16.5, 3.0, 4
+_BEHIND_THE_BEST = 1.0
+
+
+class _Span(NamedTuple):
+    guesses: list[Repair]
+    is_unlisted_word: bool = False
+
+
+class WordReader:
+    def __init__(
+        self,
+        lexicon: Lexicon,
+        tricks: Sequence[str],
+        costs: Mapping[str, float],
+        min_plausibility: float,
+        familiar: frozenset[str],
+    ) -> None:
+        self.lexicon, self.names, self.costs = lexicon, tricks, costs
+        self.min_plausibility, self.familiar = min_plausibility, familiar
+        self.tricks = Tricks(lexicon.languages)
+        self.decoder = Decoder(lexicon, self.tricks, tricks, costs)
+        self.honest = HonestText(lexicon, costs)
+        self._read = lru_cache(_SPANS_REMEMBERED)(self._read_span)
+
+    def propose(self, text: str, written: str) -> list[Repair]:
+        """`written` is the text before the fold chose its look-alikes."""
+        own, foreign, unlisted = list[Repair](), list[list[Repair]](), set[tuple[int, int]]()
+        for start, end in find_spans(text, self.lexicon):
+            if end - start > LONGEST_SPAN:
+                continue
+            span = text[start:end]
+            found = self._read(span, written[start:end])
+            guesses = [Repair(start + a, start + b, *rest) for a, b, *rest in found.guesses]  # type: ignore[arg-type]
+            if span.isascii() or not self.lexicon.is_foreign(span):
+                own += guesses
+            else:
+                foreign.append(guesses)
+            if found.is_unlisted_word:
+                unlisted.add((start, end))
+        # In a text of another script, some words look like ours by chance.
+        if 2 * sum(any(one.plausibility > 0 for one in some) for some in foreign) > len(foreign):
+            own += [guess for guesses in foreign for guess in guesses]
+        return list(self._among(unlisted, own)) if unlisted else own
+
+    def _among(self, unlisted: set[tuple[int, int]], guesses: list[Repair]) -> Iterator[Repair]:
+        """One more unlisted word is no evidence in a text of slang, or of another language."""
+        some = list(islice(unlisted, _MOST_COMPANY + 1))
+        for guess in guesses:
+            if guess.kind in DOUBTFUL:
+                others = sum(end <= guess.start or guess.end <= start for start, end in some)
+                doubt = self.costs["unlisted_company"] * min(others, _MOST_COMPANY)
+                guess = guess._replace(plausibility=guess.plausibility - doubt)
+            if guess.plausibility > self.min_plausibility:
+                yield guess
+
+    def _read_span(self, span: str, written: str) -> _Span:
+        """Return the guesses for one span, which never depend on what stands around it."""
+        plain = span
+        if not span.isascii():
+            plain = normalized("NFC", _MANY_MARKS.sub("", span)).translate(_APOSTROPHES)
+        if len(plain) == len(span):
+            return self._decode(plain, plain if written == span else written)
+        found = self._decode(plain, plain)
+        whole = [
+            Repair(0, len(span), plain[:start] + words + plain[end:], plausibility, kind)
+            for start, end, words, plausibility, kind in found.guesses
+        ]
+        return found._replace(guesses=whole)
+
+    def _decode(self, span: str, written: str) -> _Span:
+        first, last = edges(span)
+        core, honest = span[first:last], self.honest
+        if core.casefold() in self.familiar or not _VISIBLE_LETTER.search(span):
+            return _Span([])
+        starts = {at: honest.edge(span[:at]) for at in range(max(0, first - 4), first + 1)}
+        ends = {at: honest.edge(span[at:]) for at in range(last, min(last + 6, len(span)) + 1)}
+        around, as_written = starts[first] + ends[last], honest.core(core)
+        is_unlisted = core.isalpha() and core.islower() and as_written > _UNLISTED
+        as_written += around
+        if span[first - 1 : first] == "@" or (span[last:] == "\u2026" and core.isalpha()):
+            as_written = min(as_written, honest.name(core) + 1)
+        limit = as_written - self.min_plausibility
+        if limit < _CHEAPEST_REPAIR and span.isascii():
+            return _Span([])
+        listed = self._evident(
+            self.decoder.decode(span, written, starts, ends, limit), core, written
+        )
+        guesses = [
+            Repair(a, b, respelled(words, span[a:b], self.lexicon), as_written - cost, trick)
+            for cost, words, a, b, trick in islice(listed, _MOST_GUESSES)
+        ]
+        best = max((one.plausibility for one in guesses), default=-math.inf)
+        for cost, word, trick in self._names(core):
+            # Only the target can tell a name from the words that it seems to be made of.
+            plausibility = max(as_written - around - cost, best - _BEHIND_THE_BEST)
+            if cost + around < limit and all(word != one.replacement for one in guesses):
+                guesses.append(Repair(first, last, word, plausibility, trick))
+        return _Span(guesses, is_unlisted and best < _WELL_EXPLAINED)
+
+    def _evident(self, decodings: list[Decoding], core: str, written: str) -> Iterator[Decoding]:
+        pieces, scripts = _LETTERS.findall(self.lexicon.key(core)), scripts_of(written)
+        letters = {letter for letter in self.lexicon.key(written) if letter.isalpha()}
+        is_plain = len(scripts) == 1 and letters <= self.lexicon.alphabet
+        number = _LAST_NUMBER.search(core)
+        n_digits = sum(map(str.isdecimal, number[0])) if number else 0
+        for decoding in decodings:
+            if _LETTERS.findall(decoding.words) == pieces:
+                return  # the likeliest reading that is left is the words as they stand
+            if " " in decoding.words[-n_digits - 1 :] and decoding.words[-1].isalpha() and n_digits:
+                continue  # the number that ends a name is no word
+            # Spelling a word in the letters of another of the languages is no disguise.
+            if not is_plain or scripts_of(decoding.words) == scripts:
+                yield decoding
+
+    def _names(self, core: str) -> Iterator[tuple[float, str, str]]:
+        """Yield the cost, word and trick of each reading that needs no list, as a name does."""
+        costs = self.costs
+        if sum(map(str.isalpha, core)) < _FEWEST_LETTERS_OF_A_NAME:
+            return
+        if "spaced" in self.names and (apart := _ONE_BY_ONE.fullmatch(core)):
+            word = core.replace(apart[1], "")
+            edits = costs["spaced"] + costs["same_separator"] * len(word)
+            yield self.honest.core(word) + edits + costs["unlisted_original"], word, "spaced"
+        if (
+            "leet" in self.names
+            and _SIGNS_INSIDE.fullmatch(core)
+            and not _ENDS_IN_A_UNIT.search(core)
+        ):
+            stem = core.rstrip("0123456789")
+            edits = costs["leet"] + costs["usual_sign"] * sum(not one.isalpha() for one in stem)
+            for letters in islice(product(*map(self._vowels_for, stem)), _MOST_SPELLINGS):
+                word = "".join(letters)
+                word = (word.upper() if stem.isupper() else word) + core[len(stem) :]
+                if len(scripts_of(word)) == 1:
+                    yield self.honest.core(word) + edits + costs["unlisted_original"], word, "leet"
+
+    def _vowels_for(self, sign: str) -> list[str]:
+        if sign.isalpha():
+            return [sign]
+        return [one for one in self.tricks.usual_letters(sign) if one in self.tricks.vowels]
