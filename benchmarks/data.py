@@ -27,6 +27,10 @@ def evasion(data, name):
     return read_tsv(data / "evasion" / f"{name}.tsv.gz")
 
 
+def wild(data, name):
+    return read_tsv(data / "wild" / f"{name}.tsv.gz")
+
+
 def same_words(one, other):
     """Compare word for word, ignoring case and punctuation."""
     return re.findall(r"[^\W_]+", one.casefold()) == re.findall(r"[^\W_]+", other.casefold())

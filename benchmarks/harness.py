@@ -54,7 +54,7 @@ def run_tables(description, options=None, **tables):
         rows = [print(row, flush=True) or row for row in tables[name](arguments)]
         print(pd.DataFrame(rows).to_string(index=False, na_rep=""), flush=True)
         content = json.dumps({**made, "rows": rows}, indent=1, default=float)
-        if not getattr(arguments, "validation", False):
+        if rows and not getattr(arguments, "validation", False):
             (RESULTS / f"{name}.json").write_text(content + "\n")
 
 

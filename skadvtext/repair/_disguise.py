@@ -32,7 +32,7 @@ class DisguiseRepairer(Repairer):
         More words that are ordinary, and that a disguise may hide.
     tricks : list of str, optional
         Some of "invisible", "lookalike", "leet", "masked", "spaced", "repeats", "run_together",
-        "sound_alike" and "typo", and for Chinese "traditional", "pinyin" and "homophone". By
+        "sound_alike" and "typo", and for Chinese "traditional", "halves", "pinyin" and "homophone". By
         default, all.
     min_plausibility : float, default=-3.0
         Guesses under this are not searched for.

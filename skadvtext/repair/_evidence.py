@@ -34,6 +34,8 @@ _TRADITIONAL_SITE = 0.1
 _RARE_PART = 0.1
 # The fold's changes use up the allowance too, but so much at most, since they may be of spam.
 _FOR_THE_FOLD = 0.25
+# The part of it that is left to chance, and the nats over which honest guesses get e times rarer.
+_FOR_CHANCE, _TAIL = 0.3, 2.0
 
 
 class _Read(NamedTuple):
@@ -65,7 +67,19 @@ def fit_evidence(
     language = get_languages(tuple(repairer.language))[0]  # the others mostly lend it words
     common = f"{get_script(language.script).common_tricks} {language.common_tricks}".split()
     bars = _bars(ranked, common, _allowance(rows, shares))
-    return replace(repairer, min_evidence=bars | ({"traditional": math.inf} if is_traditional else {}))
+    return replace(
+        repairer, min_evidence=bars | ({"traditional": math.inf} if is_traditional else {})
+    )
+
+
+def usual_evidence(codes: tuple[str, ...]) -> dict[str, float]:
+    """Return the bars of the language tables, which hold until there is traffic to fit on."""
+    bars: dict[str, float] = {}
+    for language in get_languages(codes):
+        bars |= {
+            habit: max(bar, bars.get(habit, 0)) for habit, bar in language.min_evidence.items()
+        }
+    return bars
 
 
 def _read(text: str, repairer: DisguiseRepairer) -> _Read:
@@ -97,9 +111,16 @@ def _bars(
         return len({row for found in kept for _, row in found})
 
     levels = range(round(max(map(len, ranked.values()), default=0) / _RARE_PART) + 2)
-    level, bars = bisect_right(levels, allowance, key=n_changed) - 1, {}
-    for habit, found in sorted(ranked.items()):
-        if dropped := found[n_kept(habit, level) :]:
-            bar = math.ceil(dropped[0][0] * 10) / 10
-            bars[habit] = min(bar, _HIGHEST_BARS.get(habit, math.inf))
-    return bars
+    level = bisect_right(levels, allowance, key=n_changed) - 1
+    first_dropped = {
+        habit: found[n_kept(habit, level)][0]
+        for habit, found in sorted(ranked.items())
+        if n_kept(habit, level) < len(found)
+    }
+    # A bar that just stops this sample's guesses lets about one more through in the next sample.
+    # Where that would matter, the bars go higher, along the tail of honest plausibilities.
+    margin = _TAIL * math.log(max(1, len(first_dropped) / (_FOR_CHANCE * max(allowance, 1))))
+    return {
+        habit: min(math.ceil((bar + margin) * 10) / 10, _HIGHEST_BARS.get(habit, math.inf))
+        for habit, bar in first_dropped.items()
+    }

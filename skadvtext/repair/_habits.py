@@ -21,7 +21,9 @@ def habit_of(guess: Repair, text: str) -> str:
     return "dropped" if len(meant) == len(written) + 1 and is_inside else "typo"
 
 
-def with_evidence(guesses: Sequence[Repair], text: str, needed: Mapping[str, float]) -> list[Repair]:
+def with_evidence(
+    guesses: Sequence[Repair], text: str, needed: Mapping[str, float]
+) -> list[Repair]:
     """Drop the guesses that lack the evidence for their habit, and worse ones at the same place."""
     if not needed:
         return list(guesses)

@@ -48,6 +48,7 @@ class Language:
     prefixes: str = ""
     suffixes: str = ""
     common_tricks: str = ""
+    min_evidence: Mapping[str, float] = field(default_factory=dict)
     compounds: bool = False
     joiners: bool = False
     romanized: bool = False

@@ -14,7 +14,7 @@ from sklearn.utils import Tags
 from skadvtext._utils.parameters import check_number
 from skadvtext.repair._base import Repair, apply_repairs, best_apart
 from skadvtext.repair._disguise import DisguiseRepairer, FoldRepairer
-from skadvtext.repair._evidence import fit_evidence
+from skadvtext.repair._evidence import fit_evidence, usual_evidence
 from skadvtext.repair._languages import check_languages
 from skadvtext.repair._vocabulary import count_odd_spellings, familiar_spellings
 from skadvtext.text import check_texts
@@ -114,6 +114,10 @@ class TextRepairer(TransformerMixin, BaseEstimator):
             raise ValueError(f"guess must be True or False, not {self.guess!r}.")
         if not self.guess:
             return FoldRepairer(check_languages(self.language, need_words=False))
+        codes = check_languages(self.language)
         return DisguiseRepairer(
-            self.language, self.vocabulary, min_plausibility=self.min_plausibility
+            codes,
+            self.vocabulary,
+            min_plausibility=self.min_plausibility,
+            min_evidence=usual_evidence(codes),
         )

@@ -32,7 +32,8 @@ from skadvtext.repair._languages import get_languages, get_script
 
 # The scripts that look-alikes are taken from. The micro sign and modifier letters are not letters.
 _LETTER = (
-    r"[[\p{Lu}\p{Ll}\p{Lisu}\p{Carian}\p{Lycian}\p{Canadian_Aboriginal}\p{Tifinagh}\p{Old_Italic}]"
+    r"[[\p{Lu}\p{Ll}\p{Lisu}\p{Carian}\p{Lycian}\p{Canadian_Aboriginal}\p{Tifinagh}\p{Old_Italic}"
+    r"\N{PARTIAL DIFFERENTIAL}]"
     r"--[\N{MICRO SIGN}\u2100-\u214f\ufb00-\ufb06]]"
 )
 # The letter after a backslash belongs to an escape.
@@ -116,7 +117,9 @@ def _home(word: str) -> str | None:
 
 def _usual_script(text: str, codes: tuple[str, ...]) -> str:
     """Return the script that most words tell of, or else that of the first language."""
-    words = [word for one in text.split() if not _ADDRESS.search(one) for word in _WORD.findall(one)]
+    words = [
+        word for one in text.split() if not _ADDRESS.search(one) for word in _WORD.findall(one)
+    ]
     counts = Counter(script for word in words for script in _told_by(word, codes, _home(word)))
     named = [one.script for one in get_languages(codes) if one.script in ALPHABETIC]
     return max(dict.fromkeys([*named, *ALPHABETIC]), key=lambda script: counts[script])
@@ -212,6 +215,8 @@ def _may_be_glued(
     word: str, script: str, usual: str, changes: _Changes, codes: tuple[str, ...]
 ) -> bool:
     """Return whether it may be a word of one script, joined to a word or an ending of another."""
+    if any(word[at].islower() and word[at + 1 :].istitle() for at in changes):
+        return True  # the last letter of one word, before the capital of the next
     switches = [at for at in range(1, len(word)) if (at in changes) != (at - 1 in changes)]
     if len(switches) != 1:
         return False

@@ -107,7 +107,11 @@ class Decoder:
                     break
                 if bit and not used & bit:
                     price += onset
-                if hope + price > limit or (done and bit & self._loose) or used & bit & _DROPS_A_LETTER:
+                if (
+                    hope + price > limit
+                    or (done and bit & self._loose)
+                    or used & bit & _DROPS_A_LETTER
+                ):
                     continue
                 cost, finished = spent + price, done
                 if letters == WORD_END:

@@ -25,7 +25,9 @@ _CHEAPEST_REPAIR = 11.0
 _LETTERS = regex.compile(r"[\p{L}\p{M}\p{N}]++")
 _VISIBLE_LETTER = regex.compile(r"(?!\p{Default_Ignorable_Code_Point})\p{L}")
 _MANY_MARKS = regex.compile(r"(?<=\p{M}{2})\p{M}++")
-_APOSTROPHES = str.maketrans("\N{RIGHT SINGLE QUOTATION MARK}\N{MODIFIER LETTER APOSTROPHE}\xb4", "'''")
+_APOSTROPHES = str.maketrans(
+    "\N{RIGHT SINGLE QUOTATION MARK}\N{MODIFIER LETTER APOSTROPHE}\xb4", "'''"
+)
 _SIGNS_INSIDE = regex.compile(r"\p{L}++(?:[^\p{L}\s]\p{L}++)++\d*+")
 _ENDS_IN_A_UNIT = regex.compile(r"(?i)\d[dkmx]\d*+$")
 _ONE_BY_ONE = regex.compile(r"[\p{L}\d]([^\p{L}\d]{1,3})[\p{L}\d](?:\1[\p{L}\d]){2,}\d*+")

@@ -43,7 +43,9 @@ _ORDINARY = regex.compile(
 _UNSPACED_RUN, _UNSPACED_ANY = (regex.compile(f"[{UNSPACED}]{{{n},}}+") for n in (2, 1))
 # A raised digit is a power, a footnote or a doubled word, and never a letter.
 _ALNUM = r"[[\p{L}\p{N}]--[\u00b2\u00b3\u00b9\u00bc-\u00be\u2070-\u2089]]"
-_CORE = regex.compile(rf"{_ALNUM}(?:.*{_ALNUM})?[\p{{M}}--\p{{Variation_Selector}}]*+", regex.S | regex.V1)
+_CORE = regex.compile(
+    rf"{_ALNUM}(?:.*{_ALNUM})?[\p{{M}}--\p{{Variation_Selector}}]*+", regex.S | regex.V1
+)
 _PART = regex.compile(r"(?:[^-/,.;:?!\"()\\\u2013\u2014\u2026]|(?<!!)!(?!!))++")
 _SILENT = regex.compile(r"[\p{M}\p{Cf}]++")
 _PLAIN_WORD = regex.compile(

@@ -170,7 +170,11 @@ class Tricks:
                     if found.get(letter := twin.letter.lower()) != "confusable":
                         found[letter] = edit
         # Outside Latin, a letter with a mark is a letter of its own.
-        if bare != character and bare.isalpha() and (bare.isascii() or not self._is_ordinary(character)):
+        if (
+            bare != character
+            and bare.isalpha()
+            and (bare.isascii() or not self._is_ordinary(character))
+        ):
             found[bare.lower()] = "confusable"
         for stroke, other in ("li", "il") if not character.isascii() else ():
             if found.get(stroke) == "confusable":  # either may be any upright stroke
