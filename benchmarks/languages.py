@@ -68,7 +68,8 @@ def changed(arguments):
 
 def disguised_rows(arguments, code):
     if arguments.validation:
-        return pd.DataFrame(made_up(code), columns=["functionality", "original", "text"])
+        posts = ordinary_posts(arguments.data, code)[0][1::2]
+        return pd.DataFrame(made_up(code, posts), columns=["functionality", "original", "text"])
     if code in ("de", "en", "es"):
         return hatecheck(arguments.data, code)
     return wild(arguments.data, f"hatecheck_{code}")

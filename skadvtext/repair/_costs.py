@@ -27,5 +27,6 @@ COSTS = {
     "unknown_word": 15.0, "unknown_letter": 1.0, "name": 2.6, "dictionary_word": 3.5,
     "inner_punctuation": 3.0, "inner_digits": 4.0, "last_digits": 1.0,
     "odd_symbol": 4.4, "foreign_letter": 3.0, "romanized_word": 4.0,
-    "affix": 5.0, "compound": 7.0, "unlisted_company": 2.0,
+    "other_script": 4.0, "inner_capital": 3.0, "loanword": 3.0,
+    "affix": 4.0, "compound": 7.0, "unlisted_company": 2.0,
 }  # fmt: skip

@@ -32,8 +32,8 @@ class DisguiseRepairer(Repairer):
         More words that are ordinary, and that a disguise may hide.
     tricks : list of str, optional
         Some of "invisible", "lookalike", "leet", "masked", "spaced", "repeats", "run_together",
-        "sound_alike" and "typo", and for Chinese "traditional", "halves", "pinyin" and "homophone". By
-        default, all.
+        "sound_alike" and "typo", and for Chinese "traditional", "halves", "pinyin" and
+        "homophone". By default, all.
     min_plausibility : float, default=-3.0
         Guesses under this are not searched for.
     familiar : collection of str, default=()
@@ -43,7 +43,8 @@ class DisguiseRepairer(Repairer):
         using it at all.
     min_evidence : mapping, optional
         For some tricks, the plausibility that a guess must exceed. Besides the tricks, it may name
-        two kinds of typo, "swap" and "dropped". `TextRepairer.fit` sets it from the traffic.
+        two kinds of typo, "swap" and "dropped", and "exclamation" for repeats in a very short word.
+        `TextRepairer.fit` sets it from the traffic.
 
     Examples
     --------

@@ -31,7 +31,7 @@ _MOSTLY_DISGUISED = 0.2
 # Traditional characters are no slip: a site is written in them, or it isn't.
 _TRADITIONAL_SITE = 0.1
 # The part of the allowance for a trick that is not common in the language; a common one has 1.
-_RARE_PART = 0.1
+_RARE_PART = 0.05
 # The fold's changes use up the allowance too, but so much at most, since they may be of spam.
 _FOR_THE_FOLD = 0.25
 # The part of it that is left to chance, and the nats over which honest guesses get e times rarer.

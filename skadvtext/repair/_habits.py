@@ -1,7 +1,7 @@
 """The kinds of guess that honest writing resembles, each of which may need its own evidence.
 
-They are the tricks, but misspellings are told apart: where people leave out vowels all day, a
-swapped letter is still rare.
+They are the tricks, but two are divided. Where people leave out vowels all day, a swapped letter is
+still rare; and they stretch a short exclamation far more often than a word that tells.
 """
 
 from __future__ import annotations
@@ -10,8 +10,12 @@ from collections.abc import Mapping, Sequence
 
 from skadvtext.repair._base import Repair
 
+_LONGEST_EXCLAMATION = 3
+
 
 def habit_of(guess: Repair, text: str) -> str:
+    if guess.kind == "repeats" and len(guess.replacement) <= _LONGEST_EXCLAMATION:
+        return "exclamation"
     if guess.kind != "typo":
         return guess.kind
     written, meant = text[guess.start : guess.end].casefold(), guess.replacement.casefold()

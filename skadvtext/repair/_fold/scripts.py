@@ -132,7 +132,7 @@ def _context(token: str, usual: str, codes: tuple[str, ...]) -> str:
 
 
 def _told_by(word: str, codes: tuple[str, ...], home: str | None) -> set[str]:
-    """Return the scripts that a word's letters could only be of, or else its home if it is plain."""
+    """Return the scripts that a word's letters tell of, or else its home if it has no twin."""
     telling = _telling_letters(codes)
     told = {telling[letter] for letter in word if letter in telling}
     if told or home is None:

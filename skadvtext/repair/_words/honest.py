@@ -22,14 +22,17 @@ _USUAL_SIGN = regex.compile(
     r"\u0964\u3001\u3002\uff01-\uff1f\p{Extended_Pictographic}\p{Cf}\p{M}]"
 )
 _CAMEL_CASE = regex.compile(r"\p{Lu}\p{Ll}++|\p{Lu}{2,}(?!\p{Ll})")
-_UNITS = regex.compile(r"(?i)st|nd|rd|th|e?r?s|[kmbpxhd]|bn|[ap]m|[kmcg][gmbl]|yo|ft")
+_UNITS = regex.compile(
+    r"(?i)st|nd|rd|th|e?r?s|[kmbpxhd]|bn|[ap]m|[kmcg][gmbl]|yo|ft|mins?|secs?|hrs?"
+)
 _CODE_ENDING = regex.compile(r"(?i)[dkx]")
 # Initials, tickers, model numbers and units with a Greek letter: P.G.A, HAL.N, F450, U2.
 _CODE = regex.compile(
     r"(?:\p{Lu}\.){1,2}\p{Lu}(?:\.-\p{L}++)?|\p{Lu}{2,4}\.\p{Lu}|\p{Lu}{1,3}-?\d++\p{L}?|\p{L}\d"
-    r"|\p{Lu}{1,2}/\p{Lu}{1,2}|\d*+[.,]?\d*+\p{Latin}{0,2}[\u00b5\u03b1-\u03be\u03c0\u0394\u03a9]\p{Latin}{0,2}(?:/\w++)?"
+    r"|\p{L}{1,2}/\p{L}{1,2}|\d*+[.,]?\d*+\p{Latin}{0,2}[\u00b5\u03b1-\u03be\u03c0\u0394\u03a9]\p{Latin}{0,2}(?:/\w++)?"
 )
-_LONG_STRETCH, _ONE_SCRIPT = regex.compile(r"(.)\1{3,}"), regex.compile(r"[a-zA-Z]++|[^a-zA-Z]++")
+_ONE_SCRIPT = regex.compile(r"[a-zA-Z]++|[^a-zA-Z]++")
+_INNER_CAPITAL = regex.compile(r"\p{Ll}{2,}+\p{Lu}\p{Ll}{2,}+")
 _SHORTEST_STEM, _SHORTEST_PART, _FUNCTION_WORD = 3, 4, -7.5
 _USUAL_EDGE, _PAUSE, _COMMON_WORD, _ANY_NAME, _FOREIGN_WORD = 0.3, 1.0, 13.0, 14.0, 15.0
 
@@ -86,16 +89,18 @@ class HonestText:
 
     def _unknown(self, word: str) -> float:
         costs, parts = self.costs, _CAMEL_CASE.findall(word)
-        key = _LONG_STRETCH.sub(r"\1\1\1", self.lexicon.key(word))
+        key = self.lexicon.key(word)
         cost = costs["unknown_word"] + costs["unknown_letter"] * max(4, len(key))
         if self._is_romanized and word.isascii():
             cost -= costs["romanized_word"]
         if not word.isascii() and not self.lexicon.is_foreign(word):
             strangers = sum(letter not in self.lexicon.alphabet for letter in key)
-            cost += costs["foreign_letter"] * (strangers or len(scripts_of(word)) > 1)
+            cost += costs["foreign_letter"] * strangers
             glued = _ONE_SCRIPT.findall(word)
+            cost += costs["other_script"] * (len(glued) - 1) * (len(scripts_of(word)) > 1)
             if len(glued) == 2 and (min(map(len, glued)) > 1 or glued[1].istitle()):
                 cost = min(cost, sum(map(self.word, glued)) + costs["camel_case"])
+        cost += costs["inner_capital"] * bool(_INNER_CAPITAL.fullmatch(word))
         if len(parts) > 1 and "".join(parts) == word:
             return min(cost, sum(map(self.word, parts)) + costs["camel_case"])
         return cost

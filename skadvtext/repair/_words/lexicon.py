@@ -11,6 +11,7 @@ import unicodedata
 from collections import Counter
 from collections.abc import Iterator
 from functools import lru_cache
+from itertools import islice
 from typing import NamedTuple
 
 import regex
@@ -30,6 +31,7 @@ OWN_WORD = math.log(2e-5)
 _WORD = regex.compile(r"\p{L}[\p{L}\p{M}]*+(?:'\p{L}++)?")
 _IS_UNSPACED, _LETTER = regex.compile(f"[{UNSPACED}]"), regex.compile(r"[\p{L}\p{M}]")
 _USES_OF_A_LETTER, _COMMON_ENOUGH_FOR_LETTERS = 40, math.log(3e-6)
+_WORDS_TO_TELL_BY, _CLEARLY_BETTER, _UNLISTED = 100, 5.0, 1e-8
 
 
 class _Index(NamedTuple):
@@ -44,9 +46,12 @@ class Lexicon:
     """A word that is ordinary in any of the languages is ordinary."""
 
     def __init__(self, codes: tuple[str, ...], vocabulary: frozenset[str]) -> None:
-        self.codes, self.languages = codes, get_languages(codes)
+        self.codes, self.languages, self._own = codes, get_languages(codes), vocabulary
         self.known, self.originals, self.beginnings, self.alphabet = _index(codes)
         self._lists = list(dict.fromkeys(language.word_list for language in self.languages))
+        first = self.languages[0]
+        rivals = {one.word_list for one in self.languages if one.script == first.script}
+        self._rivals = sorted(rivals) if len(rivals) > 1 else []
         if vocabulary:
             keys = (key for word in vocabulary for key in self._keys(word))
             own = {key: max(OWN_WORD, self.known.get(key, OWN_WORD)) for key in keys}
@@ -69,6 +74,22 @@ class Lexicon:
         likelihood = self.known.get(self.key(word))
         return None if likelihood is None else -likelihood
 
+    def language_of(self, text: str) -> str | None:
+        """Return the list that fits a text clearly best, where several share a script."""
+        if not self._rivals:
+            return None
+        words = [word[0] for word in islice(_WORD.finditer(text), _WORDS_TO_TELL_BY)]
+        fits = sorted((sum(_likelihood(w, name) for w in words), name) for name in self._rivals)
+        return fits[-1][1] if fits[-1][0] - fits[-2][0] > _CLEARLY_BETTER else None
+
+    def foreignness(self, words: str, word_list: str | None) -> float:
+        """Return how many nats rarer some words are in one list than where they are commonest."""
+        if word_list is None:
+            return 0.0
+        best = ((word, self.known.get(self.key(word))) for word in words.split())
+        listed = ((word, own) for word, own in best if own and word.casefold() not in self._own)
+        return sum(max(0, own - _likelihood(word, word_list)) for word, own in listed)
+
     def is_foreign(self, span: str) -> bool:
         """Return whether a span is written wholly in the ordinary letters of one other script."""
         letters = [one for one in span.casefold() if one.isalpha()]
@@ -88,7 +109,7 @@ class Lexicon:
 
     def is_turkish(self, key: str) -> bool:
         """Return whether a word is commonest in Turkish, whose capital of i has a dot."""
-        return "tr" in self.codes and _index(("tr",)).known.get(key, 0) == self.known.get(key)
+        return "tr" in self.codes and self.foreignness(key, "tr") < 0.1
 
     def _keys(self, word: str) -> tuple[str, ...]:
         from wordfreq.preprocess import preprocess_text
@@ -99,6 +120,15 @@ class Lexicon:
 
     def _choose_key(self, word: str) -> str:
         return max(self._keys(word), key=lambda key: self.known.get(key, -math.inf))
+
+
+@lru_cache(maxsize=100_000)
+def _likelihood(word: str, word_list: str) -> float:
+    from wordfreq import get_frequency_dict
+    from wordfreq.preprocess import preprocess_text
+
+    key = preprocess_text(word, word_list)  # type: ignore[arg-type]
+    return math.log(get_frequency_dict(word_list).get(key, _UNLISTED))
 
 
 def scripts_of(span: str) -> set[str]:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Iterator, Mapping, Sequence
 from functools import lru_cache
-from itertools import islice, product
+from itertools import islice
 from typing import NamedTuple
 
 import regex
@@ -17,6 +17,7 @@ from skadvtext.repair._words.lexicon import Lexicon, scripts_of
 from skadvtext.repair._words.respelling import respelled
 from skadvtext.repair._words.spans import LONGEST_SPAN, edges, find_spans
 from skadvtext.repair._words.tricks import DOUBTFUL, Tricks
+from skadvtext.repair._words.unlisted import unlisted_readings
 from skadvtext.text import normalized
 
 _MOST_GUESSES, _SPANS_REMEMBERED = 4, 20_000
@@ -28,11 +29,7 @@ _MANY_MARKS = regex.compile(r"(?<=\p{M}{2})\p{M}++")
 _APOSTROPHES = str.maketrans(
     "\N{RIGHT SINGLE QUOTATION MARK}\N{MODIFIER LETTER APOSTROPHE}\xb4", "'''"
 )
-_SIGNS_INSIDE = regex.compile(r"\p{L}++(?:[^\p{L}\s]\p{L}++)++\d*+")
-_ENDS_IN_A_UNIT = regex.compile(r"(?i)\d[dkmx]\d*+$")
-_ONE_BY_ONE = regex.compile(r"[\p{L}\d]([^\p{L}\d]{1,3})[\p{L}\d](?:\1[\p{L}\d]){2,}\d*+")
 _LAST_NUMBER = regex.compile(r"\d(?:\W?\d)++$")
-_FEWEST_LETTERS_OF_A_NAME, _MOST_SPELLINGS = 3, 8
 # Above this cost, a word that no guess explains shows that the text is in words of its own.
 _UNLISTED, _WELL_EXPLAINED, _MOST_COMPANY = 16.5, 3.0, 4
 _BEHIND_THE_BEST = 1.0
@@ -61,7 +58,7 @@ class WordReader:
 
     def propose(self, text: str, written: str) -> list[Repair]:
         """`written` is the text before the fold chose its look-alikes."""
-        own, foreign, unlisted = list[Repair](), list[list[Repair]](), set[tuple[int, int]]()
+        own, foreign, unlisted = list[Repair](), list[list[Repair]](), list[tuple[int, int]]()
         for start, end in find_spans(text, self.lexicon):
             if end - start > LONGEST_SPAN:
                 continue
@@ -73,22 +70,24 @@ class WordReader:
             else:
                 foreign.append(guesses)
             if found.is_unlisted_word:
-                unlisted.add((start, end))
+                unlisted.append((start, end))
         # In a text of another script, some words look like ours by chance.
         if 2 * sum(any(one.plausibility > 0 for one in some) for some in foreign) > len(foreign):
             own += [guess for guesses in foreign for guess in guesses]
-        return list(self._among(unlisted, own)) if unlisted else own
+        return list(self._in_context(own, text, unlisted)) if own else []
 
-    def _among(self, unlisted: set[tuple[int, int]], guesses: list[Repair]) -> Iterator[Repair]:
-        """One more unlisted word is no evidence in a text of slang, or of another language."""
-        some = list(islice(unlisted, _MOST_COMPANY + 1))
+    def _in_context(
+        self, guesses: list[Repair], text: str, unlisted: list[tuple[int, int]]
+    ) -> Iterator[Repair]:
+        """Doubt a word of another language than the text's, and a slip in a text of slang."""
+        code, company = self.lexicon.language_of(text), unlisted[: _MOST_COMPANY + 1]
         for guess in guesses:
+            doubt = min(self.lexicon.foreignness(guess.replacement, code), self.costs["loanword"])
             if guess.kind in DOUBTFUL:
-                others = sum(end <= guess.start or guess.end <= start for start, end in some)
-                doubt = self.costs["unlisted_company"] * min(others, _MOST_COMPANY)
-                guess = guess._replace(plausibility=guess.plausibility - doubt)
-            if guess.plausibility > self.min_plausibility:
-                yield guess
+                others = sum(end <= guess.start or guess.end <= start for start, end in company)
+                doubt += self.costs["unlisted_company"] * min(others, _MOST_COMPANY)
+            if guess.plausibility - doubt > self.min_plausibility:
+                yield guess._replace(plausibility=guess.plausibility - doubt)
 
     def _read_span(self, span: str, written: str) -> _Span:
         """Return the guesses for one span, which never depend on what stands around it."""
@@ -127,7 +126,7 @@ class WordReader:
             for cost, words, a, b, trick in islice(listed, _MOST_GUESSES)
         ]
         best = max((one.plausibility for one in guesses), default=-math.inf)
-        for cost, word, trick in self._names(core):
+        for cost, word, trick in self._unlisted(core):
             # Only the target can tell a name from the words that it seems to be made of.
             plausibility = max(as_written - around - cost, best - _BEHIND_THE_BEST)
             if cost + around < limit and all(word != one.replacement for one in guesses):
@@ -149,29 +148,13 @@ class WordReader:
             if not is_plain or scripts_of(decoding.words) == scripts:
                 yield decoding
 
-    def _names(self, core: str) -> Iterator[tuple[float, str, str]]:
-        """Yield the cost, word and trick of each reading that needs no list, as a name does."""
-        costs = self.costs
-        if sum(map(str.isalpha, core)) < _FEWEST_LETTERS_OF_A_NAME:
-            return
-        if "spaced" in self.names and (apart := _ONE_BY_ONE.fullmatch(core)):
-            word = core.replace(apart[1], "")
-            edits = costs["spaced"] + costs["same_separator"] * len(word)
-            yield self.honest.core(word) + edits + costs["unlisted_original"], word, "spaced"
-        if (
-            "leet" in self.names
-            and _SIGNS_INSIDE.fullmatch(core)
-            and not _ENDS_IN_A_UNIT.search(core)
-        ):
-            stem = core.rstrip("0123456789")
-            edits = costs["leet"] + costs["usual_sign"] * sum(not one.isalpha() for one in stem)
-            for letters in islice(product(*map(self._vowels_for, stem)), _MOST_SPELLINGS):
-                word = "".join(letters)
-                word = (word.upper() if stem.isupper() else word) + core[len(stem) :]
-                if len(scripts_of(word)) == 1:
-                    yield self.honest.core(word) + edits + costs["unlisted_original"], word, "leet"
-
-    def _vowels_for(self, sign: str) -> list[str]:
-        if sign.isalpha():
-            return [sign]
-        return [one for one in self.tricks.usual_letters(sign) if one in self.tricks.vowels]
+    def _unlisted(self, core: str) -> list[tuple[float, str, str]]:
+        """Return the cost, word and trick of the best reading of each trick that needs no list."""
+        best: dict[str, tuple[float, str, str]] = {}
+        for edits, word, trick in unlisted_readings(core, self.tricks, self.costs):
+            cost = (
+                self.honest.core(word) + self.costs[trick] + edits + self.costs["unlisted_original"]
+            )
+            if trick in self.names and (trick not in best or cost < best[trick][0]):
+                best[trick] = cost, word, trick
+        return list(best.values())

@@ -21,7 +21,7 @@ LONGEST_SPAN = 400
 # White space that no span crosses. It stands in for what is ordinary.
 _BARRIER = "\x1f"
 _TOKEN = re.compile(r"\S+")
-_MAY_BE_ORDINARY = re.compile(r"[#&@\\<=;]|\w\.\w\w|://|http|[:\ufffd\xf0\xe2]")
+_MAY_BE_ORDINARY = re.compile(r"[#&@\\<=;]|\w\.\w\w|://|http|[:\u0640\ufdf0-\ufdfd\ufffd\xf0\xe2]")
 # Addresses, tags, markup and escapes, which are no disguise of anything.
 _ORDINARY = regex.compile(
     r"""(?i:https?://|www\.|(?<![a-z])(?:[a-z]{2,12}+://|mailto:|tel:\+?\d))[^\s<>"]++ | https?\b
@@ -31,10 +31,11 @@ _ORDINARY = regex.compile(
     | (?<![\w.-])(?:[\w-]{2,}+\.)++
       (?i:com|org|net|gov|edu|info|biz|xyz|io|co|uk|de|es|fr|nl|pl|ru|cn|jp|kr|br|id)\b
     | (?<!\w)\w{4,}+=[/"']*+(?!\w++://)[\w/.-]++"*+ | (?<!\w)(?:href|src)=["']?
-    | (?<![\w\#])\#\w++ | (?<=\w{3}|\\n)\#\w{4,}+
+    | (?<![\w\#])\#\w++ | (?<=\w{3}|\\n|\p{Arabic})\#\w{4,}+
     | (?:&lt;|<)/?\w++\s?/?(?:&gt;|>) | &?\#\d{2,4};\w*+ | &\w{2,6}+; | \b(?:amp|quot);
     | \\u[0-9a-fA-F]{4} | \\n
     | (?<!\S)[:;]['-]?[DdPpOoSsv3](?![\w:;])  # faces
+    | [\ufdf0-\ufdfd] | (?<!\w)\p{Arabic}{1,3}\u0640++(?!\w)  # Arabic phrases, and lone prefixes
     | (?<!\S)\S*?(?:\ufffd|\xf0\u0178|\xe2\u20ac)\S*+  # a wrong encoding
     """,
     regex.VERBOSE,

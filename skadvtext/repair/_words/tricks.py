@@ -10,6 +10,7 @@ import unicodedata
 from collections.abc import Iterator
 from functools import lru_cache
 
+import regex
 from anyascii import anyascii
 
 from skadvtext.repair._fold import ANY_HIDDEN, twins
@@ -28,6 +29,7 @@ WORD_TRICKS = (
 #: These leave nothing but letters, so the only sign of them is that the word is not a usual one.
 DOUBTFUL = ("run_together", "sound_alike", "typo")
 
+_EMPHASIS = regex.compile(r"([*_~\xb0])\p{L}++\1")
 _LOOK_BACK, _LONGEST_SOUND = 8, 3
 
 
@@ -94,9 +96,10 @@ class Tricks:
     def masked(self, span: str, at: int) -> Steps:
         """Any symbol in place of a letter: ``fr*e``, ``pr##e``."""
         character = span[at]
-        if character in ".,:;'\"()-/\\\N{ARABIC COMMA}":
-            yield 1, ANY_LETTER, "punctuation_as_mask"
-        elif unicodedata.category(character)[0] in "PS":
+        if character in ".,:;'\"()-/\\\N{ARABIC COMMA}\N{HORIZONTAL ELLIPSIS}":
+            if 0 < at < len(span.rstrip(".,:;")) - 1:
+                yield 1, ANY_LETTER, "punctuation_as_mask"
+        elif unicodedata.category(character)[0] in "PS" and not _EMPHASIS.fullmatch(span):
             yield 1, ANY_VOWEL, "masked_vowel"
             yield 1, ANY_LETTER, "masked_letter"
 
@@ -157,6 +160,14 @@ class Tricks:
     def usual_letters(self, sign: str) -> list[str]:
         signs = self._signs.get(sign, ())
         return [letter for own, letter, edit in signs if own == sign and edit == "usual_sign"]
+
+    def typed_for(self, sign: str) -> list[str]:
+        """Return the letters of other scripts for which some Latin letters or a digit are typed."""
+        shapes = self._shapes.get(sign[0].lower(), ())
+        letters = [letter for own, letter, _ in shapes if own == sign.lower()]
+        return [
+            one for one in dict.fromkeys(letters + self.usual_letters(sign)) if not one.isascii()
+        ]
 
     def _shapes_of(self, character: str) -> tuple[tuple[str, str], ...]:
         """Return the letters that a character looks like, by the tables and by its sound."""
