@@ -1,6 +1,10 @@
 """Every warning and error class."""
 
-__all__ = ["TextCutWarning"]
+__all__ = ["ReadingChangedWarning", "TextCutWarning"]
+
+
+class ReadingChangedWarning(UserWarning):
+    """A saved detector reads disguises otherwise than when its threshold was set."""
 
 
 class TextCutWarning(UserWarning):

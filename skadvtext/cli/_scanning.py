@@ -96,6 +96,13 @@ def repair(
     output: options.TableOutput = "-",
     language: options.Language = None,
     vocabulary: options.Vocabulary = None,
+    guess: Annotated[
+        bool, typer.Option(help="--no-guess undoes only fonts, hidden characters and look-alikes.")
+    ] = True,
+    ordinary: Annotated[
+        str | None,
+        typer.Option(help="A file of ordinary texts, to learn how much evidence a guess needs."),
+    ] = None,
     quiet: options.Quiet = False,
 ) -> None:
     """Undo disguised words, with no classifier.
@@ -107,12 +114,15 @@ def repair(
       skadvtext repair messages.csv --output plain.csv
     """
     from skadvtext import TextRepairer
-    from skadvtext.io import repair_file
+    from skadvtext.io import read_labelled, repair_file
 
-    options.check_distinct([file], [output])
+    options.check_distinct([file, ordinary], [output])
     repairer = TextRepairer(
-        language=options.split(language) or "en", vocabulary=options.words_in(vocabulary)
+        language=options.split(language) or "en",
+        vocabulary=options.words_in(vocabulary),
+        guess=guess,
     )
-    total, changed = repair_file(repairer.fit([]), reading.file(file), output)
+    texts = read_labelled(reading.file(ordinary), None)[0] if ordinary else []
+    total, changed = repair_file(repairer.fit(texts), reading.file(file), output)
     if not quiet:
         say(f"Changed {changed} of {total} texts." + f" Wrote {output}." * (output != "-"))

@@ -5,6 +5,7 @@ from skadvtext.repair._disguise import DisguiseRepairer
 from skadvtext.repair._evidence import fit_evidence
 from skadvtext.repair._languages import check_languages
 from skadvtext.repair._padding import PADDING, PaddingRepairer, count_words
+from skadvtext.repair._reading_record import change_in_reading, record_reading
 from skadvtext.repair._synonyms import NeighborRepairer, SynonymRepairer, oddness, suspects
 from skadvtext.repair._text_repairer import TextRepairer
 from skadvtext.repair._vocabulary import FAMILIAR_FROM, count_odd_spellings, familiar_spellings

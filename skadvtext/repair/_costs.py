@@ -7,7 +7,7 @@ honest text.
 COSTS = {
     "invisible": 0.0, "invisible_mark": 0.1,
     "lookalike": 2.2, "confusable": 0.3, "transliteration": 1.0, "added_mark": 0.3,
-    "unknown_shape": 4.0, "similar_ascii": 4.0, "other_shape": 1.0,
+    "unknown_shape": 4.0, "similar_ascii": 4.0,
     "leet": 3.0, "usual_sign": 0.5, "rare_sign": 2.5, "any_digit": 5.0,
     "masked": 3.0, "masked_vowel": 1.0, "masked_letter": 1.5, "punctuation_as_mask": 4.0,
     "spaced": 3.8, "same_separator": 0.2, "new_separator": 1.5, "separator_between_words": 2.0,

@@ -106,4 +106,4 @@ class FoldRepairer(Repairer):
     language: tuple[str, ...]
 
     def propose(self, text: str) -> Sequence[Repair]:
-        return Fold(self.language)(text).draft.repairs
+        return Fold(self.language)(text).repairs

@@ -21,7 +21,7 @@ from skadvtext.repair._words import DOUBTFUL, WORD_TRICKS, WordReader, get_lexic
 #: Most deliberate first: a repair that undoes several is named after the first.
 TRICKS = (*WORD_TRICKS[:5], *CHINESE_TRICKS, *WORD_TRICKS[5:])
 
-_UNLISTED_WORD, _BEHIND_THE_BEST = 15.0, 0.5
+_UNLISTED_WORD, _BEHIND_THE_BEST = 17.0, 0.5
 
 
 class Reader:
@@ -53,16 +53,15 @@ class Reader:
                 self.unspaced_steps += [getattr(chinese, t) for t in CHINESE_TRICKS if t in tricks]
 
     def propose(self, text: str) -> list[Repair]:
-        draft, written = self.fold(text)
+        draft = self.fold(text)
         found = list(draft.repairs)
         for step in self.unspaced_steps:
             guesses = [
                 one for one in step(without_ordinary(draft.text)) if self._stands(one, draft)
             ]
-            before, (draft, lifted) = draft, self._advance(draft, guesses)
+            draft, lifted = self._advance(draft, guesses)
             found += lifted
-            written = written if draft is before else draft.text
-        found += self._advance(draft, self.words.propose(draft.text, written))[1]
+        found += self._advance(draft, self.words.propose(draft.text))[1]
         return list(dict.fromkeys(found))
 
     def _stands(self, guess: Repair, draft: Draft) -> bool:

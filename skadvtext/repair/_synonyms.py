@@ -51,7 +51,7 @@ class SynonymRepairer(Repairer):
     Parameters
     ----------
     language : str or list of str, default="en"
-        wordfreq codes. A word is as rare as it is in the one where it is commonest.
+        Language codes. A word is as rare as it is in the one where it is commonest.
     vocabulary : collection of str, optional
         Words to leave alone.
 

@@ -69,8 +69,7 @@ def test_other_languages():
     assert repaired("tu pr3mio, your pr1ze", language=["es", "en"]) == "tu premio, your prize"
     with pytest.raises(ValueError, match="language must be one of"):
         repaired("x", language="klingon")
-    with pytest.warns(UserWarning, match="without spaces"):
-        assert repaired("\u514d\u200b\u8d39", language="zh") == "\u514d\u8d39"
+    assert repaired("\u514d\u200b\u8d39", language="zh") == "\u514d\u8d39"
 
 
 def test_a_vocabulary_is_ordinary_and_may_be_hidden():

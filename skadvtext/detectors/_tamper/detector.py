@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
+import warnings
 from collections.abc import Collection, Sequence
 from dataclasses import replace
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
@@ -29,10 +30,12 @@ from skadvtext.detectors._tamper.gates import Gate, learn_gates
 from skadvtext.detectors._tamper.plan import Plan, Verdict
 from skadvtext.detectors._tamper.protect_plan import ProtectPlan
 from skadvtext.detectors._tamper.repairers import Wishes, fit_repairers
+from skadvtext.detectors._tamper.settings import Settings
 from skadvtext.detectors._tamper.weigh import Explanation
 from skadvtext.detectors._tamper.weights import fit_weights
+from skadvtext.exceptions import ReadingChangedWarning
 from skadvtext.models import Floats, HardLabelAdapter, Model, as_model, is_light, language
-from skadvtext.repair import Repairer, apply_repairs
+from skadvtext.repair import Repairer, apply_repairs, change_in_reading, record_reading
 from skadvtext.text import Word
 
 _PLANS: dict[str, type[Plan]] = {plan.name: plan for plan in (ProtectPlan, AnyLabelPlan, FixedPlan)}
@@ -58,7 +61,7 @@ class TamperDetector(CorrectsMixin, SuggestsMixin, SupervisedDetector):
         query, and is never flagged or relabelled; only a move towards one is evidence; and padding
         is looked for. `fpr` is then a share of the clean texts that the target lets pass.
     language : str or list of str, default="en"
-        wordfreq codes. A word that is ordinary in any of them is ordinary.
+        Language codes. A word that is ordinary in any of them is ordinary.
     vocabulary : collection of str, optional
         More words that are ordinary in this traffic. `fit` also learns them from its clean rows.
     repairers : "auto" or list, default="auto"
@@ -88,6 +91,9 @@ class TamperDetector(CorrectsMixin, SuggestsMixin, SupervisedDetector):
         Every number that tunes the plan. Its fields may change between releases.
     repairers_ : list of Repairer
         The repairers in use, with the spellings that they learned.
+    reading_ : dict
+        What they made of some probe strings, and the versions of the libraries behind them. Loading
+        warns if those strings come out otherwise.
     protected_ : list
         The labels in `protect`, as the target spells them.
     gates_ : list of dict
@@ -119,6 +125,8 @@ class TamperDetector(CorrectsMixin, SuggestsMixin, SupervisedDetector):
     most_texts_attacked = 100
     needs_attacks = False
     repairs_text = True
+    repairers_: list[Repairer]
+    settings_: Settings
 
     def __init__(
         self,
@@ -155,6 +163,22 @@ class TamperDetector(CorrectsMixin, SuggestsMixin, SupervisedDetector):
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         super().__setstate__(migrate(state))
+        if "reading_" in vars(self) and (
+            change := change_in_reading(self.reading_, self.repairers_)
+        ):
+            warnings.warn(
+                f"Disguises are now read otherwise than when this detector's threshold was set: "
+                f"{change}. It still works, but its false-positive rate may have moved. Run "
+                "recalibrate on recent clean texts and save it again, or fit again.",
+                ReadingChangedWarning,
+                stacklevel=2,
+            )
+
+    def recalibrate(self, X: Any = None, *, fpr: float | None = None) -> Self:
+        super().recalibrate(X, fpr=fpr)
+        if X is not None:
+            self.reading_ = record_reading(self.repairers_)
+        return self
 
     def explain(self, X: Any) -> pd.DataFrame:
         """Return what each signal adds to each text's score, compared with average clean text.
@@ -229,7 +253,7 @@ class TamperDetector(CorrectsMixin, SuggestsMixin, SupervisedDetector):
         extended, folds = self.with_attacks(sample)
         self.gates_ = learn_gates(extended, self._signals_at_gate, self.settings_)
         scores = self.cross_fit(extended, folds, needed)
-        self.repairers_ = for_new_texts
+        self.repairers_, self.reading_ = for_new_texts, record_reading(for_new_texts)
         return scores[: len(sample.texts)]
 
     def measure(self, texts: list[str]) -> Floats:

@@ -1,6 +1,6 @@
 """The fold: undo what needs no guess, and so no word list. Proper spelling stays as it is."""
 
-from skadvtext.repair._fold.fold import Fold, Folded
+from skadvtext.repair._fold.fold import Fold
 from skadvtext.repair._fold.hidden import ANY_HIDDEN
 from skadvtext.repair._fold.pieces import SURE
 from skadvtext.repair._fold.scripts import twins

@@ -4,45 +4,39 @@ from __future__ import annotations
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
 
 from skadvtext.repair._base import Repair
 from skadvtext.repair._draft import Draft
 from skadvtext.repair._fold.fonts import without_east_asian_forms, without_fonts
-from skadvtext.repair._fold.hidden import WordCost, without_hidden
+from skadvtext.repair._fold.hidden import without_hidden
 from skadvtext.repair._fold.marks import without_marks
-from skadvtext.repair._fold.pieces import SURE
+from skadvtext.repair._fold.pieces import SURE, WordCost
 from skadvtext.repair._fold.scripts import into_own_scripts, katakana_into_han
 from skadvtext.repair._languages import get_languages
-
-
-class Folded(NamedTuple):
-    draft: Draft
-    #: The draft's text with its look-alikes as they were written, for a second opinion on them.
-    unmatched: str
 
 
 @dataclass(frozen=True)
 class Fold:
     codes: tuple[str, ...]
     tricks: Collection[str] = ("invisible", "lookalike")
-    #: Where a word list is at hand, it says which hidden characters stand for spaces.
+    #: Where a word list is at hand, it settles what the look of a text leaves open: whether a
+    #: hidden character is a space, and which of two letters a look-alike is.
     word_cost: WordCost | None = None
 
-    def __call__(self, text: str) -> Folded:
+    def __call__(self, text: str) -> Draft:
         draft = Draft(text)
         if text.isascii() and text.isprintable():
-            return Folded(draft, text)
+            return draft
         if "invisible" in self.tricks:
             repairs = without_hidden(text, get_languages(self.codes), self.word_cost)
             draft = draft.then(sorted(repairs), _sure)
         if "lookalike" not in self.tricks or draft.text.isascii():
-            return Folded(draft, draft.text)
+            return draft
         draft = draft.then(without_fonts(draft.text), _sure)
         draft = draft.then(without_east_asian_forms(draft.text), _sure)
         draft = draft.then(without_marks(draft.text, self.codes), _sure)
         draft = draft.then(katakana_into_han(draft.text, self.codes), _sure)
-        return Folded(draft.then(into_own_scripts(draft.text, self.codes), _sure), draft.text)
+        return draft.then(into_own_scripts(draft.text, self.codes, self.word_cost), _sure)
 
 
 def _sure(earlier: Sequence[Repair], new: Sequence[Repair]) -> tuple[float, str]:

@@ -34,7 +34,7 @@ def _compile(pattern: str) -> regex.Pattern[str]:
 
 _ANY = _compile(rf"[{_ALWAYS}{_SYMBOLS}{_SMALL}{_RAISED}{_POSITIONAL}\u20e3]")
 _IS_ALWAYS = _compile(rf"[{_ALWAYS}]")
-_IS_SYMBOL = _compile(rf"[{_SYMBOLS}][\ufe0e\ufe0f]?|{_KEYCAP}")
+_IS_SYMBOL = _compile(rf"[{_SYMBOLS}][\ufe0e\ufe0f]*+|{_KEYCAP}")
 _IS_SMALL = _compile(rf"[{_SMALL}]")
 _IS_RAISED, _IS_POSITIONAL = _compile(_RAISED), _compile(_POSITIONAL)
 _CYRILLIC = _compile(r"[\u0400-\u04ff]{2}")

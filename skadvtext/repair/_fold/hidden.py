@@ -7,17 +7,14 @@ and the text around them has ordinary spaces.
 from __future__ import annotations
 
 import unicodedata
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from itertools import pairwise
 
 import regex
 
 from skadvtext.repair._base import Repair
-from skadvtext.repair._fold.pieces import LONGEST_WORD, SURE
+from skadvtext.repair._fold.pieces import LONGEST_WORD, SURE, WordCost
 from skadvtext.repair._languages import UNSPACED, Language
-
-#: How unlikely a string is as one word, in nats.
-WordCost = Callable[[str], float]
 
 HIDDEN = (
     r"[[\p{Default_Ignorable_Code_Point}\p{Cc}\N{BRAILLE PATTERN BLANK}\ufff9-\ufffb]"
@@ -54,7 +51,7 @@ _MIXED_DIRECTIONS = regex.compile(
 _USUAL_EDGES = ".,!?:;\"'()"
 _WORDLIKE, _LONGER_THAN_A_WORD, _LONGEST_JOINED = 3.0, 20, 30
 # What it costs, in nats, for a word list to overrule the look of the pieces at one gap.
-_AGAINST_THE_LOOK = 3.0
+_AGAINST_THE_LOOK = 2.0
 
 
 def without_hidden(

@@ -21,6 +21,7 @@ _MARKS = (
     r"\u0300-\u036f\u0488\u0489\u1ab0-\u1aff\u1dc0-\u1dff\u20d0-\u20e2\u20e4-\u20ff\ufe20-\ufe2f"
 )
 _LOOSE_MARK = regex.compile(f"[{_MARKS}]")
+_MARKED_LETTER = regex.compile(rf"\P{{M}}\p{{M}}*?[{_MARKS}]")
 _ACCENTED = r"[[\p{Latin}\p{Cyrillic}]&&\p{Decomposition_Type=Canonical}]"
 _ANY = regex.compile(rf"[{_MARKS}\N{{ARABIC TATWEEL}}]|{_ACCENTED}", regex.V1)
 _IS_ACCENTED = regex.compile(_ACCENTED, regex.V1)
@@ -29,8 +30,10 @@ _LINES = regex.compile(r"^[\u0332-\u0337\u035f]++")
 _TATWEEL = regex.compile(r"(?<=[\p{Arabic}\p{M}])\N{ARABIC TATWEEL}++(?=\p{Arabic})")
 # Stress in Russian, tones in Yoruba, and the dot that a lower-cased Turkish capital keeps.
 _SPELLING_MARK = regex.compile(
-    r"(?<=[\p{Cyrillic}\u1eb9\u1ecd\u025b\u0254])[\u0300\u0301](?!\p{M})|(?<=i)\u0307(?!\p{M})"
+    r"(?<=[\p{Cyrillic}\u03aa\u03ab\u1eb9\u1ecd\u025b\u0254])[\u0300\u0301](?!\p{M})|(?<=i)\u0307(?!\p{M})"
 )
+# Alone, one of these may stand for its letter, which is for the guesses to say.
+_SMALL_LETTER_ABOVE = regex.compile(r"(?<!\p{M})[\u0363-\u036f\u1dd3-\u1df4](?!\p{M})")
 _CYRILLIC, _ALNUM = regex.compile(r"\p{Cyrillic}"), regex.compile(r"[\p{L}\p{N}]")
 _MOST_SPELLING_MARKS, _FEWEST_ALIKE = 2, 3
 
@@ -58,8 +61,8 @@ def _plain_word(codes: tuple[str, ...], found: regex.Match[str]) -> str:
 
 
 def _is_decorated(word: str, script: str, proper: frozenset[str]) -> bool:
-    rest, n_spelling = _SPELLING_MARK.subn("", word)
-    if _LOOSE_MARK.search(rest) or n_spelling > _MOST_SPELLING_MARKS:
+    rest, n_spelling = _SPELLING_MARK.subn("", _SMALL_LETTER_ABOVE.sub("", word))
+    if _MARKED_LETTER.search(rest) or n_spelling > _MOST_SPELLING_MARKS:
         return True
     accented = _IS_ACCENTED.findall(word)
     if len(accented) < 2 or proper.issuperset(accented):

@@ -10,6 +10,9 @@ import regex
 from skadvtext.repair._base import Repair
 from skadvtext.repair._languages import UNSPACED, all_languages, get_languages, get_script
 
+#: How unlikely a string is as one word, in nats.
+WordCost = Callable[[str], float]
+
 #: The plausibility of the fold's repairs. No honest reading explains them.
 SURE = 8.0
 #: The scripts whose letters pass for each other's.

@@ -12,8 +12,9 @@ from __future__ import annotations
 
 import unicodedata
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import cache, lru_cache
+from itertools import islice, product
 from typing import NamedTuple
 
 import regex
@@ -24,6 +25,7 @@ from skadvtext.repair._fold.pieces import (
     ALPHABETIC,
     LONGEST_WORD,
     SURE,
+    WordCost,
     is_some_spelling,
     proper_letters,
     script_of_letter,
@@ -44,7 +46,7 @@ _KATAKANA_IN_HAN = regex.compile(r"(?<![\u3040-\u30ff])\p{Katakana}(?![\u3040-\u
 _HAN, _HIRAGANA = regex.compile(r"\p{Han}"), regex.compile(r"\p{Hiragana}")
 # The costs of a reading: per look-alike, and for a script that the text or the languages lack.
 _SAME, _SIMILAR, _SIMILAR_ELSEWHERE, _ELSEWHERE, _UNNAMED = 0.3, 0.6, 3.0, 1.5, 2.0
-_SURE_CASES_NEEDED = 2
+_SURE_CASES_NEEDED, _MOST_SPELLINGS = 2, 16
 
 
 class _Twin(NamedTuple):
@@ -57,27 +59,35 @@ _Changes = dict[int, _Twin]
 
 
 class _Reading(NamedTuple):
-    word: str
+    #: The word by its closest twins, and then by the others, among which a word list may choose.
+    spellings: tuple[str, ...]
     script: str
     is_sure: bool
 
 
-def into_own_scripts(text: str, codes: tuple[str, ...]) -> Iterator[Repair]:
-    """Yield repairs that keep each word's length."""
+def into_own_scripts(
+    text: str, codes: tuple[str, ...], word_cost: WordCost | None
+) -> Iterator[Repair]:
     if not _NOT_ASCII.search(text):
         return
     if _named_scripts(codes).issuperset(map(_home, _WORD.findall(text))):
         return
-    usual, found = _usual_script(text, codes), []
+    usual, found, as_written = _usual_script(text, codes), [], set[str]()
     for token in _TOKEN.finditer(text):
         context = _context(token[0], usual, codes)
         for word in _WORD.finditer(text, *token.span()):
             if reading := _read(word[0], context, usual, codes):
                 found.append((word, reading))
-    has_sure_cases = sum(reading.is_sure for _, reading in found) >= _SURE_CASES_NEEDED
-    for word, reading in found:
-        if reading.is_sure or (has_sure_cases and reading.script == usual):
-            yield Repair(word.start(), word.end(), reading.word, SURE, "lookalike")
+            else:
+                as_written.add(_written_in(word[0]))
+    # Among honest words of its own script, a word that looks like ours does so by chance.
+    as_written.discard("")
+    sure = [one.is_sure and _written_in(word[0]) not in as_written for word, one in found]
+    has_sure_cases = sum(sure) >= _SURE_CASES_NEEDED
+    for (word, reading), is_sure in zip(found, sure, strict=True):
+        if is_sure or (has_sure_cases and reading.script == usual):
+            plain = min(reading.spellings, key=word_cost) if word_cost else reading.spellings[0]
+            yield Repair(word.start(), word.end(), plain, SURE, "lookalike")
 
 
 def katakana_into_han(text: str, codes: tuple[str, ...]) -> Iterator[Repair]:
@@ -120,7 +130,8 @@ def _usual_script(text: str, codes: tuple[str, ...]) -> str:
     words = [
         word for one in text.split() if not _ADDRESS.search(one) for word in _WORD.findall(one)
     ]
-    counts = Counter(script for word in words for script in _told_by(word, codes, _home(word)))
+    longer = (word for word in words if len(word) > 2)  # shorter ones may be units and symbols
+    counts = Counter(script for word in longer for script in _told_by(word, codes, _home(word)))
     named = [one.script for one in get_languages(codes) if one.script in ALPHABETIC]
     return max(dict.fromkeys([*named, *ALPHABETIC]), key=lambda script: counts[script])
 
@@ -128,7 +139,7 @@ def _usual_script(text: str, codes: tuple[str, ...]) -> str:
 def _context(token: str, usual: str, codes: tuple[str, ...]) -> str:
     """The parts of an address or a compound are of one script, whatever the text's."""
     told = _told_by(token, codes, None)
-    return told.pop() if len(told) == 1 else usual
+    return told.pop() if len(told) == 1 and told <= _named_scripts(codes) else usual
 
 
 def _told_by(word: str, codes: tuple[str, ...], home: str | None) -> set[str]:
@@ -166,13 +177,16 @@ def _read(word: str, context: str, usual: str, codes: tuple[str, ...]) -> _Readi
     if not options:
         return None
     _, script, changes = min(options, key=lambda option: option[0])
-    plain = _changed(word, changes)
+    spellings = _spellings(word, script, changes, codes)
     if script not in scripts:
         is_sure = _is_whole_word_sure(word, changes, named)
-        return None if is_sure is None else _Reading(plain, script, is_sure)
+        return None if is_sure is None else _Reading(spellings, script, is_sure)
     if script == "latin" and _is_notation(word, changes):
         return None
-    return _Reading(plain, script, not _may_be_glued(word, script, usual, changes, codes))
+    # A script that was not named needs more than a stray letter to claim a word.
+    is_stray = script not in named and 2 * len(changes) > len(word)
+    is_doubtful = is_stray or _may_be_glued(word, script, usual, changes, codes)
+    return _Reading(spellings, script, not is_doubtful)
 
 
 def _changes(word: str, script: str, codes: tuple[str, ...]) -> _Changes:
@@ -182,8 +196,19 @@ def _changes(word: str, script: str, codes: tuple[str, ...]) -> _Changes:
     return found if len(found) == len(others) else {}
 
 
-def _changed(word: str, changes: _Changes) -> str:
-    letters = [changes[at].letter if at in changes else one for at, one in enumerate(word)]
+def _spellings(
+    word: str, script: str, changes: _Changes, codes: tuple[str, ...]
+) -> tuple[str, ...]:
+    options = [
+        [twin.letter for twin in _proper_twins(letter, script, codes)]
+        if at in changes
+        else [letter]
+        for at, letter in enumerate(word)
+    ]
+    return tuple(_in_one_case(one, changes) for one in islice(product(*options), _MOST_SPELLINGS))
+
+
+def _in_one_case(letters: Sequence[str], changes: _Changes) -> str:
     if any(letter.islower() for letter in letters[1:]) and not "".join(letters).isascii():
         # A capital may pass for a small letter of another script.
         letters = [one.lower() if at and at in changes else one for at, one in enumerate(letters)]
@@ -192,12 +217,21 @@ def _changed(word: str, changes: _Changes) -> str:
 
 def _is_whole_word_sure(word: str, changes: _Changes, named: frozenset[str]) -> bool | None:
     """Judge a word that has no letter of the script around it; None if it is surely honest."""
-    home, all_same = _home(word), all(twin.is_same for twin in changes.values())
-    if home is None and len(word) > 2:  # letters of several other scripts, or of no language
-        return all_same or len({unicodedata.name(letter, "")[:5] for letter in word}) > 1
-    if not all_same or (home == "greek" and len(word) < 3):
-        return None
-    return home not in named and len(word) > 2
+    script, all_same = _written_in(word), all(twin.is_same for twin in changes.values())
+    if not script:
+        return len(word) > 2
+    if script in named:
+        return False if all_same else None
+    if _home(word) is None:
+        return len(word) > 2
+    return True if all_same and (script != "greek" or len(word) > 2) else None
+
+
+@lru_cache(maxsize=50_000)
+def _written_in(word: str) -> str:
+    """Return the script of any letters, by their Unicode names; none if they are of several."""
+    names = {unicodedata.name(letter, "").partition(" ")[0].lower() for letter in word}
+    return names.pop() if len(names) == 1 else ""
 
 
 def _is_notation(word: str, changes: _Changes) -> bool:
@@ -207,7 +241,9 @@ def _is_notation(word: str, changes: _Changes) -> bool:
     [(at, twin)] = changes.items()
     letter, rest = word[at], word[:at] + word[at + 1 :]
     passes_for_latin = twin.is_same and (letter.isupper() or twin.letter == "o")
-    is_unit = len(rest) < 3 or rest.isupper() or letter == "\N{GREEK SMALL LETTER MU}"
+    is_unit = (
+        len(rest) < 3 or (rest.isupper() and len(rest) < 5) or letter == "\N{GREEK SMALL LETTER MU}"
+    )
     return script_of_letter().get(letter) == "greek" and is_unit and not passes_for_latin
 
 
@@ -215,7 +251,9 @@ def _may_be_glued(
     word: str, script: str, usual: str, changes: _Changes, codes: tuple[str, ...]
 ) -> bool:
     """Return whether it may be a word of one script, joined to a word or an ending of another."""
-    if any(word[at].islower() and word[at + 1 :].istitle() for at in changes):
+    if any(
+        word[at].islower() and word[at + 1 :].istitle() and at + 2 < len(word) for at in changes
+    ):
         return True  # the last letter of one word, before the capital of the next
     switches = [at for at in range(1, len(word)) if (at in changes) != (at - 1 in changes)]
     if len(switches) != 1:
@@ -229,8 +267,11 @@ def _may_be_glued(
 
 
 def _twin(letter: str, script: str, codes: tuple[str, ...]) -> _Twin | None:
-    proper = proper_letters(codes, script)
-    return next((twin for twin in twins(letter, script) if twin.letter in proper), None)
+    return next(iter(_proper_twins(letter, script, codes)), None)
+
+
+def _proper_twins(letter: str, script: str, codes: tuple[str, ...]) -> list[_Twin]:
+    return [twin for twin in twins(letter, script) if twin.letter in proper_letters(codes, script)]
 
 
 def _with_accent(character: str, script: str) -> list[_Twin]:

@@ -33,9 +33,13 @@ def _converter(direction: str) -> Callable[[str], str]:
 
 
 def simplified(run: str) -> str:
-    """Return a run of characters as the word list spells it."""
-    converted = _converter("t2s")(run)
-    return converted if len(converted) == len(run) else run
+    """Return a run as the word list spells it, which is character by character."""
+    return "".join(map(_simplified_character, run))
+
+
+@cache
+def _simplified_character(character: str) -> str:
+    return _converter("t2s")(character)[0]
 
 
 @cache
@@ -66,8 +70,9 @@ class ChineseReader:
 
     def traditional(self, text: str) -> Iterator[Repair]:
         for run in _runs(text):
-            plain = simplified(run[0])
-            changed = [at for at, one in enumerate(plain) if one != run[0][at]]
+            plain = _converter("t2s")(run[0])  # by phrases, since a name may keep its old form
+            pairs = zip(plain, run[0], strict=True) if len(plain) == len(run[0]) else ()
+            changed = [at for at, (new, old) in enumerate(pairs) if new != old]
             if changed and self.segmenter.cost(plain) < self.segmenter.cost(run[0]):
                 first, last = changed[0], changed[-1] + 1
                 evidence = _PER_TRADITIONAL * min(len(changed), _MOST_TRADITIONAL)
@@ -99,7 +104,7 @@ class ChineseReader:
         for run in _runs(text):
             plain = simplified(run[0])
             for start, end, word, plausibility, kind in self._homophones(plain):
-                word = word if plain == run[0] else _converter("s2t")(word)
+                word = word if _converter("t2s")(run[0]) == run[0] else _converter("s2t")(word)
                 yield Repair(run.start() + start, run.start() + end, word, plausibility, kind)
 
     @cached_property

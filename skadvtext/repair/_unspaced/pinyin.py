@@ -16,7 +16,7 @@ from skadvtext.repair._unspaced.sounds import LONGEST_SAID, SoundIndex, syllable
 _TOKEN = regex.compile(r"(?:\p{Latin}\p{M}*+)++(?:[1-5](?!\d))?|\p{Han}")
 _STRETCH = regex.compile(rf"(?<![\p{{Latin}}\d])(?:(?:{_TOKEN.pattern})[ '-]?){{1,80}}+")
 _LATIN, _HAN = regex.compile(r"\p{Latin}"), regex.compile(r"\p{Han}")
-_LONGEST_SYLLABLE, _CONTEXT, _MOST_GUESSES = 6, 3, 3
+_LONGEST_TOKEN, _LONGEST_SYLLABLE, _CONTEXT, _MOST_GUESSES = 60, 6, 3, 3
 # Without a character beside them, fewer syllables than this are a name.
 _FEWEST_ALONE = 4
 
@@ -48,7 +48,7 @@ class PinyinReader:
 
     def _split(self, token: str) -> list[str]:
         """Return the fewest syllables that spell a token, or none."""
-        letters = toneless(token.rstrip("12345"))
+        letters = toneless(token.rstrip("12345")) if len(token) <= _LONGEST_TOKEN else ""
         best: dict[int, list[str]] = {0: []}
         for end in range(1, len(letters) + 1):
             for start in range(max(0, end - _LONGEST_SYLLABLE), end):

@@ -14,7 +14,7 @@ from skadvtext.repair._unspaced.segmenter import LONGEST_WORD
 
 # Korean letters that stand alone are laughter and faces.
 _CHARACTER = r"[\p{Han}\p{Hiragana}\p{Katakana}\u30fc\uac00-\ud7a3]"
-_SEPARATOR = r"[^\p{L}\p{N}\n\r\x1f]{1,3}+"
+_SEPARATOR = r"[^\p{L}\p{N}\U000e0100-\U000e01ef\ufe00-\ufe02\n\r\x1f]{1,3}+"
 _ONE_BY_ONE = regex.compile(
     rf"{_CHARACTER}(?P<separator>{_SEPARATOR}){_CHARACTER}(?:(?P=separator){_CHARACTER}){{1,60}}"
 )

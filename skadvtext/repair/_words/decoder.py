@@ -40,15 +40,15 @@ class Decoder:
         self, lexicon: Lexicon, tricks: Tricks, names: Sequence[str], costs: Mapping[str, float]
     ) -> None:
         self.lexicon, self.tricks, self.costs = lexicon, tricks, costs
-        self._bits = bits = {name: 1 << at for at, name in enumerate(WORD_TRICKS) if name in names}
+        bits = {name: 1 << at for at, name in enumerate(WORD_TRICKS) if name in names}
         # With these, some string of words would fit any long span, so they serve one word alone.
         self._loose = sum(bits.get(name, 0) for name in _LOOSE_TRICKS) | _DROPS_A_LETTER
+        self._visible = sum(bits.values()) & ~(self._loose | bits.get("repeats", 0))
         self._readers = [(getattr(tricks, name), bits[name], costs[name]) for name in bits]
 
     def decode(
         self,
         span: str,
-        written: str,
         starts: Mapping[int, float],
         ends: Mapping[int, float],
         limit: float,
@@ -56,7 +56,7 @@ class Decoder:
         """Return the readings that use a trick and cost less than `limit`, best first.
 
         `starts` and `ends` hold where a word may begin and end, with the cost of the punctuation
-        that this leaves outside. `written` is the span before the fold chose its look-alikes.
+        that this leaves outside.
         """
         beams: list[_Beam] = [{} for _ in range(len(span) + 1)]
         for start, cost in starts.items():
@@ -68,21 +68,16 @@ class Decoder:
             for one in self._finished(beam, at, ends[at], limit) if at in ends else ():
                 found[one.words] = min(one, found.get(one.words, one))
             if at < len(span):
-                standing, moving = self._steps(span, written[at], at)
+                standing, moving = self._steps(span, at)
                 if standing:
                     self._advance(beams, at, standing, limit)
                 self._advance(beams, at, moving, limit)
         return sorted(found.values())
 
-    def _steps(self, span: str, written: str, at: int) -> tuple[list[_Step], list[_Step]]:
+    def _steps(self, span: str, at: int) -> tuple[list[_Step], list[_Step]]:
         """Return the steps that read no character, and the others; each cheapest first."""
         costs = self.costs
         steps = [(1, key, 0.0, 0, 0.0) for key in self.lexicon.letter_keys(span[at])]
-        if written != span[at]:
-            others = [written.lower(), *(one for one, _ in self.tricks.shapes_of(written))]
-            steps += [
-                (1, one, costs["other_shape"], self._bits["lookalike"], 0.0) for one in others
-            ]
         for readings, bit, onset in self._readers:
             for width, letters, edit in readings(span, at):
                 bits = bit | _DROPS_A_LETTER if edit == "added_letter" else bit
@@ -142,7 +137,7 @@ class Decoder:
         for _, spent, word, used, done, start in beam.values():
             if used and (word in originals or (done and word.isdigit())):
                 cost = spent + edge - (self._as_one_of_several(word) if done else self._alone(word))
-                if used & self._loose and used & ~self._loose:
+                if used & self._loose and used & self._visible:
                     cost += self.costs["slip_in_disguise"]
                 if cost < limit:
                     first_trick = WORD_TRICKS[(used & -used).bit_length() - 1]

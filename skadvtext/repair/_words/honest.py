@@ -18,7 +18,7 @@ _PIECE = regex.compile(
     regex.VERBOSE | regex.S,
 )
 _USUAL_SIGN = regex.compile(
-    r"[.,!?:;'\"()\-/\\\s\u2010-\u2027\u00a1\u00bf\u00ab\u00bb\u00b2\u00b3\u060c\u061b\u061f"
+    r"[.,!?:;'\"()\-/\\\s\u2010-\u2027\u00a1\u00bf\u00ab\u00bb\u00aa\u00ba\u00b2\u00b3\u060c\u061b\u061f"
     r"\u0964\u3001\u3002\uff01-\uff1f\p{Extended_Pictographic}\p{Cf}\p{M}]"
 )
 _CAMEL_CASE = regex.compile(r"\p{Lu}\p{Ll}++|\p{Lu}{2,}(?!\p{Ll})")

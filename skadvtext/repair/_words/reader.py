@@ -32,7 +32,9 @@ _APOSTROPHES = str.maketrans(
 _LAST_NUMBER = regex.compile(r"\d(?:\W?\d)++$")
 # Above this cost, a word that no guess explains shows that the text is in words of its own.
 _UNLISTED, _WELL_EXPLAINED, _MOST_COMPANY = 16.5, 3.0, 4
-_BEHIND_THE_BEST = 1.0
+# A word of this cost or less is what it says, unless the target shows otherwise.
+_WELL_KNOWN = 13.5
+_BEHIND_THE_BEST, _LISTED_WITH_ACCENTS, _FEWEST_SPACED = 1.0, 15.5, 3
 
 
 class _Span(NamedTuple):
@@ -51,19 +53,19 @@ class WordReader:
     ) -> None:
         self.lexicon, self.names, self.costs = lexicon, tricks, costs
         self.min_plausibility, self.familiar = min_plausibility, familiar
+        self._scripts = {"LATIN", *(one.script.upper() for one in lexicon.languages)}
         self.tricks = Tricks(lexicon.languages)
         self.decoder = Decoder(lexicon, self.tricks, tricks, costs)
         self.honest = HonestText(lexicon, costs)
         self._read = lru_cache(_SPANS_REMEMBERED)(self._read_span)
 
-    def propose(self, text: str, written: str) -> list[Repair]:
-        """`written` is the text before the fold chose its look-alikes."""
+    def propose(self, text: str) -> list[Repair]:
         own, foreign, unlisted = list[Repair](), list[list[Repair]](), list[tuple[int, int]]()
         for start, end in find_spans(text, self.lexicon):
             if end - start > LONGEST_SPAN:
                 continue
             span = text[start:end]
-            found = self._read(span, written[start:end])
+            found = self._read(span)
             guesses = [Repair(start + a, start + b, *rest) for a, b, *rest in found.guesses]  # type: ignore[arg-type]
             if span.isascii() or not self.lexicon.is_foreign(span):
                 own += guesses
@@ -89,21 +91,21 @@ class WordReader:
             if guess.plausibility - doubt > self.min_plausibility:
                 yield guess._replace(plausibility=guess.plausibility - doubt)
 
-    def _read_span(self, span: str, written: str) -> _Span:
+    def _read_span(self, span: str) -> _Span:
         """Return the guesses for one span, which never depend on what stands around it."""
         plain = span
         if not span.isascii():
             plain = normalized("NFC", _MANY_MARKS.sub("", span)).translate(_APOSTROPHES)
         if len(plain) == len(span):
-            return self._decode(plain, plain if written == span else written)
-        found = self._decode(plain, plain)
+            return self._decode(plain)
+        found = self._decode(plain)
         whole = [
             Repair(0, len(span), plain[:start] + words + plain[end:], plausibility, kind)
             for start, end, words, plausibility, kind in found.guesses
         ]
         return found._replace(guesses=whole)
 
-    def _decode(self, span: str, written: str) -> _Span:
+    def _decode(self, span: str) -> _Span:
         first, last = edges(span)
         core, honest = span[first:last], self.honest
         if core.casefold() in self.familiar or not _VISIBLE_LETTER.search(span):
@@ -118,13 +120,13 @@ class WordReader:
         limit = as_written - self.min_plausibility
         if limit < _CHEAPEST_REPAIR and span.isascii():
             return _Span([])
-        listed = self._evident(
-            self.decoder.decode(span, written, starts, ends, limit), core, written
-        )
+        listed = self._evident(self.decoder.decode(span, starts, ends, limit), core, span)
         guesses = [
             Repair(a, b, respelled(words, span[a:b], self.lexicon), as_written - cost, trick)
             for cost, words, a, b, trick in islice(listed, _MOST_GUESSES)
         ]
+        if core.isalpha() and (self.lexicon.cost(core) or math.inf) < _WELL_KNOWN:
+            guesses = [_doubted(one) if one[:2] == (first, last) else one for one in guesses]
         best = max((one.plausibility for one in guesses), default=-math.inf)
         for cost, word, trick in self._unlisted(core):
             # Only the target can tell a name from the words that it seems to be made of.
@@ -133,10 +135,10 @@ class WordReader:
                 guesses.append(Repair(first, last, word, plausibility, trick))
         return _Span(guesses, is_unlisted and best < _WELL_EXPLAINED)
 
-    def _evident(self, decodings: list[Decoding], core: str, written: str) -> Iterator[Decoding]:
-        pieces, scripts = _LETTERS.findall(self.lexicon.key(core)), scripts_of(written)
-        letters = {letter for letter in self.lexicon.key(written) if letter.isalpha()}
-        is_plain = len(scripts) == 1 and letters <= self.lexicon.alphabet
+    def _evident(self, decodings: list[Decoding], core: str, span: str) -> Iterator[Decoding]:
+        pieces, scripts = _LETTERS.findall(self.lexicon.key(core)), scripts_of(span)
+        is_in_own_script = len(scripts) == 1 and scripts <= self._scripts
+        may_be_lookalike = not self._is_proper(core, is_in_own_script and scripts != {"LATIN"})
         number = _LAST_NUMBER.search(core)
         n_digits = sum(map(str.isdecimal, number[0])) if number else 0
         for decoding in decodings:
@@ -145,8 +147,18 @@ class WordReader:
             if " " in decoding.words[-n_digits - 1 :] and decoding.words[-1].isalpha() and n_digits:
                 continue  # the number that ends a name is no word
             # Spelling a word in the letters of another of the languages is no disguise.
-            if not is_plain or scripts_of(decoding.words) == scripts:
+            if is_in_own_script and scripts_of(decoding.words) != scripts:
+                continue
+            is_spelled_out = " " in core and len(decoding.words) < _FEWEST_SPACED
+            if (may_be_lookalike or decoding.trick != "lookalike") and not is_spelled_out:
                 yield decoding
+
+    def _is_proper(self, core: str, is_one_alphabet: bool) -> bool:
+        """Return whether a word's unusual letters are its spelling, or a symbol."""
+        if core.isascii():
+            return False
+        is_listed = (self.lexicon.cost(core) or math.inf) < _LISTED_WITH_ACCENTS
+        return len(core) < _FEWEST_SPACED or is_listed or (is_one_alphabet and core.isalpha())
 
     def _unlisted(self, core: str) -> list[tuple[float, str, str]]:
         """Return the cost, word and trick of the best reading of each trick that needs no list."""
@@ -158,3 +170,7 @@ class WordReader:
             if trick in self.names and (trick not in best or cost < best[trick][0]):
                 best[trick] = cost, word, trick
         return list(best.values())
+
+
+def _doubted(guess: Repair) -> Repair:
+    return guess._replace(plausibility=min(guess.plausibility, 0))

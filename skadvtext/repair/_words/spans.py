@@ -21,7 +21,9 @@ LONGEST_SPAN = 400
 # White space that no span crosses. It stands in for what is ordinary.
 _BARRIER = "\x1f"
 _TOKEN = re.compile(r"\S+")
-_MAY_BE_ORDINARY = re.compile(r"[#&@\\<=;]|\w\.\w\w|://|http|[:\u0640\ufdf0-\ufdfd\ufffd\xf0\xe2]")
+_MAY_BE_ORDINARY = re.compile(
+    r"[#&@\\<=;]|\w\.\w\w|://|http|[:\xb1\xd7\xf7\u2190-\u22ff\u0640\ufdf0-\ufdfd\ufffd\xf0\xe2]"
+)
 # Addresses, tags, markup and escapes, which are no disguise of anything.
 _ORDINARY = regex.compile(
     r"""(?i:https?://|www\.|(?<![a-z])(?:[a-z]{2,12}+://|mailto:|tel:\+?\d))[^\s<>"]++ | https?\b
@@ -35,6 +37,7 @@ _ORDINARY = regex.compile(
     | (?:&lt;|<)/?\w++\s?/?(?:&gt;|>) | &?\#\d{2,4};\w*+ | &\w{2,6}+; | \b(?:amp|quot);
     | \\u[0-9a-fA-F]{4} | \\n
     | (?<!\S)[:;]['-]?[DdPpOoSsv3](?![\w:;])  # faces
+    | (?<!\S)[=\xb1\xd7\xf7\u2190-\u22ff](?!\S)  # formulas
     | [\ufdf0-\ufdfd] | (?<!\w)\p{Arabic}{1,3}\u0640++(?!\w)  # Arabic phrases, and lone prefixes
     | (?<!\S)\S*?(?:\ufffd|\xf0\u0178|\xe2\u20ac)\S*+  # a wrong encoding
     """,
@@ -43,7 +46,7 @@ _ORDINARY = regex.compile(
 # One such character among letters may be a look-alike, unless its language is in use.
 _UNSPACED_RUN, _UNSPACED_ANY = (regex.compile(f"[{UNSPACED}]{{{n},}}+") for n in (2, 1))
 # A raised digit is a power, a footnote or a doubled word, and never a letter.
-_ALNUM = r"[[\p{L}\p{N}]--[\u00b2\u00b3\u00b9\u00bc-\u00be\u2070-\u2089]]"
+_ALNUM = r"[[\p{L}\p{N}]--[\u00aa\u00ba\u00b2\u00b3\u00b9\u00bc-\u00be\u2070-\u2089]]"
 _CORE = regex.compile(
     rf"{_ALNUM}(?:.*{_ALNUM})?[\p{{M}}--\p{{Variation_Selector}}]*+", regex.S | regex.V1
 )

@@ -29,6 +29,13 @@ WORD_TRICKS = (
 #: These leave nothing but letters, so the only sign of them is that the word is not a usual one.
 DOUBTFUL = ("run_together", "sound_alike", "typo")
 
+# The vowel signs of Indic scripts are letters in all but name, and so are their joiners.
+_SPELLING = regex.compile(r"(?!\p{Inherited})\p{M}|(?<=[\u0600-\u0dff])[\u200c\u200d]")
+_ADDED_MARK = regex.compile(r"\p{Inherited}")
+_LETTER_ABOVE = regex.compile(r"COMBINING LATIN SMALL LETTER (\w)")
+# Names end in numbers, such as 88 and 4D. Those are read only where they have a letter's shape.
+_NAME_ENDING = regex.compile(r"\d[dD]\d*+\W*+$")
+_IN_LAST_NUMBER = regex.compile(rf"{_NAME_ENDING.pattern}|(?:(?<=\d\W?|\d[dD])|\d\W?)\d[\d\W]*+$")
 _EMPHASIS = regex.compile(r"([*_~\xb0])\p{L}++\1")
 _LOOK_BACK, _LONGEST_SOUND = 8, 3
 
@@ -65,7 +72,11 @@ class Tricks:
 
     def invisible(self, span: str, at: int) -> Steps:
         """A character that takes no room, where the fold has left it."""
-        if not span[at].isascii() and ANY_HIDDEN.match(span, at):
+        if (
+            not span[at].isascii()
+            and ANY_HIDDEN.match(span, at)
+            and not self._is_spelling(span, at)
+        ):
             yield 1, "", "invisible_mark"
 
     def lookalike(self, span: str, at: int) -> Steps:
@@ -78,7 +89,10 @@ class Tricks:
                 if shape == (written if is_cased else written.lower()):
                     yield len(shape), letter, edit
         if unicodedata.category(character)[0] == "M":
-            yield 1, "", "added_mark"
+            if _ADDED_MARK.match(character):
+                yield 1, "", "added_mark"
+            if named := _LETTER_ABOVE.fullmatch(unicodedata.name(character, "")):
+                yield 1, named[1].lower(), "confusable"
             return
         for letters, edit in self.shapes_of(character):
             yield 1, letters, edit
@@ -90,7 +104,7 @@ class Tricks:
         for sign, letter, edit in self._signs.get(span[at], ()):
             if span.startswith(sign, at):
                 yield len(sign), letter, edit
-        if span[at].isdecimal():
+        if span[at].isdecimal() and not _IN_LAST_NUMBER.match(span, at):
             yield 1, ANY_LETTER, "any_digit"
 
     def masked(self, span: str, at: int) -> Steps:
@@ -106,7 +120,7 @@ class Tricks:
     def spaced(self, span: str, at: int) -> Steps:
         """Any separator between a word's letters: ``p r i z e``, ``f.r.e.e``, ``ca-sh``."""
         character = span[at]
-        if not character.isalnum():
+        if not character.isalnum() and not self._is_spelling(span, at):
             is_regular = character.isspace() or character in span[max(0, at - 4) : at]
             yield 1, "", "same_separator" if is_regular else "new_separator"
             if is_regular or character in span[at + 1 : at + 3]:
@@ -118,7 +132,7 @@ class Tricks:
         letters_of = self._letters_of
         own = letters_of(span[at])
         before = [one for one in map(letters_of, span[max(0, at - _LOOK_BACK) : at]) if one]
-        if before and not own.isdisjoint(before[-1]):
+        if before and not own.isdisjoint(before[-1]) and not _NAME_ENDING.match(span, at):
             after = letters_of(span[at + 1]) if at + 1 < len(span) else frozenset()
             if len(before) > 1 and not own.isdisjoint(before[-2]):
                 yield 1, "", "long_repeat"
@@ -191,6 +205,9 @@ class Tricks:
             if found.get(stroke) == "confusable":  # either may be any upright stroke
                 found.setdefault(other, "confusable")
         return tuple(pair for pair in found.items() if pair[0].isalpha() and len(pair[0]) <= 2)
+
+    def _is_spelling(self, span: str, at: int) -> bool:
+        return not span[at].isascii() and bool(_SPELLING.match(span, at))
 
     def _is_ordinary(self, character: str) -> bool:
         return character.lower() in self._ordinary

@@ -14,8 +14,8 @@ from skadvtext.repair._words.lexicon import scripts_of
 from skadvtext.repair._words.tricks import Tricks
 
 _ONE_BY_ONE = regex.compile(r"[\p{L}\d]([^\p{L}\d]{1,3})[\p{L}\d](?:\1[\p{L}\d]){2,}\d*+")
-_SIGNS_INSIDE = regex.compile(r"\p{L}++(?:[^\p{L}\p{M}\s]\p{L}++)++\d*+")
-_ENDS_IN_A_UNIT = regex.compile(r"(?i)\d[dkmx]\d*+$")
+_SIGNS_INSIDE = regex.compile(r"\p{L}++(?:[^\p{L}\p{M}\s]\p{L}++)++")
+_LAST_NUMBER = regex.compile(r"(?i)(?<!\d)\d++(?:[dkmx]\d*+)?$")
 _STRETCH = regex.compile(r"(\p{L})\1{2,}")
 _LATIN_IN_ARABIC = regex.compile(
     r"[a-zA-Z]?\p{Arabic}++(?:[a-zA-Z2-9]{1,2}+\p{Arabic}++)*+[a-zA-Z]?"
@@ -35,13 +35,15 @@ def unlisted_readings(core: str, tricks: Tricks, costs: Mapping[str, float]) -> 
         yield costs["same_separator"] * len(word), word, "spaced"
     if "ARABIC" in scripts_of(core):
         yield from _in_arabic(core, tricks, costs)
-    elif _SIGNS_INSIDE.fullmatch(core) and not _ENDS_IN_A_UNIT.search(core):
+    else:
         yield from _with_vowels(core, tricks, costs)
 
 
 def _with_vowels(core: str, tricks: Tricks, costs: Mapping[str, float]) -> Iterator[Unlisted]:
     """Codes have digits among their letters too, so only the signs for vowels are read."""
-    stem = core.rstrip("0123456789")
+    stem = _LAST_NUMBER.sub("", core)
+    if not _SIGNS_INSIDE.fullmatch(stem):
+        return
     options = [
         [sign] if sign.isalpha() else [v for v in tricks.usual_letters(sign) if v in tricks.vowels]
         for sign in stem

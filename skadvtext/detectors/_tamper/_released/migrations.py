@@ -53,4 +53,5 @@ def _from_format_2(state: dict[str, Any]) -> dict[str, Any]:
     if state["plan_"] == "staged":
         state["plan_"] = "protect" if state["protected_"] else "any_label"
     intents, singles = state.pop("intents_", {}), tuple(state.pop("singles_", ()))
-    return state | {"settings_": Settings(intents=intents, singles=singles, **_UNSAVED)}
+    settings = Settings(intents=intents, singles=singles, **_UNSAVED)
+    return state | {"settings_": settings, "reading_": None}
