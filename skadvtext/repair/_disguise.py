@@ -42,9 +42,9 @@ class DisguiseRepairer(Repairer):
         The cost of some edits, in nats, laid over the defaults. A trick's own name is the cost of
         using it at all.
     min_evidence : mapping, optional
-        For some tricks, the plausibility that a guess must exceed. Besides the tricks, it may name
-        two kinds of typo, "swap" and "dropped", and "exclamation" for repeats in a very short word.
-        `TextRepairer.fit` sets it from the traffic.
+        For some tricks, the plausibility that a guess must exceed. It may also name parts of
+        tricks: "swap" and "dropped" among typos, "split" for one space in a word, and "exclamation"
+        for repeats in a very short word. `TextRepairer.fit` sets it from the traffic.
 
     Examples
     --------

@@ -33,7 +33,7 @@ _TRADITIONAL_SITE = 0.1
 # The part of the allowance for a trick that is not common in the language; a common one has 1.
 _RARE_PART = 0.05
 # What the common tricks leave over is not spent on the others, beyond this share of texts each.
-_MOST_FOR_A_RARE_TRICK = 0.003
+_MOST_FOR_A_RARE_TRICK = 0.002
 # The fold's changes use up the allowance too, but so much at most, since they may be of spam.
 _FOR_THE_FOLD = 0.25
 # The part of it that is left to chance, and the nats over which honest guesses get e times rarer.

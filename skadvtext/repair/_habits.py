@@ -1,7 +1,8 @@
 """The kinds of guess that honest writing resembles, each of which may need its own evidence.
 
-They are the tricks, but two are divided. Where people leave out vowels all day, a swapped letter is
-still rare; and they stretch a short exclamation far more often than a word that tells.
+They are the tricks, but three are divided. Where people leave out vowels all day, a swapped letter
+is still rare. They stretch a short exclamation far more often than a word that tells. And two short
+words often make a longer one by chance, which a row of single letters never does.
 """
 
 from __future__ import annotations
@@ -16,9 +17,11 @@ _LONGEST_EXCLAMATION = 3
 def habit_of(guess: Repair, text: str) -> str:
     if guess.kind == "repeats" and len(guess.replacement) <= _LONGEST_EXCLAMATION:
         return "exclamation"
+    written, meant = text[guess.start : guess.end].casefold(), guess.replacement.casefold()
+    if guess.kind == "spaced" and len(written.split()) == 2:
+        return "split"
     if guess.kind != "typo":
         return guess.kind
-    written, meant = text[guess.start : guess.end].casefold(), guess.replacement.casefold()
     if sorted(written) == sorted(meant):
         return "swap"
     is_inside = written[:1] == meant[:1] and written[-1:] == meant[-1:]

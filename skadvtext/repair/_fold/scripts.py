@@ -184,7 +184,7 @@ def _read(word: str, context: str, usual: str, codes: tuple[str, ...]) -> _Readi
     if script == "latin" and _is_notation(word, changes):
         return None
     # A script that was not named needs more than a stray letter to claim a word.
-    is_stray = script not in named and 2 * len(changes) > len(word)
+    is_stray = script not in named and 2 * len(changes) >= len(word)
     is_doubtful = is_stray or _may_be_glued(word, script, usual, changes, codes)
     return _Reading(spellings, script, not is_doubtful)
 
