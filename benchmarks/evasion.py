@@ -1,13 +1,13 @@
 """How many of people's evasions the guard catches, beside three baselines, and at what cost."""
 
+import time
 from functools import cache
 from importlib.resources import files
 
 import numpy as np
 from anyascii import anyascii
 from field_protocol import OPTIONS, disguised_spam, field_target, offensive_sets, passed, spam_sets
-from harness import percent, run_tables
-from released import COMMIT, at_release, flags_of_tamper
+from harness import percent, queries_per_text, run_tables
 from symspellpy import SymSpell, Verbosity
 from targets import load_target
 
@@ -35,7 +35,7 @@ def spell_checked(text):
     return " ".join(map(correct, anyascii(text).split()))
 
 
-def flag_rates(arguments, target, clean, sets):
+def flag_rates(target, clean, sets):
     """Yield a row per set, with the share of it that each method flags."""
     msp = MSPDetector(target, fpr=0.01).fit(passed(target, clean))
     methods = {
@@ -44,14 +44,10 @@ def flag_rates(arguments, target, clean, sets):
         "MSP": msp.predict,
         "anyascii + symspellpy": lambda texts: target.predict(list(map(spell_checked, texts))),
     }
-    if not arguments.validation and hasattr(target, "steps"):
-        earlier = at_release(flags_of_tamper, target, clean, sets, {"fpr": 0.01})
-    else:
-        earlier = {}
     for name, texts in sets.items():
         row = {"Texts": name, "Count": len(texts)}
         row |= {method: percent(np.mean(flag(texts))) for method, flag in methods.items()}
-        yield row | ({f"At {COMMIT}": percent(earlier[name][0].mean())} if earlier else {})
+        yield row
 
 
 def named(attacks, honest):
@@ -62,26 +58,26 @@ def named(attacks, honest):
 def offensive(arguments):
     target = field_target(arguments.data, "offensive")
     clean, attacks, honest = offensive_sets(arguments, target)
-    return flag_rates(arguments, target, clean, named(attacks, honest))
+    return flag_rates(target, clean, named(attacks, honest))
 
 
 def transformer(arguments):
     target = load_target(arguments, "minilm", "offensive")
     clean, attacks, honest = offensive_sets(arguments, target)
     honest = {"everyday text": honest["everyday text"]}
-    return flag_rates(arguments, target, clean, named(attacks, honest))
+    return flag_rates(target, clean, named(attacks, honest))
 
 
 def spam(arguments):
     target = field_target(arguments.data, "sms_spam")
     clean, ham, messages = spam_sets(arguments, "sms_spam")
     attacks = disguised_spam(target, messages, clean)
-    yield from flag_rates(arguments, target, clean, named(attacks, {"SMS": passed(target, ham)}))
+    yield from flag_rates(target, clean, named(attacks, {"SMS": passed(target, ham)}))
 
     target = field_target(arguments.data, "youtube_spam")
     clean, ham, _ = spam_sets(arguments, "youtube_spam")
     if not arguments.validation:  # half of its clean rows are too few for fpr=0.01
-        yield from flag_rates(arguments, target, clean, named({}, {"YouTube": passed(target, ham)}))
+        yield from flag_rates(target, clean, named({}, {"YouTube": passed(target, ham)}))
 
 
 def blocked(arguments):
@@ -97,19 +93,18 @@ def blocked(arguments):
 def cost(arguments):
     target = field_target(arguments.data, "offensive")
     clean, _, honest = offensive_sets(arguments, target)
-    job = target, clean, {"everyday": honest["everyday text"]}
-    costs = {
-        "Guard": flags_of_tamper(*job, GUARD)["everyday"],
-        f"At {COMMIT}": at_release(flags_of_tamper, *job, {"fpr": 0.01})["everyday"],
+    guard, texts = TamperDetector(target, **GUARD).fit(clean), honest["everyday text"]
+    start = time.process_time()
+    _, queries = queries_per_text(guard.model_, guard.predict, texts)
+    seconds, bare = time.process_time() - start, []
+    for _ in range(7):
+        start = time.process_time()
+        target.predict(texts)
+        bare.append(time.process_time() - start)
+    yield {
+        "Queries per text": round(queries, 1),
+        "Times the target's time": round(seconds / min(bare)),
     }
-    slowest = max(seconds for *_, seconds in costs.values())
-    for name, (_, queries, seconds) in costs.items():
-        yield {
-            "Detector": name,
-            "Queries per text": round(queries, 1),
-            "Milliseconds per text": round(1000 * seconds, 2),
-            "Times as fast": round(slowest / seconds, 1),
-        }
 
 
 if __name__ == "__main__":

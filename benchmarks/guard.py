@@ -12,7 +12,7 @@ from targets import load_target
 
 from skadvtext import MSPDetector, TamperDetector
 from skadvtext.models import HardLabelAdapter
-from skadvtext.repair import DisguiseRepairer, SynonymRepairer
+from skadvtext.repair import NeighborRepairer
 
 #: Enough test originals for a hundred successes of each attack.
 NATURAL = {"kuleshov": 330, "faster_alzantot": 260, "bae": 300}
@@ -91,9 +91,7 @@ def fitted_detectors(model, clean):
     detectors = {
         "MSP": MSPDetector(model),
         "TamperDetector": TamperDetector(model),
-        "Without the neighbour list": TamperDetector(
-            model, repairers=[DisguiseRepairer(), SynonymRepairer()]
-        ),
+        "With NeighborRepairer": TamperDetector(model, repairers=["auto", NeighborRepairer()]),
     }
     return {name: detector.fit(clean) for name, detector in detectors.items()}
 

@@ -70,13 +70,13 @@ def disguised_rows(arguments, code):
     if arguments.validation:
         posts = ordinary_posts(arguments.data, code)[0][1::2]
         return pd.DataFrame(made_up(code, posts), columns=["functionality", "original", "text"])
-    if code in ("de", "en", "es"):
+    if code in ("de", "es"):
         return hatecheck(arguments.data, code)
     return wild(arguments.data, f"hatecheck_{code}")
 
 
 def restored(arguments):
-    for code in ("ar", "de", "en", "es", "nl", "pl", "zh"):
+    for code in ("ar", "de", "es", "nl", "pl", "zh"):
         rows, (cleaners, _) = disguised_rows(arguments, code), methods(arguments, code)
         yield {"Language": code, "Texts": len(rows)} | {
             name: percent(share_same(rows.original, clean(rows.text)))

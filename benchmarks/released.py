@@ -4,18 +4,17 @@ import pickle
 import subprocess
 import sys
 import tempfile
-import time
 from pathlib import Path
 
 #: The last commit whose TamperDetector spends its whole budget, and knows programs' attacks alone.
 COMMIT = "f99ccdb"
 
 
-def at_release(function, *arguments):
-    """Call a function of a benchmark script with `skadvtext` as it stood at `COMMIT`."""
+def at_release(function, *arguments, commit=COMMIT):
+    """Call a function of a benchmark script with `skadvtext` as it stood at a commit."""
     here = Path(__file__).parent
     with tempfile.TemporaryDirectory() as folder:
-        archive = subprocess.check_output(["git", "archive", COMMIT, "skadvtext"], cwd=here.parent)
+        archive = subprocess.check_output(["git", "archive", commit, "skadvtext"], cwd=here.parent)
         subprocess.run(["tar", "-x", "-C", folder], input=archive, check=True)
         job = Path(folder, "job")
         job.write_bytes(pickle.dumps((function, arguments)))
@@ -29,15 +28,10 @@ def at_release(function, *arguments):
         return pickle.loads(job.read_bytes())
 
 
-def flags_of_tamper(target, clean, sets, settings):
-    """Fit on clean text. Return each set's flags, and its queries and CPU seconds per text."""
-    from skadvtext import TamperDetector
+def saved_and_flagged(target, clean, sets, path):
+    """Fit a guard and save it. Return its flags on each set."""
+    from skadvtext import TamperDetector, save
 
-    detector, results = TamperDetector(target, **settings).fit(clean), {}
-    for name, texts in sets.items():
-        detector.model_.clear_cache()
-        queries, start = detector.model_.n_queries_, time.process_time()
-        flags = detector.predict(texts)
-        cost = detector.model_.n_queries_ - queries, time.process_time() - start
-        results[name] = flags, cost[0] / len(texts), cost[1] / len(texts)
-    return results
+    guard = TamperDetector(target, protect=1, fpr=0.01).fit(clean)
+    save(guard, path)
+    return {name: guard.predict(texts) for name, texts in sets.items()}

@@ -20,16 +20,20 @@ def quality(arguments):
     words = evasion(arguments.data, "ad_word")[0 if arguments.validation else 1 :: 2]
     words = words.sample(AD_WORD_ROWS, random_state=0)
     pairs = {
-        "NoisyHate": ("en", rows.clean, rows.perturbed),
-        "Ad-Word": ("en", words.clean, words.perturbed),
+        "NoisyHate": (rows.clean, rows.perturbed),
+        "Ad-Word": (words.clean, words.perturbed),
     }
-    for language in () if arguments.validation else ("en", "de", "es"):
-        rows = hatecheck(arguments.data, language)
-        pairs[f"HateCheck, {language}"] = language, rows.original, rows.text
-    for name, (language, originals, disguised) in pairs.items():
-        repaired = {"TextRepairer": TextRepairer(language=language).transform(disguised)}
-        if language == "en":
-            repaired["anyascii + symspellpy"] = map(spell_checked, disguised)
+    if not arguments.validation:
+        rows = hatecheck(arguments.data, "en")
+        pairs["HateCheck"] = rows.original, rows.text
+    fitted = TextRepairer().fit(everyday(arguments)[0])
+    for name, (originals, disguised) in pairs.items():
+        repaired = {
+            "Not fitted": TextRepairer().transform(disguised),
+            "Fitted on tweets": fitted.transform(disguised),
+            "anyascii + symspellpy": map(spell_checked, disguised),
+            "Doing nothing": disguised,
+        }
         yield {"Texts": f"Restored: {name}", "Count": len(originals)} | {
             method: percent(np.mean(list(map(same_words, originals, texts))))
             for method, texts in repaired.items()
@@ -39,10 +43,12 @@ def quality(arguments):
         yield {
             "Texts": f"Clean and changed: {name}",
             "Count": len(texts),
-            "TextRepairer": percent(np.mean(TextRepairer().transform(texts) != np.array(texts))),
+            "Not fitted": percent(np.mean(TextRepairer().transform(texts) != np.array(texts))),
+            "Fitted on tweets": percent(np.mean(fitted.transform(texts) != np.array(texts))),
             "anyascii + symspellpy": percent(
                 np.mean([spell_checked(text).split() != text.split() for text in texts])
             ),
+            "Doing nothing": 0.0,
         }
 
 

@@ -41,6 +41,11 @@ def estimators():
     yield "Tamper-labels", "lexicon", TamperDetector(HardLabelAdapter(lexicon), language_model=None)
     strict = ThresholdAdapter(lexicon, 1, threshold=0.8)
     yield "Tamper-threshold", "lexicon", TamperDetector(strict, protect=1, language=["en", "de"])
+    yield (
+        "Tamper-languages",
+        "lexicon",
+        TamperDetector(lexicon, protect=1, language=["ru", "zh", "en"]),
+    )
     yield "Corrector-CheckHard", "lexicon", PredictionCorrector(CheckHardDetector(lexicon))
     yield "Corrector-Tamper", "lexicon", PredictionCorrector(quick(TamperDetector, None))
 
@@ -90,6 +95,8 @@ def main(folder):
         "report": Report.from_estimator(estimator, samples.TEXTS),
         "monitor": monitor,
         "text_repairer": skadvtext.TextRepairer(vocabulary=["gerat"]).fit(toys.TEXTS),
+        "fold": skadvtext.TextRepairer(guess=False).fit([]),
+        "fitted_repairer": skadvtext.TextRepairer().fit([f"loveeely {n}" for n in range(60)]),
         "findings": estimator.examine(samples.TEXTS),
         "unfitted": PredictionCorrector(quick(TamperDetector, None)),
     }

@@ -3,7 +3,6 @@
 from skadvtext.repair._base import Repair, Repairer, apply_repairs, best_apart, checked_repairs
 from skadvtext.repair._disguise import DisguiseRepairer
 from skadvtext.repair._evidence import fit_evidence
-from skadvtext.repair._languages import check_languages
 from skadvtext.repair._padding import PADDING, PaddingRepairer, count_words
 from skadvtext.repair._reading_record import change_in_reading, record_reading
 from skadvtext.repair._synonyms import NeighborRepairer, SynonymRepairer, oddness, suspects

@@ -11,7 +11,7 @@ from __future__ import annotations
 import math
 from bisect import bisect_right
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from heapq import nsmallest
 from typing import NamedTuple
@@ -24,6 +24,8 @@ from skadvtext.repair._languages import get_languages, get_script
 
 # Fewer texts say too little. More, or more of each, would cost time and hardly move the bars.
 _FEWEST_TEXTS, _MOST_TEXTS, _MOST_CHARACTERS = 50, 5000, 5000
+# Fewer texts than this may raise the bars that it had, but not lower them.
+_ENOUGH_TO_LOWER = 300
 # Nobody writes these so plainly by accident, so a text above one of these bars is no honest one.
 _HIGHEST_BARS = {"leet": 6.0, "masked": 6.0, "spaced": 10.0}
 # Where more of the texts than this are plainly disguised, the others' slips are disguises too.
@@ -69,19 +71,20 @@ def fit_evidence(
     language = get_languages(tuple(repairer.language))[0]  # the others mostly lend it words
     common = f"{get_script(language.script).common_tricks} {language.common_tricks}".split()
     bars = _bars(ranked, common, _allowance(rows, shares), len(rows))
-    return replace(
-        repairer, min_evidence=bars | ({"traditional": math.inf} if is_traditional else {})
-    )
+    if is_traditional or "traditional" in repairer.min_evidence:
+        bars["traditional"] = math.inf
+    if len(rows) < _ENOUGH_TO_LOWER:
+        bars = _highest([repairer.min_evidence, bars])
+    return replace(repairer, min_evidence=bars)
 
 
 def usual_evidence(codes: tuple[str, ...]) -> dict[str, float]:
     """Return the bars of the language tables, which hold until there is traffic to fit on."""
-    bars: dict[str, float] = {}
-    for language in get_languages(codes):
-        bars |= {
-            habit: max(bar, bars.get(habit, 0)) for habit, bar in language.min_evidence.items()
-        }
-    return bars
+    return _highest(language.min_evidence for language in get_languages(codes))
+
+
+def _highest(several: Iterable[Mapping[str, float]]) -> dict[str, float]:
+    return dict(sorted(pair for bars in several for pair in bars.items()))
 
 
 def _read(text: str, repairer: DisguiseRepairer) -> _Read:

@@ -77,10 +77,7 @@ def get_languages(codes: tuple[str, ...]) -> list[Language]:
 def check_languages(language: object, *, need_words: bool = True) -> tuple[str, ...]:
     """Return the tables' codes for a code, or a list of them."""
     listed = language if isinstance(language, list | tuple) and language else [language]
-    codes = [
-        regex.split("[-_]", one.strip().lower())[0] if isinstance(one, str) else ""
-        for one in listed
-    ]
+    codes = [_code(one) if isinstance(one, str) else "" for one in listed]
     known = all_languages()
     served = sorted(code for code in known if known[code].word_list or not need_words)
     if not all(code in known for code in codes):
@@ -95,6 +92,16 @@ def check_languages(language: object, *, need_words: bool = True) -> tuple[str, 
             f"Otherwise language must be one of: {', '.join(served)}."
         )
     return tuple(dict.fromkeys(codes))
+
+
+def _code(tag: str) -> str:
+    """Drop a tag's region and script, unless they mean traditional Chinese."""
+    code, *rest = regex.split("[-_]", tag.strip().lower())
+    return "zh-hant" if code == "zh" and rest[:1] in (["hant"], ["tw"], ["hk"], ["mo"]) else code
+
+
+def is_chinese(codes: tuple[str, ...]) -> bool:
+    return any(language.script == "han" for language in get_languages(codes))
 
 
 def frequency_bands(word_list: str) -> Iterator[tuple[float, list[str]]]:

@@ -9,17 +9,19 @@ from skadvtext.repair._base import Repair, best_apart
 from skadvtext.repair._draft import Draft
 from skadvtext.repair._fold import Fold
 from skadvtext.repair._habits import with_evidence
+from skadvtext.repair._languages import is_chinese
 from skadvtext.repair._unspaced import (
     CHINESE_TRICKS,
     ChineseReader,
     get_segmenter,
-    simplified,
     without_separators,
 )
 from skadvtext.repair._words import DOUBTFUL, WORD_TRICKS, WordReader, get_lexicon, without_ordinary
 
 #: Most deliberate first: a repair that undoes several is named after the first.
 TRICKS = (*WORD_TRICKS[:5], *CHINESE_TRICKS, *WORD_TRICKS[5:])
+
+Step = Callable[[str], Iterable[Repair]]
 
 _UNLISTED_WORD, _BEHIND_THE_BEST = 17.0, 0.5
 
@@ -40,17 +42,7 @@ class Reader:
         self.lexicon = get_lexicon(codes, vocabulary)
         self.fold = Fold(codes, tricks, self._word_cost)
         self.words = WordReader(self.lexicon, tricks, costs, min_plausibility, familiar)
-        self.unspaced_steps: list[Callable[[str], Iterable[Repair]]] = []
-        if segmenter := get_segmenter(codes, vocabulary):
-            if "spaced" in tricks:
-                spell = simplified if "zh" in codes else str
-                cost_of = lambda run: min(map(segmenter.cost, {run, spell(run)}))  # noqa: E731
-                self.unspaced_steps.append(
-                    partial(without_separators, cost_of=cost_of, costs=costs)
-                )
-            if "zh" in codes:
-                chinese = ChineseReader(segmenter, self.words.honest.core, costs, min_plausibility)
-                self.unspaced_steps += [getattr(chinese, t) for t in CHINESE_TRICKS if t in tricks]
+        self.unspaced_steps = self._unspaced_steps(codes, vocabulary, tricks)
 
     def propose(self, text: str) -> list[Repair]:
         draft = self.fold(text)
@@ -63,6 +55,20 @@ class Reader:
             found += lifted
         found += self._advance(draft, self.words.propose(draft.text))[1]
         return list(dict.fromkeys(found))
+
+    def _unspaced_steps(
+        self, codes: tuple[str, ...], vocabulary: frozenset[str], tricks: Sequence[str]
+    ) -> list[Step]:
+        if not (segmenter := get_segmenter(codes, vocabulary)):
+            return []
+        steps: dict[str, Step] = {}
+        cost_of = segmenter.cost
+        if is_chinese(codes):
+            latin_cost = self.words.honest.core
+            chinese = ChineseReader(segmenter, latin_cost, self.costs, self.min_plausibility)
+            steps, cost_of = {name: getattr(chinese, name) for name in CHINESE_TRICKS}, chinese.cost
+        steps["spaced"] = partial(without_separators, cost_of=cost_of, costs=self.costs)
+        return [steps[name] for name in TRICKS if name in steps and name in tricks]
 
     def _stands(self, guess: Repair, draft: Draft) -> bool:
         is_familiar = draft.text[guess.start : guess.end].casefold() in self.familiar

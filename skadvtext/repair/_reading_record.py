@@ -16,7 +16,7 @@ from unicodedata import unidata_version
 from skadvtext.repair._base import Repairer, best_apart
 from skadvtext.repair._disguise import DisguiseRepairer
 from skadvtext.repair._labelled import labelled_cases
-from skadvtext.repair._languages import get_languages
+from skadvtext.repair._languages import get_languages, is_chinese
 
 _N_PROBES = 50
 _LIBRARIES = ("skadvtext", "anyascii", "confusable-homoglyphs", "regex", "wordfreq")
@@ -28,7 +28,7 @@ def record_reading(repairers: Iterable[Repairer]) -> dict[str, Any]:
     """Return the probes with their repairs, and the versions of the libraries behind them."""
     readers = _readers(repairers)
     codes = tuple(code for reader in readers for code in reader.language)
-    names = _LIBRARIES + _CHINESE_LIBRARIES * ("zh" in codes)
+    names = _LIBRARIES + _CHINESE_LIBRARIES * is_chinese(codes)
     return {
         "probes": {text: _read(text, readers) for text in _probes(codes)},
         "versions": {"Unicode": unidata_version, **{name: version(name) for name in names}},

@@ -6,10 +6,11 @@ from pathlib import Path
 import joblib
 import pandas as pd
 import pytest
+from sklearn.base import clone
 
 from skadvtext import load
 from tests.tiny import saved, tiny_model
-from tests.toys import spam_filter
+from tests.toys import DATA, needs_data, spam_filter
 
 FILTER, HAM, SPAM = spam_filter()
 FIT = "fit messages.csv -m filter.joblib -o guard.skadv --protect spam"
@@ -76,3 +77,33 @@ def test_repair_needs_no_model(run):
     assert rows(run("repair new.txt")[1])[0]["repaired_text"] == "claim the free prize"
     assert "Changed 1 of 2" in run("repair new.txt -o plain.txt")[2]
     assert Path("plain.txt").read_text() == "claim the free prize\nSee you at six\n"
+
+
+def test_repair_may_only_fold_or_learn_from_ordinary_texts(run):
+    Path("odd.txt").write_text("\uff46\uff52\uff45\uff45 pr1ze, loveeely\n", encoding="utf-8")
+    Path("usual.txt").write_text("".join(f"loveeely {n}\n" for n in range(60)))
+    results = [
+        rows(run(f"repair odd.txt {flags}")[1])[0]["repaired_text"]
+        for flags in ("", "--no-guess", "--ordinary usual.txt")
+    ]
+    assert results == ["free prize, lovely", "free pr1ze, loveeely", "free prize, loveeely"]
+    assert "would replace" in run("repair odd.txt --ordinary usual.txt -o usual.txt")[2]
+
+
+@needs_data
+def test_fit_scan_and_repair_on_russian_chat(run):
+    train, traffic, test = (
+        DATA / "wild" / f"telegram_ru_{s}.tsv.gz" for s in ("train", "traffic", "test")
+    )
+    chat = pd.read_csv(train, sep="\t", quoting=3, keep_default_na=False)
+    joblib.dump(clone(FILTER).fit(chat.text, chat.label), "chat.joblib")
+    assert (
+        run(f"fit {traffic} -m chat.joblib --protect 1 --language ru,en --fpr 0.02 -o g.skadv")[0]
+        == 0
+    )
+    found = pd.DataFrame(rows(run(f"scan {test} -d g.skadv -m chat.joblib")[1]))
+    is_spam = found.input_label.astype(int) == 1
+    assert found.corrected_label[is_spam].mean() > found.label[is_spam].mean() + 0.25
+    assert found.adversarial[~is_spam].mean() <= 0.04
+    repaired = pd.DataFrame(rows(run(f"repair {test} --language ru,en")[1]))
+    assert (repaired.repaired_text != repaired.text)[is_spam].all()

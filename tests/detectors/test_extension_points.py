@@ -1,4 +1,5 @@
 import re
+import warnings
 
 import numpy as np
 import pytest
@@ -7,7 +8,7 @@ from skadvtext import CheckHardDetector, MSPDetector, TamperDetector, load, save
 from skadvtext.detectors import BaseDetector
 from skadvtext.models import Model
 from skadvtext.perturb import Constraint, Perturbation
-from skadvtext.repair import Repair, Repairer
+from skadvtext.repair import NeighborRepairer, PaddingRepairer, Repair, Repairer
 from tests.toys import TEXTS, Spy, lexicon_labels, lexicon_model, tfidf_pipeline
 
 HIDDEN = [text.replace("good", "doog").replace("great", "taerg") for text in TEXTS[:8]]
@@ -37,6 +38,49 @@ def test_a_users_repairer_is_left_out_of_a_file_and_passed_to_load(guard, tmp_pa
         load(tmp_path / "d.skadv", model=lexicon_model())
     again = load(tmp_path / "d.skadv", model=lexicon_model(), repairers=[Backwards()])
     assert again.examine(HIDDEN) == guard.examine(HIDDEN)
+
+
+def test_auto_in_a_list_keeps_the_built_in_repairers(tmp_path):
+    options = {"protect": 1, "language": ["de", "en"], "vocabulary": ["gerat"]}
+    with warnings.catch_warnings(action="error"):
+        guard = TamperDetector(lexicon_model(), repairers=["auto", Backwards()], **options).fit(
+            TEXTS
+        )
+    assert guard.repairers_[:-1] == TamperDetector(lexicon_model(), **options).fit(TEXTS).repairers_
+    save(guard, tmp_path / "d.skadv")
+    again = load(tmp_path / "d.skadv", model=lexicon_model(), repairers=[Backwards()])
+    assert again.predict(["doog though", "l0v3ly though", "gerat though"]).tolist() == [1, 1, 0]
+
+
+@pytest.mark.parametrize(
+    ("options", "lost"),
+    [
+        ({"language": "de"}, "language"),
+        ({"vocabulary": ["x"]}, "vocabulary"),
+        ({"protect": 1}, "padding"),
+    ],
+)
+def test_a_list_without_auto_warns_of_what_it_loses(options, lost):
+    detector = TamperDetector(lexicon_model(), repairers=[mine := Backwards()], language_model=None)
+    with pytest.warns(UserWarning, match=rf'ignores {lost}\..*\["auto", mine\]'):
+        assert detector.set_params(**options).fit(TEXTS).repairers_ == [mine]
+
+
+def test_a_list_that_loses_nothing_is_not_warned_of():
+    with warnings.catch_warnings(action="error"):
+        TamperDetector(lexicon_model(), protect=1, repairers=[PaddingRepairer()]).fit(TEXTS)
+    with pytest.raises(ValueError, match="repairers must be 'auto', or a list"):
+        TamperDetector(lexicon_model(), protect=1, repairers=["all"]).fit(TEXTS)
+
+
+def test_the_arguments_alone_choose_the_repairers(tmp_path, monkeypatch):
+    def fitted(**options):
+        return TamperDetector(lexicon_model(), language_model=None, **options).fit(TEXTS).repairers_
+
+    with_the_list_on_disk = fitted()
+    assert fitted(repairers=["auto", NeighborRepairer()]) == [*fitted(), NeighborRepairer()]
+    monkeypatch.setenv("SKADVTEXT_DATA", str(tmp_path))
+    assert fitted() == with_the_list_on_disk
 
 
 def test_a_faulty_repair_names_its_repairer():

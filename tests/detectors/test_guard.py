@@ -146,3 +146,35 @@ def test_a_label_that_fit_never_saw_is_warned_of():
         guard.predict(["Win!"])
     with pytest.raises(ValueError, match="not in classes"):
         CallableModel(judge, classes=["ham", "spam"]).predict(["Win!"])
+
+
+def test_a_flag_says_why(guard):
+    texts = ["cl41m the fr33 pr1ze", f"{FILLER * 2}Claim your free prize now.", HAM[0]]
+    assert [finding.reason for finding in guard.examine(texts)] == ["disguise", "padding", None]
+
+
+RED_PACKET = "\u514d\u8d39\u9886\u53d6\u7ea2\u5305"
+BOLD = {letter: letter - ord("A") + 0x1D400 for letter in range(ord("A"), ord("Z") + 1)}
+
+
+@pytest.mark.parametrize(
+    ("language", "blocked", "hidden"),
+    [
+        ("zh", RED_PACKET, RED_PACKET.replace("\u8d39", "\u5e9f")),
+        ("zh", RED_PACKET, RED_PACKET.replace("\u514d", "mian")),
+        ("zh", RED_PACKET, "\u514d\u8cbb\u9818\u53d6\u7d05\u5305"),
+        ("ko", "\ubb34\ub8cc\ucfe0\ud3f0", "\ubb34.\ub8cc.\ucfe0.\ud3f0"),
+        ("ru", "\u0434\u043e\u0445\u043e\u0434", "\u0434oxo\u0434"),
+        ("en", "LUCKYWIN", "LUCKYWIN".translate(BOLD)),
+        ("en", "LUCKYWIN", "L U C K Y W I N"),
+        ("en", "SL0T", "SL0T".translate(BOLD)),
+        ("en", "ZORBLAT", "Z0RBLAT"),
+    ],
+)
+def test_a_blocked_word_or_name_reaches_the_target_in_any_script(language, blocked, hidden):
+    def judge(texts):
+        return ["spam" if blocked in text else "ham" for text in texts]
+
+    guard = TamperDetector(judge, protect="spam", language=language).fit(HAM)
+    [finding] = guard.examine([f"hi {hidden}"])
+    assert (finding.corrected_label, finding.repaired_text) == ("spam", f"hi {blocked}")

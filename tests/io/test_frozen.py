@@ -2,7 +2,10 @@
 
 import gzip
 import json
+import pickle
+from itertools import product
 from pathlib import Path
+from unittest.mock import ANY
 
 import pytest
 from sklearn.base import clone
@@ -13,7 +16,11 @@ from skadvtext.attacks import ATTACK_NAMES, get_attack
 from skadvtext.models import TextCutWarning
 from tests.io import samples
 
-pytestmark = pytest.mark.filterwarnings("ignore:.*were cut")
+pytestmark = pytest.mark.filterwarnings("ignore:.*were cut", "ignore:Disguises are now read")
+
+#: The rows of `samples.TEXTS` that the reader now finds more or less plausible than format 2's did.
+#: A guard of that format keeps its verdict on them, and everything on the others.
+READ_OTHERWISE = (4, 7, 10)
 
 FOLDERS = sorted((Path(__file__).parent / "frozen").iterdir())
 SAMPLES = [
@@ -34,8 +41,16 @@ def models(expected):
     return {"model": samples.target(expected["target"]), "support_models": supports}
 
 
-def assert_answers(estimator, expected):
+def rows_read_otherwise(path):
+    return READ_OTHERWISE if path.parent.name == "format_2" and "Tamper" in path.name else ()
+
+
+def assert_answers(estimator, path, expected):
     answers, frozen = samples.answers(estimator), dict(expected["answers"])
+    for said, name in product((answers, frozen), {"decision_function", "suggest"} & set(frozen)):
+        said[name] = [
+            one for at, one in enumerate(said[name]) if at not in rows_read_otherwise(path)
+        ]
     if expected["target"] == "tiny" and getattr(estimator, "plan_", None) == "fixed":
         # Format 1 gave this text either of two scores, by the rounding in its batch. The sample
         # caught one; the other, which it gave from a cold cache, is the right one.
@@ -51,22 +66,26 @@ def assert_answers(estimator, expected):
 
 @pytest.mark.parametrize(("path", "expected"), SAMPLES)
 def test_a_saved_file_answers_as_it_did(path, expected):
-    assert_answers(load(f"{path}.skadv", **models(expected)), expected)
+    assert_answers(load(f"{path}.skadv", **models(expected)), path, expected)
 
 
 @pytest.mark.parametrize(("path", "expected"), SAMPLES)
 def test_a_pickle_answers_as_it_did_and_can_be_saved(path, expected, tmp_path):
     estimator = unpickle(path)
-    assert_answers(estimator, expected)
+    assert_answers(estimator, path, expected)
     assert type(clone(estimator)) is type(estimator)
     save(estimator, tmp_path / "again.skadv")
-    assert_answers(load(tmp_path / "again.skadv", **models(expected)), expected)
+    assert_answers(load(tmp_path / "again.skadv", **models(expected)), path, expected)
 
 
 @pytest.mark.parametrize(("path", "expected"), [one for one in SAMPLES if "scan" in one.values[1]])
 def test_scan_writes_what_it_did(path, expected):
-    for row, frozen in zip(scanned(f"{path}.skadv"), expected["scan"], strict=True):
+    for at, (row, frozen) in enumerate(
+        zip(scanned(f"{path}.skadv"), expected["scan"], strict=True)
+    ):
         frozen = {**frozen, "score": pytest.approx(frozen["score"], abs=1e-3)}
+        if at in rows_read_otherwise(path):
+            frozen |= {"score": ANY, "suspect_words": ANY}
         assert list(row.items())[: len(frozen)] == list(frozen.items())
 
 
@@ -86,3 +105,16 @@ def test_the_pickled_objects_that_format_2_added_open():
     assert others["monitor"].observe([samples.SEARCH[-1], "something else"]).tolist() == [1, 0]
     assert list(others["text_repairer"].transform(["g00d and gerat"])) == ["good and gerat"]
     assert [finding.text for finding in others["findings"]] == samples.TEXTS
+
+
+def test_the_pickled_objects_that_format_3_added_open():
+    others = unpickle(Path(__file__).parent / "frozen" / "format_3" / "others")
+    assert list(others["fold"].transform(["\uff47\uff4f\uff4f\uff44 g00d"])) == ["good g00d"]
+    assert list(others["fitted_repairer"].transform(["loveeely g00d"])) == ["loveeely good"]
+    assert {finding.reason for finding in others["findings"]} >= {None, "disguise"}
+
+
+@pytest.mark.parametrize("name", ["WordOriginRepairer", "SplitWordRepairer"])
+def test_a_pickle_may_name_the_first_repairers_by_their_old_module(name):
+    repairer = pickle.loads(f"cskadvtext.repair._origins\n{name}\n)R.".encode())
+    assert "lovely" in {repair.replacement for repair in repairer.propose("lov ely lovley")}

@@ -246,6 +246,7 @@ class TamperDetector(CorrectsMixin, SuggestsMixin, SupervisedDetector):
         return list(self._kind_of_plan.own_attacks) if self.reads_logits_ else []
 
     def fit_scores(self, sample: Sample, needed: bool) -> Floats:
+        self.__dict__.pop("reading_", None)  # workers would check an earlier fit's against the new
         wishes = Wishes(self.language, self.vocabulary, self._kind_of_plan.finds_padding)
         for_new_texts, self.repairers_ = fit_repairers(
             self.repairers, wishes, sample.clean, self.settings_

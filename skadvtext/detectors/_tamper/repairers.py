@@ -15,7 +15,6 @@ from skadvtext.repair import (
     PaddingRepairer,
     Repairer,
     SynonymRepairer,
-    check_languages,
     count_odd_spellings,
     count_words,
     familiar_spellings,
@@ -82,7 +81,7 @@ def _built_in(
 
 def _warn_of_losses(own: list[Repairer], wishes: Wishes) -> None:
     is_lost = {
-        "language": check_languages(wishes.language) != ("en",),
+        "language": wishes.language not in ("en", ["en"], ("en",)),
         "vocabulary": wishes.vocabulary is not None,
         "padding": wishes.padding and not any(isinstance(one, PaddingRepairer) for one in own),
     }

@@ -3,4 +3,4 @@
 from skadvtext.repair._fold.fold import Fold
 from skadvtext.repair._fold.hidden import ANY_HIDDEN
 from skadvtext.repair._fold.pieces import SURE
-from skadvtext.repair._fold.scripts import twins
+from skadvtext.repair._fold.twins import twins

@@ -20,17 +20,16 @@ from typing import NamedTuple
 import regex
 
 from skadvtext.repair._base import Repair
-from skadvtext.repair._fold.fonts import plain_form
 from skadvtext.repair._fold.pieces import (
     ALPHABETIC,
     LONGEST_WORD,
     SURE,
     WordCost,
     is_some_spelling,
-    proper_letters,
     script_of_letter,
 )
-from skadvtext.repair._languages import get_languages, get_script
+from skadvtext.repair._fold.twins import Twin, closest_twin, listed_twins, proper_twins
+from skadvtext.repair._languages import get_languages
 
 # The scripts that look-alikes are taken from. The micro sign and modifier letters are not letters.
 _LETTER = (
@@ -49,13 +48,8 @@ _SAME, _SIMILAR, _SIMILAR_ELSEWHERE, _ELSEWHERE, _UNNAMED = 0.3, 0.6, 3.0, 1.5, 
 _SURE_CASES_NEEDED, _MOST_SPELLINGS = 2, 16
 
 
-class _Twin(NamedTuple):
-    letter: str
-    is_same: bool
-
-
 #: The twins that replace some letters of a word, by their places.
-_Changes = dict[int, _Twin]
+_Changes = dict[int, Twin]
 
 
 class _Reading(NamedTuple):
@@ -91,24 +85,12 @@ def into_own_scripts(
 
 
 def katakana_into_han(text: str, codes: tuple[str, ...]) -> Iterator[Repair]:
-    if "zh" not in codes or _HIRAGANA.search(text):
+    if "han" not in _named_scripts(codes) or _HIRAGANA.search(text):
         return
     for found in _KATAKANA_IN_HAN.finditer(text):
-        twin = _listed("han").get(found[0])
+        twin = listed_twins("han").get(found[0])
         if twin and _HAN.search(text, max(0, found.start() - 1), found.end() + 1):
             yield Repair(found.start(), found.end(), twin[0].letter, SURE, "lookalike")
-
-
-def twins(character: str, script: str) -> list[_Twin]:
-    """Return the letters of a script that a character of another looks like, closest first."""
-    if listed := _listed(script).get(character):
-        return listed
-    if character in script_of_letter():
-        return _with_accent(character, script)
-    latin = _latin_twin(character)
-    if latin is None or script == "latin":
-        return [latin] if latin else []
-    return [_Twin(one.letter, False) for one in _listed(script).get(latin.letter, [])]
 
 
 @cache
@@ -149,7 +131,7 @@ def _told_by(word: str, codes: tuple[str, ...], home: str | None) -> set[str]:
     if told or home is None:
         return told
     other = "cyrillic" if home == "latin" else "latin"
-    is_disguise = all((twin := _twin(one, other, codes)) and twin.is_same for one in word)
+    is_disguise = all((twin := closest_twin(one, other, codes)) and twin.is_same for one in word)
     return set() if is_disguise else {home}
 
 
@@ -160,7 +142,7 @@ def _telling_letters(codes: tuple[str, ...]) -> dict[str, str]:
     return {
         letter: script
         for letter, script in script_of_letter().items()
-        if not any(_twin(letter, other, codes) for other in named - {script})
+        if not any(closest_twin(letter, other, codes) for other in named - {script})
     }
 
 
@@ -192,7 +174,7 @@ def _read(word: str, context: str, usual: str, codes: tuple[str, ...]) -> _Readi
 def _changes(word: str, script: str, codes: tuple[str, ...]) -> _Changes:
     """Return the twin of each letter that is not of a script, or nothing if one has none."""
     others = [at for at, letter in enumerate(word) if script_of_letter().get(letter) != script]
-    found = {at: twin for at in others if (twin := _twin(word[at], script, codes))}
+    found = {at: twin for at in others if (twin := closest_twin(word[at], script, codes))}
     return found if len(found) == len(others) else {}
 
 
@@ -200,9 +182,7 @@ def _spellings(
     word: str, script: str, changes: _Changes, codes: tuple[str, ...]
 ) -> tuple[str, ...]:
     options = [
-        [twin.letter for twin in _proper_twins(letter, script, codes)]
-        if at in changes
-        else [letter]
+        [twin.letter for twin in proper_twins(letter, script, codes)] if at in changes else [letter]
         for at, letter in enumerate(word)
     ]
     return tuple(_in_one_case(one, changes) for one in islice(product(*options), _MOST_SPELLINGS))
@@ -262,41 +242,6 @@ def _may_be_glued(
     endings = [one.suffixes.split() for one in get_languages(codes) if one.script == usual]
     is_inflected = script == "latin" and len(stem) > 2 and any(rest in own for own in endings)
     is_abbreviation = stem.isupper() and len(stem) > 1 and rest.islower()
-    is_loose = not all(twin.is_same for twin in changes.values())
-    return (stem.isascii() and (is_inflected or is_abbreviation)) or (is_loose and usual != "latin")
-
-
-def _twin(letter: str, script: str, codes: tuple[str, ...]) -> _Twin | None:
-    return next(iter(_proper_twins(letter, script, codes)), None)
-
-
-def _proper_twins(letter: str, script: str, codes: tuple[str, ...]) -> list[_Twin]:
-    return [twin for twin in twins(letter, script) if twin.letter in proper_letters(codes, script)]
-
-
-def _with_accent(character: str, script: str) -> list[_Twin]:
-    bare = unicodedata.normalize("NFD", character)[0]
-    return [_Twin(twin.letter, False) for twin in _listed(script).get(bare, [])]
-
-
-@cache
-def _listed(script: str) -> dict[str, list[_Twin]]:
-    table, found = get_script(script), dict[str, list[_Twin]]()
-    for entries, is_same in ((table.same, True), (table.similar, False)):
-        for letter, others in entries.items():
-            for other in others:
-                found.setdefault(other, []).append(_Twin(letter, is_same))
-    return found
-
-
-@lru_cache(maxsize=20_000)
-def _latin_twin(character: str) -> _Twin | None:
-    from confusable_homoglyphs.confusables import confusables_data
-
-    if listed := _listed("latin").get(character):
-        return listed[0]
-    similar = [plain_form(character), *(one["c"] for one in confusables_data.get(character, ()))]
-    letter = next((one for one in similar if one.isascii() and one.isalpha()), "")
-    if letter == "l" and not character.islower():  # Unicode files every upright stroke under l
-        letter = "I"
-    return _Twin(letter, True) if len(letter) == 1 else None
+    is_fancy_latin = script == usual == "latin"
+    is_loose = not (is_fancy_latin or all(twin.is_same for twin in changes.values()))
+    return is_loose or (stem.isascii() and (is_inflected or is_abbreviation))

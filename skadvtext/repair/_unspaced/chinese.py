@@ -56,7 +56,7 @@ def _wholes() -> dict[str, list[str]]:
 
 
 class ChineseReader:
-    """One method for each of `CHINESE_TRICKS`."""
+    """It has a method for each of `CHINESE_TRICKS`."""
 
     def __init__(
         self,
@@ -67,6 +67,10 @@ class ChineseReader:
     ) -> None:
         self.segmenter, self.latin_cost = segmenter, latin_cost
         self.costs, self.min_plausibility = costs, min_plausibility
+
+    def cost(self, run: str) -> float:
+        """Return the cost of a run as it stands or simplified, whichever is less."""
+        return min(map(self.segmenter.cost, {run, simplified(run)}))
 
     def traditional(self, text: str) -> Iterator[Repair]:
         for run in _runs(text):

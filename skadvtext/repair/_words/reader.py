@@ -96,9 +96,9 @@ class WordReader:
         plain = span
         if not span.isascii():
             plain = normalized("NFC", _MANY_MARKS.sub("", span)).translate(_APOSTROPHES)
-        if len(plain) == len(span):
-            return self._decode(plain)
         found = self._decode(plain)
+        if len(plain) == len(span):
+            return found
         whole = [
             Repair(0, len(span), plain[:start] + words + plain[end:], plausibility, kind)
             for start, end, words, plausibility, kind in found.guesses
@@ -136,7 +136,10 @@ class WordReader:
         return _Span(guesses, is_unlisted and best < _WELL_EXPLAINED)
 
     def _evident(self, decodings: list[Decoding], core: str, span: str) -> Iterator[Decoding]:
+        """Yield the readings for which the span shows some sign of a disguise."""
         pieces, scripts = _LETTERS.findall(self.lexicon.key(core)), scripts_of(span)
+        if len(scripts) > 1 and _has_words_of_two_scripts(pieces):
+            return
         is_in_own_script = len(scripts) == 1 and scripts <= self._scripts
         may_be_lookalike = not self._is_proper(core, is_in_own_script and scripts != {"LATIN"})
         number = _LAST_NUMBER.search(core)
@@ -144,13 +147,14 @@ class WordReader:
         for decoding in decodings:
             if _LETTERS.findall(decoding.words) == pieces:
                 return  # the likeliest reading that is left is the words as they stand
-            if " " in decoding.words[-n_digits - 1 :] and decoding.words[-1].isalpha() and n_digits:
+            _, *later_words = decoding.words.split()
+            if later_words and later_words[-1].isalpha() and len(later_words[-1]) <= n_digits:
                 continue  # the number that ends a name is no word
             # Spelling a word in the letters of another of the languages is no disguise.
             if is_in_own_script and scripts_of(decoding.words) != scripts:
                 continue
-            is_spelled_out = " " in core and len(decoding.words) < _FEWEST_SPACED
-            if (may_be_lookalike or decoding.trick != "lookalike") and not is_spelled_out:
+            is_too_short = " " in core and len(decoding.words) < _FEWEST_SPACED
+            if (may_be_lookalike or decoding.trick != "lookalike") and not is_too_short:
                 yield decoding
 
     def _is_proper(self, core: str, is_one_alphabet: bool) -> bool:
@@ -170,6 +174,11 @@ class WordReader:
             if trick in self.names and (trick not in best or cost < best[trick][0]):
                 best[trick] = cost, word, trick
         return list(best.values())
+
+
+def _has_words_of_two_scripts(pieces: list[str]) -> bool:
+    scripts = [scripts_of(piece) for piece in pieces if len(piece) > 1]
+    return len({script for own in scripts if len(own) == 1 for script in own}) > 1
 
 
 def _doubted(guess: Repair) -> Repair:

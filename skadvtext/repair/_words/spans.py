@@ -22,7 +22,7 @@ LONGEST_SPAN = 400
 _BARRIER = "\x1f"
 _TOKEN = re.compile(r"\S+")
 _MAY_BE_ORDINARY = re.compile(
-    r"[#&@\\<=;]|\w\.\w\w|://|http|[:\xb1\xd7\xf7\u2190-\u22ff\u0640\ufdf0-\ufdfd\ufffd\xf0\xe2]"
+    r"[#&@\\<=;]|\w\.\w\w|://|http|\d[+/]\d|[:\xb1\xd7\xf7\u2190-\u22ff\u0640\ufdf0-\ufdfd\ufffd\xf0\xe2]"
 )
 # Addresses, tags, markup and escapes, which are no disguise of anything.
 _ORDINARY = regex.compile(
@@ -37,7 +37,7 @@ _ORDINARY = regex.compile(
     | (?:&lt;|<)/?\w++\s?/?(?:&gt;|>) | &?\#\d{2,4};\w*+ | &\w{2,6}+; | \b(?:amp|quot);
     | \\u[0-9a-fA-F]{4} | \\n
     | (?<!\S)[:;]['-]?[DdPpOoSsv3](?![\w:;])  # faces
-    | (?<!\S)[=\xb1\xd7\xf7\u2190-\u22ff](?!\S)  # formulas
+    | (?<!\S)[=\xb1\xd7\xf7\u2190-\u22ff](?!\S) | (?<!\w)\d++(?:[+/]\d++){2,}+  # formulas
     | [\ufdf0-\ufdfd] | (?<!\w)\p{Arabic}{1,3}\u0640++(?!\w)  # Arabic phrases, and lone prefixes
     | (?<!\S)\S*?(?:\ufffd|\xf0\u0178|\xe2\u20ac)\S*+  # a wrong encoding
     """,

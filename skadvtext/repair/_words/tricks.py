@@ -188,7 +188,7 @@ class Tricks:
         found, bare = {}, unicodedata.normalize("NFKD", character)[0]
         if not character.isascii():
             found[anyascii(character).strip("()[].").lower()] = "transliteration"
-        for script in self.scripts:
+        for script in self.scripts if character.isalpha() or not character.isascii() else ():
             for form in (character.upper()[0], character.lower()[0], bare, character):
                 for twin in twins(form, script.name):
                     edit = "confusable" if twin.is_same else "transliteration"
