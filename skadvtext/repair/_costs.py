@@ -31,5 +31,5 @@ COSTS = {
     "inner_punctuation": 3.0, "inner_digits": 4.0, "last_digits": 1.0,
     "odd_symbol": 4.4, "foreign_letter": 3.0, "romanized_word": 4.0,
     "other_script": 4.0, "inner_capital": 3.0, "loanword": 3.0,
-    "affix": 4.0, "compound": 7.0, "unlisted_company": 2.0,
+    "affix": 4.0, "compound": 7.0, "unlisted_company": 0.0,
 }  # fmt: skip

@@ -34,8 +34,8 @@ _MOSTLY_DISGUISED = 0.2
 _TRADITIONAL_SITE = 0.1
 # The part of the allowance for a trick that is not common in the language; a common one has 1.
 _RARE_PART = 0.05
-# What the common tricks leave over is not spent on the others, beyond this share of texts each.
-_MOST_FOR_A_RARE_TRICK = 0.002
+# What the common tricks leave over is not spent on the others, beyond this part of it each.
+_MOST_FOR_A_RARE_TRICK = 0.06
 # The fold's changes use up the allowance too, but so much at most, since they may be of spam.
 _FOR_THE_FOLD = 0.25
 # The part of it that is left to chance, and the nats over which honest guesses get e times rarer.
@@ -70,7 +70,9 @@ def fit_evidence(
     is_traditional = len(ranked.pop("traditional", [])) > _TRADITIONAL_SITE * len(rows)
     language = get_languages(tuple(repairer.language))[0]  # the others mostly lend it words
     common = f"{get_script(language.script).common_tricks} {language.common_tricks}".split()
-    bars = _bars(ranked, common, _allowance(rows, shares), len(rows))
+    allowance = _allowance(rows, shares)
+    is_within = sum(bool(row.habits) for row in rows) <= allowance
+    bars = {} if is_within else _bars(ranked, common, allowance)
     if is_traditional or "traditional" in repairer.min_evidence:
         bars["traditional"] = math.inf
     if len(rows) < _ENOUGH_TO_LOWER:
@@ -103,7 +105,7 @@ def _allowance(rows: list[_Read], shares: tuple[float, float]) -> float:
 
 
 def _bars(
-    ranked: dict[str, list[tuple[float, int]]], common: list[str], allowance: float, n_texts: int
+    ranked: dict[str, list[tuple[float, int]]], common: list[str], allowance: float
 ) -> dict[str, float]:
     """Let each habit keep its most plausible guesses, as many of them as the allowance bears."""
     ranked = {habit: sorted(found, reverse=True) for habit, found in ranked.items()}
@@ -112,7 +114,7 @@ def _bars(
         return (
             level
             if habit in common
-            else int(min(level * _RARE_PART, _MOST_FOR_A_RARE_TRICK * n_texts))
+            else int(min(level * _RARE_PART, _MOST_FOR_A_RARE_TRICK * allowance))
         )
 
     def n_changed(level: int) -> int:

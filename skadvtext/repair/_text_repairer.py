@@ -21,6 +21,9 @@ from skadvtext.text import check_texts
 
 # The least and the most that `fit` allows as the share of ordinary texts that guesses change.
 _CHANGED_SHARES = (0.02, 0.04)
+# Other unlisted words make a slip likelier to be honest. A guard ignores them, since a sender can
+# add them at will, and it has the target to ask.
+_COSTS_WITH_NO_TARGET = {"unlisted_company": 2.0}
 
 
 class TextRepairer(TransformerMixin, BaseEstimator):
@@ -119,5 +122,6 @@ class TextRepairer(TransformerMixin, BaseEstimator):
             codes,
             self.vocabulary,
             min_plausibility=self.min_plausibility,
+            costs=_COSTS_WITH_NO_TARGET,
             min_evidence=usual_evidence(codes),
         )

@@ -35,7 +35,7 @@ def test_the_three_stages_on_a_case_worked_by_hand():
     assert (case.answers, case.left, answered.left) == ((), 5, 3)
 
     evidence = weigh(answered, SETTINGS)
-    blocking = math.exp(0.4 * 5 + 1.5) * expit(1.5 / 0.2) * (2 / 5) ** 2.5
+    blocking = math.exp(0.4 * 5 + 1.5) * expit(1.5 / 0.2) * (2 / 5) ** 2
     assert evidence.signals()["repair_blocks"] == pytest.approx(math.log(blocking + math.exp(-6)))
     assert evidence.explanation() == ([GOOD], 1, "disguise")
 

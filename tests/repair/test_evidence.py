@@ -11,7 +11,6 @@ from hypothesis import strategies as st
 from wordfreq import available_languages
 
 from skadvtext import TamperDetector, TextRepairer
-from skadvtext.repair import DisguiseRepairer
 from tests.toys import DATA, lexicon_model, needs_data
 
 PLAIN = [f"see you at the station at {n}" for n in range(200)]
@@ -52,7 +51,7 @@ def test_the_order_of_the_traffic_does_not_matter():
 
 def test_a_slip_among_unlisted_words_is_less_plausible():
     def plausibility(text):
-        return max(r.plausibility for r in DisguiseRepairer().propose(text) if r.start == 0)
+        return TextRepairer(min_plausibility=-5).find_repairs([text])[0][0].plausibility
 
     assert plausibility("urgnt zxqvk glorbat") == pytest.approx(plausibility("urgnt news") - 4)
 

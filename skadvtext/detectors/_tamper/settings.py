@@ -34,8 +34,9 @@ class Settings:
     # Proposing: disguises.
     #: The least plausible guess that is searched for.
     min_plausibility: float = -2.0
-    #: The bounds on the share of ordinary texts that may have a plausible guess.
-    guessed_shares: tuple[float, float] = (0.2, 0.3)
+    #: The bounds on the share of ordinary texts that may have a plausible guess. It is high, since
+    #: the target and the threshold sort out the rest.
+    guessed_shares: tuple[float, float] = (0.35, 0.35)
     #: A second guess this near to the first is worth a query.
     rivals_within: float = 2.5
     most_rivals: int = 3
@@ -81,7 +82,7 @@ class Settings:
     flip_softness: float = 0.4
     block_softness: float = 0.2
     #: Honest slips also tip texts that are near the boundary, so a block counts by its swing.
-    per_swing: float = 2.5
+    per_swing: float = 2.0
     largest_swing: float = 8.0
     #: How much a reading that changes the label is preferred as the explanation.
     for_a_flip: float = 3.0
