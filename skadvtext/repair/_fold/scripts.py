@@ -112,8 +112,9 @@ def _usual_script(text: str, codes: tuple[str, ...]) -> str:
     words = [
         word for one in text.split() if not _ADDRESS.search(one) for word in _WORD.findall(one)
     ]
-    longer = (word for word in words if len(word) > 2)  # shorter ones may be units and symbols
-    counts = Counter(script for word in longer for script in _told_by(word, codes, _home(word)))
+    # A short word may be a unit or a symbol, unless it is a plain one of the languages.
+    telling = (word for word in words if len(word) > 2 or _home(word) in _named_scripts(codes))
+    counts = Counter(script for word in telling for script in _told_by(word, codes, _home(word)))
     named = [one.script for one in get_languages(codes) if one.script in ALPHABETIC]
     return max(dict.fromkeys([*named, *ALPHABETIC]), key=lambda script: counts[script])
 
@@ -242,6 +243,7 @@ def _may_be_glued(
     endings = [one.suffixes.split() for one in get_languages(codes) if one.script == usual]
     is_inflected = script == "latin" and len(stem) > 2 and any(rest in own for own in endings)
     is_abbreviation = stem.isupper() and len(stem) > 1 and rest.islower()
-    is_fancy_latin = script == usual == "latin"
+    sources = {script_of_letter().get(word[at]) for at in changes}
+    is_fancy_latin = script == usual == "latin" and sources.isdisjoint(_named_scripts(codes))
     is_loose = not (is_fancy_latin or all(twin.is_same for twin in changes.values()))
     return is_loose or (stem.isascii() and (is_inflected or is_abbreviation))
