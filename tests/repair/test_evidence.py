@@ -122,3 +122,13 @@ def test_few_real_posts_are_changed(code, fit_on, others):
     texts, repairer = posts(others), TextRepairer(language=[code, "en"])
     assert np.mean(repairer.fit(posts(fit_on)).transform(texts) != texts) <= 0.05
     assert np.mean(repairer.set_params(guess=False).fit([]).transform(texts) != texts) <= 0.01
+
+
+def test_one_stretch_in_an_arabic_word_is_undone_where_the_traffic_has_none():
+    plain = "\u0645\u062c\u0627\u0646\u064a"
+    stretched = plain[:2] + "\N{ARABIC TATWEEL}" * 4 + plain[2:]
+    traffic = [f"{plain} {n}" for n in range(400)]
+    headlines = [f"{stretched} {n}" for n in range(40)]
+    repairer = TextRepairer(language="ar")
+    assert repairer.fit(traffic).transform([stretched])[0] == plain
+    assert repairer.fit(traffic + headlines).transform([stretched])[0] == stretched

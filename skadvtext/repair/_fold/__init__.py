@@ -2,5 +2,6 @@
 
 from skadvtext.repair._fold.fold import Fold
 from skadvtext.repair._fold.hidden import ANY_HIDDEN
-from skadvtext.repair._fold.pieces import SURE
+from skadvtext.repair._fold.marks import TATWEEL
+from skadvtext.repair._fold.pieces import SURE, is_some_spelling
 from skadvtext.repair._fold.twins import twins

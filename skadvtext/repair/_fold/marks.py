@@ -27,7 +27,8 @@ _ANY = regex.compile(rf"[{_MARKS}\N{{ARABIC TATWEEL}}]|{_ACCENTED}", regex.V1)
 _IS_ACCENTED = regex.compile(_ACCENTED, regex.V1)
 _CLUSTER = regex.compile(r"\P{M}\p{M}*+|\p{M}++")
 _LINES = regex.compile(r"^[\u0332-\u0337\u035f]++")
-_TATWEEL = regex.compile(r"(?<=[\p{Arabic}\p{M}])\N{ARABIC TATWEEL}++(?=\p{Arabic})")
+#: The line that stretches an Arabic word.
+TATWEEL = regex.compile(r"(?<=[\p{Arabic}\p{M}])\N{ARABIC TATWEEL}++(?=\p{Arabic})")
 # Stress in Russian, tones in Yoruba, and the dot that a lower-cased Turkish capital keeps.
 _SPELLING_MARK = regex.compile(
     r"(?<=[\p{Cyrillic}\u03aa\u03ab\u1eb9\u1ecd\u025b\u0254])[\u0300\u0301](?!\p{M})|(?<=i)\u0307(?!\p{M})"
@@ -46,8 +47,8 @@ def _plain_word(codes: tuple[str, ...], found: regex.Match[str]) -> str:
     word = found[0]
     if not _ANY.search(word):
         return word
-    if len(_TATWEEL.findall(word)) > 1:  # one stretch is ordinary typography
-        word = _TATWEEL.sub("", word)
+    if len(TATWEEL.findall(word)) > 1:  # one stretch is ordinary typography
+        word = TATWEEL.sub("", word)
     if not _ALNUM.search(word):  # marks on punctuation draw faces, unless they are a line or a pile
         is_pile = len(word) > _FEWEST_ALIKE
         return _LOOSE_MARK.sub("", word) if is_pile else _LINES.sub("", word)

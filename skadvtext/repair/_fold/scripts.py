@@ -37,8 +37,9 @@ _LETTER = (
     r"\N{PARTIAL DIFFERENTIAL}]"
     r"--[\N{MICRO SIGN}\u2100-\u214f\ufb00-\ufb06]]"
 )
-# The letter after a backslash belongs to an escape.
-_WORD = regex.compile(rf"(?<!\\(?=[nrt])){_LETTER}{{1,{LONGEST_WORD}}}+", regex.V1)
+# The letter after a backslash belongs to an escape, and the Os that end a number are zeros.
+_NO_WORD = r"(?<=\\)[nrt]|(?<=\d[Oo]{0,9})[Oo]{1,9}+(?!\p{L})"
+_WORD = regex.compile(rf"(?!{_NO_WORD}){_LETTER}{{1,{LONGEST_WORD}}}+", regex.V1)
 _NOT_ASCII = regex.compile(rf"[{_LETTER}--\p{{ASCII}}]", regex.V1)
 _TOKEN, _ADDRESS = regex.compile(r"\S++"), regex.compile(r"://|@")
 _KATAKANA_IN_HAN = regex.compile(r"(?<![\u3040-\u30ff])\p{Katakana}(?![\u3040-\u30ff])")
@@ -150,17 +151,22 @@ def _telling_letters(codes: tuple[str, ...]) -> dict[str, str]:
 @lru_cache(maxsize=50_000)
 def _read(word: str, context: str, usual: str, codes: tuple[str, ...]) -> _Reading | None:
     named, scripts = _named_scripts(codes), {script_of_letter().get(letter) for letter in word}
-    options = []
+    # Those who write in two scripts drop words of their own into English, and disguise those too.
+    is_bilingual = context == "latin" and scripts <= named
+    options = {}
     for script in (one for one in ALPHABETIC if one == context or one in scripts):
         if changes := _changes(word, script, codes):
-            loosely = _SIMILAR if script == context else _SIMILAR_ELSEWHERE
+            loosely = _SIMILAR if script == context and not is_bilingual else _SIMILAR_ELSEWHERE
             cost = sum(_SAME if twin.is_same else loosely for twin in changes.values())
             cost += _ELSEWHERE * (script != context) + _UNNAMED * (script not in named)
-            options.append((cost, script, changes))
+            options[script] = cost, changes
     if not options:
         return None
-    _, script, changes = min(options, key=lambda option: option[0])
+    script = min(options, key=lambda one: options[one][0])
+    changes = options[script][1]
     spellings = _spellings(word, script, changes, codes)
+    if is_bilingual and script != context and context in options:
+        spellings += _spellings(word, context, options[context][1], codes)
     if script not in scripts:
         is_sure = _is_whole_word_sure(word, changes, named)
         return None if is_sure is None else _Reading(spellings, script, is_sure)

@@ -9,15 +9,17 @@ from itertools import islice
 from typing import NamedTuple
 
 import regex
+from anyascii import anyascii
 
 from skadvtext.repair._base import Repair
+from skadvtext.repair._fold import is_some_spelling
 from skadvtext.repair._words.decoder import Decoder, Decoding
 from skadvtext.repair._words.honest import HonestText
 from skadvtext.repair._words.lexicon import Lexicon, scripts_of
 from skadvtext.repair._words.respelling import respelled
 from skadvtext.repair._words.spans import LONGEST_SPAN, edges, find_spans
 from skadvtext.repair._words.tricks import DOUBTFUL, Tricks
-from skadvtext.repair._words.unlisted import unlisted_readings
+from skadvtext.repair._words.unlisted import unlisted_readings, unstretched
 from skadvtext.text import normalized
 
 _MOST_GUESSES, _SPANS_REMEMBERED = 4, 20_000
@@ -76,6 +78,8 @@ class WordReader:
         # In a text of another script, some words look like ours by chance.
         if 2 * sum(any(one.plausibility > 0 for one in some) for some in foreign) > len(foreign):
             own += [guess for guesses in foreign for guess in guesses]
+        if "repeats" in self.names:
+            own += unstretched(text)
         return list(self._in_context(own, text, unlisted)) if own else []
 
     def _in_context(
@@ -127,6 +131,9 @@ class WordReader:
         ]
         if core.isalpha() and (self.lexicon.cost(core) or math.inf) < _WELL_KNOWN:
             guesses = [_doubted(one) if one[:2] == (first, last) else one for one in guesses]
+        if _is_foreign_name(core):
+            bare = {core.lower(), anyascii(core).lower()}
+            guesses = [one if one.replacement.lower() in bare else _doubted(one) for one in guesses]
         best = max((one.plausibility for one in guesses), default=-math.inf)
         for cost, word, trick in self._unlisted(core):
             # Only the target can tell a name from the words that it seems to be made of.
@@ -179,6 +186,12 @@ class WordReader:
 def _has_words_of_two_scripts(pieces: list[str]) -> bool:
     scripts = [scripts_of(piece) for piece in pieces if len(piece) > 1]
     return len({script for own in scripts if len(own) == 1 for script in own}) > 1
+
+
+def _is_foreign_name(core: str) -> bool:
+    """Such a name may lose its accents, but only the target can show that it hides another word."""
+    is_name = core.istitle() and core.isalpha() and not core.isascii()
+    return is_name and is_some_spelling(core, "latin")
 
 
 def _doubted(guess: Repair) -> Repair:

@@ -12,37 +12,14 @@ import regex
 
 from skadvtext.repair._languages import UNSPACED, UNSPACED_SCRIPTS
 from skadvtext.repair._words.lexicon import Lexicon
+from skadvtext.repair._words.ordinary import BARRIER, barrier, without_ordinary
 from skadvtext.text import Word
 
 Span = tuple[int, int]
 #: No longer span is searched.
 LONGEST_SPAN = 400
 
-# White space that no span crosses. It stands in for what is ordinary.
-_BARRIER = "\x1f"
 _TOKEN = re.compile(r"\S+")
-_MAY_BE_ORDINARY = re.compile(
-    r"[#&@\\<=;]|\w\.\w\w|://|http|\d[+/]\d|[:\xb1\xd7\xf7\u2190-\u22ff\u0640\ufdf0-\ufdfd\ufffd\xf0\xe2]"
-)
-# Addresses, tags, markup and escapes, which are no disguise of anything.
-_ORDINARY = regex.compile(
-    r"""(?i:https?://|www\.|(?<![a-z])(?:[a-z]{2,12}+://|mailto:|tel:\+?\d))[^\s<>"]++ | https?\b
-    | <\w++(?:\s++[\w:-]++=(?:"[^"<>]*+"|'[^'<>]*+'|[^\s"'<>]++))++\s*+/?>
-    | (?<![\w.+-])[\w.+-]++@[\w-]++\.[\w.]++
-    | (?<![\w.-])(?:[\w-]++\.)++[a-z]{2,12}+/\S++
-    | (?<![\w.-])(?:[\w-]{2,}+\.)++
-      (?i:com|org|net|gov|edu|info|biz|xyz|io|co|uk|de|es|fr|nl|pl|ru|cn|jp|kr|br|id)\b
-    | (?<!\w)\w{4,}+=[/"']*+(?!\w++://)[\w/.-]++"*+ | (?<!\w)(?:href|src)=["']?
-    | (?<![\w\#])\#\w++ | (?<=\w{3}|\\n|\p{Arabic})\#\w{4,}+
-    | (?:&lt;|<)/?\w++\s?/?(?:&gt;|>) | &?\#\d{2,4};\w*+ | &\w{2,6}+; | \b(?:amp|quot);
-    | \\u[0-9a-fA-F]{4} | \\n
-    | (?<!\S)[:;]['-]?[DdPpOoSsv3](?![\w:;])  # faces
-    | (?<!\S)[=\xb1\xd7\xf7\u2190-\u22ff](?!\S) | (?<!\w)\d++(?:[+/]\d++){2,}+  # formulas
-    | [\ufdf0-\ufdfd] | (?<!\w)\p{Arabic}{1,3}\u0640++(?!\w)  # Arabic phrases, and lone prefixes
-    | (?<!\S)\S*?(?:\ufffd|\xf0\u0178|\xe2\u20ac)\S*+  # a wrong encoding
-    """,
-    regex.VERBOSE,
-)
 # One such character among letters may be a look-alike, unless its language is in use.
 _UNSPACED_RUN, _UNSPACED_ANY = (regex.compile(f"[{UNSPACED}]{{{n},}}+") for n in (2, 1))
 # A raised digit is a power, a footnote or a doubled word, and never a letter.
@@ -66,7 +43,7 @@ def find_spans(text: str, lexicon: Lexicon) -> Iterator[Span]:
     text = without_ordinary(text)
     if not text.isascii():
         is_in_use = any(one.script in UNSPACED_SCRIPTS for one in lexicon.languages)
-        text = (_UNSPACED_ANY if is_in_use else _UNSPACED_RUN).sub(_barrier, text)
+        text = (_UNSPACED_ANY if is_in_use else _UNSPACED_RUN).sub(barrier, text)
     known, tokens = lexicon.known, list(_TOKEN.finditer(text))
     cores = [lexicon.key(token[0].strip(_USUAL_EDGES)[:LONGEST_SPAN]) for token in tokens]
     for at, (token, core) in enumerate(zip(tokens, cores, strict=True)):
@@ -89,16 +66,6 @@ def without_stray_marks(text: str, start: int, end: int) -> Span:
     """Narrow a span by the invisible marks that programs leave at the ends of a text."""
     start = _STRAY.match(text, start, end).end()
     return start, _STRAY_AT_END.match(text, start, end).start()
-
-
-def without_ordinary(text: str) -> str:
-    if not _MAY_BE_ORDINARY.search(text):
-        return text
-    return _ORDINARY.sub(_barrier, text)
-
-
-def _barrier(found: regex.Match[str]) -> str:
-    return _BARRIER * len(found[0])
 
 
 def edges(span: str) -> Span:
@@ -128,7 +95,7 @@ def _broken_words(
                 start, end = tokens[first].start(), tokens[last].end()
                 span, ending = tokens[at].string[start:end], tokens[last][0]
                 is_contraction = ending.startswith(("'", "n't"))  # as tokenizers leave "ca n't"
-                if _BARRIER not in span and all(cores[first : last + 1]) and not is_contraction:
+                if BARRIER not in span and all(cores[first : last + 1]) and not is_contraction:
                     yield start, end
 
 
@@ -136,7 +103,7 @@ def _spaced_letters(tokens: list[re.Match[str]]) -> Iterator[Span]:
     run: list[re.Match[str]] = []
     for token in [*tokens, None]:
         if token and _is_one_letter(token[0]):
-            is_apart = run and _BARRIER in token.string[run[-1].end() : token.start()]
+            is_apart = run and BARRIER in token.string[run[-1].end() : token.start()]
             if not is_apart and len(run) < _MOST_SPACED:
                 run.append(token)
                 continue

@@ -10,7 +10,10 @@ from itertools import islice, product
 
 import regex
 
+from skadvtext.repair._base import Repair
+from skadvtext.repair._fold import TATWEEL
 from skadvtext.repair._words.lexicon import scripts_of
+from skadvtext.repair._words.spans import plain_words
 from skadvtext.repair._words.tricks import Tricks
 
 _ONE_BY_ONE = regex.compile(r"[\p{L}\d]([^\p{L}\d]{1,3})[\p{L}\d](?:\1[\p{L}\d]){2,}\d*+")
@@ -22,6 +25,8 @@ _LATIN_IN_ARABIC = regex.compile(
 )
 _UNITS = regex.compile(r"(?i)[stkgcd]h|.")
 _FEWEST_LETTERS, _MOST_SPELLINGS = 3, 32
+# Headlines are stretched too, and no less far than disguises, so the length is no evidence.
+_STRETCHED = 2.5
 
 #: The cost of the edits, the word, and the trick.
 Unlisted = tuple[float, str, str]
@@ -37,6 +42,13 @@ def unlisted_readings(core: str, tricks: Tricks, costs: Mapping[str, float]) -> 
         yield from _in_arabic(core, tricks, costs)
     else:
         yield from _with_vowels(core, tricks, costs)
+
+
+def unstretched(text: str) -> Iterator[Repair]:
+    """The word lists ignore the line that stretches an Arabic word, but a classifier may not."""
+    for word in plain_words(text) if "\N{ARABIC TATWEEL}" in text else ():
+        if (plain := TATWEEL.sub("", word.text)) != word.text:
+            yield Repair(word.start, word.end, plain, _STRETCHED, "repeats")
 
 
 def _with_vowels(core: str, tricks: Tricks, costs: Mapping[str, float]) -> Iterator[Unlisted]:

@@ -1,0 +1,60 @@
+"""Stretches that mix letters with signs and disguise nothing: addresses, markup and notation.
+
+No guess touches them, so a pattern here must be too narrow to spell a message in.
+"""
+
+from __future__ import annotations
+
+import re
+
+import regex
+
+#: White space that no span crosses. It stands in for what is ordinary.
+BARRIER = "\x1f"
+
+_ADDRESSES = r"""
+    (?i:https?://|www\.|(?<![a-z])(?:[a-z]{2,12}+://|mailto:|tel:\+?\d))[^\s<>"]++ | https?\b
+    | <\w++(?:\s++[\w:-]++=(?:"[^"<>]*+"|'[^'<>]*+'|[^\s"'<>]++))++\s*+/?>
+    | (?<![\w.+-])[\w.+-]++@[\w-]++\.[\w.]++
+    | (?<![\w.-])(?:[\w-]++\.)++[a-z]{2,12}+/\S++
+    | (?<![\w.-])(?:[\w-]{2,}+\.)++
+      (?i:com|org|net|gov|edu|info|biz|xyz|io|co|uk|de|es|fr|nl|pl|ru|cn|jp|kr|br|id)\b
+    | (?<!\w)\w{4,}+=[/"']*+(?!\w++://)[\w/.-]++"*+ | (?<!\w)(?:href|src)=["']?
+    | (?<![\w\#])\#\w++ | (?<=\w{3}|\\n|\p{Arabic})\#\w{4,}+
+"""
+_MARKUP = r"""
+    (?:&lt;|<)/?\w++\s?/?(?:&gt;|>) | &?\#\d{2,4};\w*+ | &\w{2,6}+; | \b(?:amp|quot);
+    | \\u[0-9a-fA-F]{4} | \\n
+    | (?<!\S)[:;]['-]?[DdPpOoSsv3](?![\w:;])  # faces
+"""
+_NOTATION = r"""
+    (?<!\S)[=\xb1\xd7\xf7\u2190-\u22ff](?!\S) | (?<!\w)\d++(?:[+/]\d++){2,}+
+    | (?<!\S)\p{L}=(?:\p{L}{1,2}+[\xb2\xb3]|\d{1,9}+)(?=[.,;)]?(?!\S))  # equations
+    | (?<!\w)(?:(?:\p{Lu}\p{Ll}?){1,4}+[\u2080-\u2089]{1,3}+){1,9}+  # chemistry
+      (?:\p{Lu}\p{Ll}?){0,3}+(?!\p{L})
+    | (?<=\d)(?:\u02e2\u1d57|[\u207f\u02b3]\u1d48|\u1d57\u02b0)  # ordinals in raised letters
+    | (?<!\w)(?:\d{1,9}+(?:\xb0[CF]|\p{Sc}/\p{L}{1,3}+)|[\xbc-\xbe]\p{L}{1,3}+)(?!\w)  # amounts
+    | (?<!\S)(?:[Nn]\xb0\d{1,9}+|[Cg]\+\+\d{0,2}+)(?!\w)
+    | (?<![\w-])(?i:0x[0-9a-f]++  # hexadecimal numbers, hashes and ids
+      | (?=(?:[a-f]{0,9}+\d){3})(?=\d*+[a-f-])[0-9a-f]{8,}+(?:-[0-9a-f]{4,12}+){0,4}+)(?!\w)
+    | [\ufdf0-\ufdfd] | (?<!\w)\p{Arabic}{1,3}\u0640++(?!\w)  # Arabic phrases, and lone prefixes
+"""
+_WRONG_ENCODING = r"(?<!\S)\S*?(?:\ufffd|\xf0\u0178|\xe2\u20ac)\S*+"
+_ORDINARY = regex.compile(
+    "|".join([_ADDRESSES, _MARKUP, _NOTATION, _WRONG_ENCODING]), regex.VERBOSE
+)
+# Most texts have none of them, which this finds out faster.
+_MAY_BE_ORDINARY = re.compile(
+    r"[#&@\\<=;:\xb0\xb1\xbc-\xbe\xd7\xe2\xf0\xf7\u02b0\u0640\u1d48\u1d57\u2080-\u2089\u2190-\u22ff"
+    r"\ufdf0-\ufdfd\ufffd]|\w\.\w\w|http|\d[+/]\d|\d\W/|\+\+|0[xX]|[0-9a-fA-F]{8}"
+)
+
+
+def without_ordinary(text: str) -> str:
+    if not _MAY_BE_ORDINARY.search(text):
+        return text
+    return _ORDINARY.sub(barrier, text)
+
+
+def barrier(found: regex.Match[str]) -> str:
+    return BARRIER * len(found[0])
