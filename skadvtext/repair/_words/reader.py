@@ -131,7 +131,7 @@ class WordReader:
         ]
         if core.isalpha() and (self.lexicon.cost(core) or math.inf) < _WELL_KNOWN:
             guesses = [_doubted(one) if one[:2] == (first, last) else one for one in guesses]
-        if _is_foreign_name(core):
+        if self._is_foreign_name(core):
             bare = {core.lower(), anyascii(core).lower()}
             guesses = [one if one.replacement.lower() in bare else _doubted(one) for one in guesses]
         best = max((one.plausibility for one in guesses), default=-math.inf)
@@ -171,6 +171,13 @@ class WordReader:
         is_listed = (self.lexicon.cost(core) or math.inf) < _LISTED_WITH_ACCENTS
         return len(core) < _FEWEST_SPACED or is_listed or (is_one_alphabet and core.isalpha())
 
+    def _is_foreign_name(self, core: str) -> bool:
+        """Such a name may lose its accents, but only the target can show that it hides a word."""
+        if core.isascii() or not (core.istitle() and core.isalpha()):
+            return False
+        is_ours = any(set(core.lower()) <= one.alphabet for one in self.lexicon.languages)
+        return not is_ours and is_some_spelling(core, "latin")
+
     def _unlisted(self, core: str) -> list[tuple[float, str, str]]:
         """Return the cost, word and trick of the best reading of each trick that needs no list."""
         best: dict[str, tuple[float, str, str]] = {}
@@ -186,12 +193,6 @@ class WordReader:
 def _has_words_of_two_scripts(pieces: list[str]) -> bool:
     scripts = [scripts_of(piece) for piece in pieces if len(piece) > 1]
     return len({script for own in scripts if len(own) == 1 for script in own}) > 1
-
-
-def _is_foreign_name(core: str) -> bool:
-    """Such a name may lose its accents, but only the target can show that it hides another word."""
-    is_name = core.istitle() and core.isalpha() and not core.isascii()
-    return is_name and is_some_spelling(core, "latin")
 
 
 def _doubted(guess: Repair) -> Repair:
