@@ -24,9 +24,11 @@ from skadvtext.detectors._protocol import (
 from skadvtext.detectors._rde import RDEDetector
 from skadvtext.detectors._rsv import RSVDetector
 from skadvtext.detectors._tamper import (
+    Resemblance,
     Settings,
     SplitWordRepairer,
     TamperDetector,
+    Traffic,
     WordOriginRepairer,
 )
 from skadvtext.detectors._trusted import TrustedDetector
@@ -59,4 +61,4 @@ __all__ = [
 BUILT_IN = {name: globals()[name] for name in __all__ if name.endswith("Detector")}
 del BUILT_IN["BaseDetector"], BUILT_IN["LearnedDetector"]
 #: The classes of data that their learned state may hold.
-STATE_CLASSES = (Settings, SplitWordRepairer, WordOriginRepairer)
+STATE_CLASSES = (Resemblance, Settings, SplitWordRepairer, Traffic, WordOriginRepairer)

@@ -1,13 +1,25 @@
 """What a stretch of text may have been before."""
 
 from skadvtext.repair._base import Repair, Repairer, apply_repairs, best_apart, checked_repairs
-from skadvtext.repair._disguise import DisguiseRepairer
+from skadvtext.repair._disguise import DisguiseRepairer, FoldRepairer
 from skadvtext.repair._evidence import fit_evidence
+from skadvtext.repair._habits import disguise_of, is_deliberate
+from skadvtext.repair._languages import check_languages
+from skadvtext.repair._names import find_names, names_in
 from skadvtext.repair._padding import PADDING, PaddingRepairer, count_words
 from skadvtext.repair._reading_record import change_in_reading, record_reading
+from skadvtext.repair._screened import ScreenedRepairer
+from skadvtext.repair._skeleton import bone
 from skadvtext.repair._synonyms import NeighborRepairer, SynonymRepairer, oddness, suspects
 from skadvtext.repair._text_repairer import TextRepairer
-from skadvtext.repair._vocabulary import FAMILIAR_FROM, count_odd_spellings, familiar_spellings
+from skadvtext.repair._vocabulary import (
+    FAMILIAR_FROM,
+    count_odd_spellings,
+    familiar_spellings,
+    known_words,
+    spelling_of,
+    terms,
+)
 from skadvtext.repair._word_origins import LOG_BILLION, content_words, origins
 from skadvtext.repair._words import plain_words, without_stray_marks
 
@@ -22,4 +34,4 @@ __all__ = [
 ]
 
 #: The repairers that are data, and so can be saved.
-BUILT_IN = (DisguiseRepairer, NeighborRepairer, PaddingRepairer, SynonymRepairer)
+BUILT_IN = (DisguiseRepairer, NeighborRepairer, PaddingRepairer, ScreenedRepairer, SynonymRepairer)

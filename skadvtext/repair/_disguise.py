@@ -86,11 +86,15 @@ class DisguiseRepairer(Repairer):
     def propose(self, text: str) -> Iterator[Repair]:
         return iter(self._reader.propose(text))
 
+    @property
+    def _own_words(self) -> frozenset[str]:
+        return frozenset(self.vocabulary or ())
+
     @cached_property
     def _reader(self) -> Reader:
         return Reader(
             tuple(self.language),
-            frozenset(self.vocabulary or ()),
+            self._own_words,
             self.tricks,
             self.costs,
             self.min_plausibility,

@@ -9,9 +9,27 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 
+import regex
+
 from skadvtext.repair._base import Repair
 
 _LONGEST_EXCLAMATION = 3
+_STYLED = regex.compile(r"[\u1d00-\u1dbf\u2070-\u27bf\uff00-\uffef\U0001d400-\U0001f1ff]")
+_DELIBERATE = (
+    "invisible",
+    "lookalike",
+    "leet",
+    "masked",
+    "spaced",
+    "traditional",
+    "halves",
+    "pinyin",
+)
+
+
+def is_deliberate(guess: Repair) -> bool:
+    """Return whether the guess undoes what no slip of the hand explains."""
+    return guess.kind in _DELIBERATE
 
 
 def habit_of(guess: Repair, text: str) -> str:
@@ -26,6 +44,12 @@ def habit_of(guess: Repair, text: str) -> str:
         return "swap"
     is_inside = written[:1] == meant[:1] and written[-1:] == meant[-1:]
     return "dropped" if len(meant) == len(written) + 1 and is_inside else "typo"
+
+
+def disguise_of(guess: Repair, text: str) -> str:
+    """Return a guess's habit, with fonts apart: many like those, but nobody mixes two scripts."""
+    is_styled = guess.kind == "lookalike" and _STYLED.search(text, guess.start, guess.end)
+    return "font" if is_styled else habit_of(guess, text)
 
 
 def with_evidence(

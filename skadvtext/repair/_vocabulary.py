@@ -2,15 +2,48 @@
 
 from __future__ import annotations
 
+import re
 from collections import Counter
 from collections.abc import Iterable
+from functools import lru_cache
 from typing import Any
 
-from skadvtext.repair._base import Repairer
-from skadvtext.repair._words import edges
+import regex
+
+from skadvtext.repair._base import Repair, Repairer
+from skadvtext.repair._languages import UNSPACED
+from skadvtext.repair._unspaced import get_segmenter
+from skadvtext.repair._words import edges, get_lexicon
 
 #: A spelling is familiar once this many distinct clean texts have it.
 FAMILIAR_FROM = 3
+
+_ASCII_WORD = re.compile(r"[a-z0-9]+")
+_WORD = regex.compile(rf"[[\p{{L}}\p{{M}}\p{{N}}]--[{UNSPACED}]]++", regex.V1)
+_UNSPACED_RUN = regex.compile(f"[{UNSPACED}]++")
+_LONGEST_TERM = 4
+
+
+def terms(text: str) -> list[str]:
+    """Return a text's words in lower case or, in a script without spaces, what may be its words."""
+    text = text.lower()
+    if text.isascii():
+        return _ASCII_WORD.findall(text)
+    return _WORD.findall(text) + [
+        run[at : at + n]
+        for run in _UNSPACED_RUN.findall(text)
+        for n in range(2, _LONGEST_TERM + 1)
+        for at in range(len(run) - n + 1)
+    ]
+
+
+@lru_cache(maxsize=2)
+def known_words(codes: tuple[str, ...]) -> dict[str, float]:
+    """Return the log-probability of each word that a disguise may hide."""
+    words = get_lexicon(codes).originals
+    if segmenter := get_segmenter(codes, frozenset()):
+        return words | {word: -cost for word, cost in segmenter.costs.items() if len(word) > 1}
+    return words
 
 
 def check_vocabulary(vocabulary: Any) -> frozenset[str]:
@@ -30,9 +63,13 @@ def count_odd_spellings(repairer: Repairer, texts: Iterable[str]) -> Counter[str
     """Count the distinct texts that have each spelling which the repairer would change."""
     counts: Counter[str] = Counter()
     for text in dict.fromkeys(texts):
-        spans = {text[one.start : one.end] for one in repairer.propose(text)}
-        counts.update({span[slice(*edges(span))].casefold() for span in spans})
+        counts.update({spelling_of(guess, text) for guess in repairer.propose(text)})
     return counts
+
+
+def spelling_of(guess: Repair, text: str) -> str:
+    span = text[guess.start : guess.end]
+    return span[slice(*edges(span))].casefold()
 
 
 def familiar_spellings(counts: Counter[str], fewest: int = FAMILIAR_FROM) -> frozenset[str]:

@@ -61,12 +61,19 @@ class Sample:
         The true classes, as the target spells them.
     groups : list or None
         The group of each row.
+    is_raw : bool
+        Whether `y` was left out, so that nobody has said that the texts are clean.
+    missed, cleared : tuple of str
+        Texts that should have been stopped, and texts that were flagged wrongly.
     """
 
     texts: list[str]
     y: NDArray[np.int_]
     task_labels: list[Any] | None = None
     groups: list[Any] | None = None
+    is_raw: bool = False
+    missed: tuple[str, ...] = ()
+    cleared: tuple[str, ...] = ()
 
     @property
     def clean(self) -> list[str]:
@@ -271,8 +278,8 @@ class BaseDetector(TextClassifierMixin, SharesModels, ABC):
         tags.target_tags.required = False
         return tags
 
-    def _fit(self, X: Any, y: Any, task_labels: Any, groups: Any) -> Self:
-        texts = check_training_texts(X)
+    def _fit(self, X: Any, y: Any, task_labels: Any, groups: Any, **judged: Any) -> Self:
+        texts, is_raw = check_training_texts(X), y is None
         y = check_y(y, len(texts))
         if task_labels is not None:
             task_labels = check_labels(task_labels, len(texts), "task_labels")
@@ -288,7 +295,8 @@ class BaseDetector(TextClassifierMixin, SharesModels, ABC):
             model = fitted.model_
             seen = model.labels(texts) if model.classes_ is None else ()
             task_labels = to_target_labels(task_labels, model, seen, "task_labels")
-        fitted._calibrate(Sample(texts, y, task_labels, groups), need_scores=automatic)
+        sample = Sample(texts, y, task_labels, groups, is_raw, **judged)
+        fitted._calibrate(sample, need_scores=automatic)
         if automatic and fpr:  # again, without the texts that turned out to be exempt
             thresholds.check_enough_clean(len(fitted.clean_scores_), fpr)
         if y.any():
@@ -333,8 +341,12 @@ class BaseDetector(TextClassifierMixin, SharesModels, ABC):
     def _at_risk(self, clean_scores: Floats) -> Floats:
         return np.sort(clean_scores[clean_scores > self.exempt_score])
 
+    def _honest_scores(self, fpr: float) -> Floats:
+        return self.clean_scores_
+
     def _set_threshold(self, fpr: float) -> None:
-        scores = self.clean_scores_ if len(self.clean_scores_) else np.array([self.exempt_score])
+        honest = self._honest_scores(fpr)
+        scores = honest if len(honest) else np.array([self.exempt_score])
         self.threshold_ = thresholds.fpr_threshold(scores, fpr, self.highest_score)
 
     def _fitted_and_texts(self, X: Any) -> tuple[Self, list[str]]:

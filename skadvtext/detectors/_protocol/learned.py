@@ -52,6 +52,11 @@ class LearnedDetector(BaseDetector):
 
     def cross_fit(self, sample: Sample, folds: NDArray[np.int_], needed: bool) -> Floats:
         rows = np.array(self.map_texts(self.measure, sample.texts, "Measuring"))
+        return self._learn_in_folds(rows, sample, folds, needed)
+
+    def _learn_in_folds(
+        self, rows: Floats, sample: Sample, folds: NDArray[np.int_], needed: bool
+    ) -> Floats:
         classes = self._class_positions(sample)
         scores = np.empty(len(rows) if needed else 0)
         for held_out in (folds == fold for fold in np.unique(folds) if needed):

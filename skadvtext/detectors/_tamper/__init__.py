@@ -6,5 +6,14 @@
 from skadvtext.detectors._tamper._released import SplitWordRepairer, WordOriginRepairer
 from skadvtext.detectors._tamper.detector import TamperDetector
 from skadvtext.detectors._tamper.settings import Settings
+from skadvtext.detectors._tamper.traffic.record import Traffic
+from skadvtext.detectors._tamper.traffic.resemblance import Resemblance
 
-__all__ = ["Settings", "SplitWordRepairer", "TamperDetector", "WordOriginRepairer"]
+__all__ = [
+    "Resemblance",
+    "Settings",
+    "SplitWordRepairer",
+    "TamperDetector",
+    "Traffic",
+    "WordOriginRepairer",
+]

@@ -5,10 +5,10 @@ from __future__ import annotations
 import math
 from typing import Any
 
-from skadvtext.detectors._tamper.plan import Plan
 from skadvtext.detectors._tamper.propose import disguises, words
 from skadvtext.detectors._tamper.records import Case, Guesses, Reading
 from skadvtext.detectors._tamper.settings import Settings
+from skadvtext.detectors._tamper.staged_plan import StagedPlan
 from skadvtext.repair import PADDING, content_words, oddness, suspects
 
 _INTENTS = {
@@ -19,7 +19,7 @@ _INTENTS = {
 }  # fmt: skip
 
 
-class AnyLabelPlan(Plan):
+class AnyLabelPlan(StagedPlan):
     name = "any_label"
     signals = ("low_confidence", "fragility", "repair_flips", "repair_weakens")
     exempt_score = -math.inf

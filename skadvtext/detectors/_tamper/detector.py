@@ -2,9 +2,12 @@
 
 from __future__ import annotations
 
+import math
 import warnings
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
+from functools import partial
+from itertools import compress
 from typing import Any, Self
 
 import numpy as np
@@ -24,13 +27,18 @@ from skadvtext.detectors._protocol import (
     protected_labels,
     with_shared_docs,
 )
-from skadvtext.detectors._tamper._released import FixedPlan, migrate
+from skadvtext.detectors._tamper._released import FixedPlan, GatedPlan, migrate
 from skadvtext.detectors._tamper.any_label_plan import AnyLabelPlan
 from skadvtext.detectors._tamper.gates import Gate, learn_gates
+from skadvtext.detectors._tamper.lesson import Course, learn_from_clean
 from skadvtext.detectors._tamper.plan import Plan, Verdict
 from skadvtext.detectors._tamper.protect_plan import ProtectPlan
-from skadvtext.detectors._tamper.repairers import Wishes, fit_repairers
+from skadvtext.detectors._tamper.repairers import read_wishes
 from skadvtext.detectors._tamper.settings import Settings
+from skadvtext.detectors._tamper.suspicion import are_disguised_evasions
+from skadvtext.detectors._tamper.traffic.feedback import check_judged
+from skadvtext.detectors._tamper.traffic.record import Traffic
+from skadvtext.detectors._tamper.traffic.study import learn_from_traffic
 from skadvtext.detectors._tamper.weigh import Explanation
 from skadvtext.detectors._tamper.weights import fit_weights
 from skadvtext.exceptions import ReadingChangedWarning
@@ -38,7 +46,10 @@ from skadvtext.models import Floats, HardLabelAdapter, Model, as_model, is_light
 from skadvtext.repair import Repairer, apply_repairs, change_in_reading, record_reading
 from skadvtext.text import Word
 
-_PLANS: dict[str, type[Plan]] = {plan.name: plan for plan in (ProtectPlan, AnyLabelPlan, FixedPlan)}
+_PLANS: dict[str, type[Plan]] = {
+    plan.name: plan for plan in (ProtectPlan, AnyLabelPlan, GatedPlan, FixedPlan)
+}
+_LEARNERS = {ProtectPlan.name: learn_from_traffic, AnyLabelPlan.name: learn_from_clean}
 _LANGUAGE_MODEL = "distilbert/distilgpt2"
 
 
@@ -127,6 +138,7 @@ class TamperDetector(CorrectsMixin, SuggestsMixin, SupervisedDetector):
     repairs_text = True
     repairers_: list[Repairer]
     settings_: Settings
+    traffic_: Traffic
 
     def __init__(
         self,
@@ -137,6 +149,7 @@ class TamperDetector(CorrectsMixin, SuggestsMixin, SupervisedDetector):
         vocabulary: Collection[str] | None = None,
         repairers: Sequence[Repairer | str] | str = "auto",
         max_queries: int = 20,
+        max_word_queries: int | str = "auto",
         early_stop: bool = True,
         support_models: Sequence[Any] = (),
         language_model: str | None = "auto",
@@ -152,6 +165,7 @@ class TamperDetector(CorrectsMixin, SuggestsMixin, SupervisedDetector):
         self.vocabulary = vocabulary
         self.repairers = repairers
         self.max_queries = max_queries
+        self.max_word_queries = max_word_queries
         self.early_stop = early_stop
         self.support_models = support_models
         self.language_model = language_model
@@ -174,7 +188,40 @@ class TamperDetector(CorrectsMixin, SuggestsMixin, SupervisedDetector):
                 stacklevel=2,
             )
 
+    def fit(
+        self, X: Any, y: Any = None, groups: Any = None, *, missed: Any = None, cleared: Any = None
+    ) -> Self:
+        """Learn from the traffic, and set the threshold.
+
+        Parameters
+        ----------
+        X : one-dimensional collection of str
+            With `protect` and no `y`, raw traffic: blocked texts and evasions may be among it, and
+            `fpr` is a share of its honest texts that the target passes. Without `protect`, clean
+            texts, or those that `y` describes.
+        y : array-like of 0/1 or bool, optional
+            1 for an adversarial text, 0 for one that is known to be clean. These are not the task's
+            labels. With both present, the threshold has the best F1, unless `fpr` is set.
+        groups : array-like, optional
+            Rows of one group stay in one fold while the weights of the signals are learned.
+        missed : collection of str, optional
+            Texts that should have been stopped. Each is flagged from now on, as is any text with
+            the name that it advertises, in any disguise. It needs `protect`.
+        cleared : collection of str, optional
+            Texts that were flagged wrongly. Each passes from now on, and its spellings count as
+            honest. It needs `protect`.
+
+        Returns
+        -------
+        self
+        """
+        return self._fit(X, y, None, groups, **check_judged(missed, cleared))
+
     def recalibrate(self, X: Any = None, *, fpr: float | None = None) -> Self:
+        if X is not None and self.as_fitted().is_raw_:
+            fitted, texts = self._fitted_and_texts(X)
+            rows = fitted._signal_rows(texts, "Screening")
+            X = list(compress(texts, ~are_disguised_evasions(rows, self.settings_)))
         super().recalibrate(X, fpr=fpr)
         if X is not None:
             self.reading_ = record_reading(self.repairers_)
@@ -194,8 +241,7 @@ class TamperDetector(CorrectsMixin, SuggestsMixin, SupervisedDetector):
             plausible repair moves the text far, and into a protected label.
         """
         fitted, texts = self._fitted_and_texts(X)
-        rows = fitted.map_texts(fitted.measure, texts, "Explaining")
-        signals = np.reshape(rows, (len(rows), len(self.signals_)))
+        signals = fitted._signal_rows(texts, "Explaining")
         parts = np.nan_to_num(signals - self.signal_means_) * self.weights_
         frame = pd.DataFrame(parts, columns=self.signals_)
         is_blocked = np.isnan(signals[:, 0])
@@ -223,8 +269,10 @@ class TamperDetector(CorrectsMixin, SuggestsMixin, SupervisedDetector):
         plan = ProtectPlan if self.protected_ else AnyLabelPlan
         self.plan_, self.reads_logits_ = plan.name, "logits" in model.offers
         self.settings_ = settings = plan.usual_settings(self.reads_logits_)
+        self.is_raw_ = sample.is_raw and plan.takes_raw_traffic
         if not self.early_stop:
-            self.settings_ = replace(settings, gate_shares=(1.0,) * len(settings.gate_shares))
+            open_gates = (1.0,) * len(settings.gate_shares)
+            self.settings_ = replace(settings, gate_shares=open_gates, screens=False)
         self.signals_ = [*plan.signals, *["support_disagrees"] * bool(self.support_models_)]
         self.margin_scale_ = 1.0
         if self.reads_logits_:
@@ -247,14 +295,24 @@ class TamperDetector(CorrectsMixin, SuggestsMixin, SupervisedDetector):
 
     def fit_scores(self, sample: Sample, needed: bool) -> Floats:
         self.__dict__.pop("reading_", None)  # workers would check an earlier fit's against the new
-        wishes = Wishes(self.language, self.vocabulary, self._kind_of_plan.finds_padding)
-        for_new_texts, self.repairers_ = fit_repairers(
-            self.repairers, wishes, sample.clean, self.settings_
+        self._check_enough_to_learn(sample)
+        finds_padding = self._kind_of_plan.finds_padding
+        wishes = read_wishes(self.repairers, self.language, self.vocabulary, finds_padding)
+        self.repairers_, self.traffic_ = [], Traffic()
+        course = Course(
+            self._plan(()), sample, wishes, self.map_texts, self._word_budget(), self.verbose
         )
+        lesson = _LEARNERS[self.plan_](course)
+        self.repairers_, self.traffic_ = lesson.repairers_in_fit, lesson.traffic
         extended, folds = self.with_attacks(sample)
         self.gates_ = learn_gates(extended, self._signals_at_gate, self.settings_)
-        scores = self.cross_fit(extended, folds, needed)
-        self.repairers_, self.reading_ = for_new_texts, record_reading(for_new_texts)
+        unseen = {text: traffic for texts, traffic in lesson.held_out for text in texts}
+        measure = partial(self._measure_as_new, unseen)
+        rows = np.array(self.map_texts(measure, extended.texts, "Measuring"))
+        scores = self._learn_in_folds(rows, extended, folds, needed)
+        if needed and self.is_raw_:
+            scores[are_disguised_evasions(rows, self.settings_)] = self.exempt_score
+        self.repairers_, self.reading_ = lesson.repairers, record_reading(lesson.repairers)
         return scores[: len(sample.texts)]
 
     def measure(self, texts: list[str]) -> Floats:
@@ -310,6 +368,38 @@ class TamperDetector(CorrectsMixin, SuggestsMixin, SupervisedDetector):
             raise ValueError(f"The plan {self.plan_!r} is from a newer release: upgrade skadvtext.")
         return _PLANS[self.plan_]
 
+    def _signal_rows(self, texts: list[str], description: str) -> Floats:
+        rows = self.map_texts(self.measure, texts, description)
+        return np.reshape(rows, (len(rows), len(self.signals_)))
+
+    def _word_budget(self) -> int:
+        if isinstance(self.max_word_queries, str) and self.max_word_queries == "auto":
+            return self.settings_.word_queries[not is_light(self.model_)]
+        check_count(self.max_word_queries, "max_word_queries", minimum=0)
+        return int(self.max_word_queries)
+
+    def _measure_as_new(self, unseen: Mapping[str, Traffic], texts: list[str]) -> Floats:
+        """Measure each text against the traffic as it would have been learned without it."""
+        traffics = [unseen.get(text, self.traffic_) for text in texts]
+        rows = np.empty((len(texts), len(self.signals_)))
+        for traffic in dict.fromkeys(traffics):
+            places = [at for at, own in enumerate(traffics) if own is traffic]
+            plan, some = (
+                replace(self._plan(self.gates_), traffic=traffic),
+                [texts[at] for at in places],
+            )
+            rows[places] = self._signals(plan, some, plan.inquire(some))
+        return rows
+
+    def _honest_scores(self, fpr: float) -> Floats:
+        """In raw traffic, what honest texts hardly ever score is taken for evasion."""
+        if not self.is_raw_:
+            return self.clean_scores_
+        [no_evidence] = self.judge(np.zeros((1, len(self.signals_))))
+        ceiling = no_evidence + self.settings_.presumed_evasion + max(0, math.log(0.01 / fpr))
+        honest = self.clean_scores_[self.clean_scores_ <= ceiling]
+        return honest if len(honest) else np.array([ceiling])
+
     def _plan(self, gates: Sequence[Gate]) -> Plan:
         if self.reads_logits_ and "logits" not in self.model_.offers:
             raise ValueError(
@@ -329,6 +419,7 @@ class TamperDetector(CorrectsMixin, SuggestsMixin, SupervisedDetector):
             reader=(name, self.language_model_revision_) if name else None,
             gates=gates,
             settings=self.settings_,
+            traffic=self.traffic_,
         )
 
     def _signals(self, plan: Plan, texts: list[str], verdicts: Sequence[Verdict]) -> Floats:

@@ -1,9 +1,4 @@
-"""What the two plans share: rounds of propose, probe and weigh, with a gate before the dear ones.
-
-The first rounds undo what people do to a text. Four stages of ordinary words follow, each behind
-a learned gate: the likeliest by frequency; more, ranked by a language model; more again; and
-whatever else the budget allows.
-"""
+"""What the two plans share: rounds of propose, probe and weigh, for disguises and for words."""
 
 from __future__ import annotations
 
@@ -13,13 +8,14 @@ from dataclasses import dataclass
 from functools import cached_property, partial
 from typing import Any, ClassVar, Protocol
 
-from skadvtext.detectors._tamper.gates import Gate, passes
+from skadvtext.detectors._tamper.gates import Gate
 from skadvtext.detectors._tamper.probe import Probe
 from skadvtext.detectors._tamper.propose import disguises, words
 from skadvtext.detectors._tamper.propose.context import Reader, in_context
 from skadvtext.detectors._tamper.records import Case, Reading
 from skadvtext.detectors._tamper.settings import Settings
-from skadvtext.detectors._tamper.weigh import Evidence, Explanation, weigh
+from skadvtext.detectors._tamper.traffic.record import Traffic
+from skadvtext.detectors._tamper.weigh import Explanation, weigh
 from skadvtext.models import Model
 from skadvtext.repair import Repair, Repairer, checked_repairs, plain_words, without_stray_marks
 from skadvtext.text import Word
@@ -49,6 +45,7 @@ class Plan(ABC):
     reader: Reader | None
     gates: Sequence[Gate]
     settings: Settings
+    traffic: Traffic
 
     #: What a saved detector calls it.
     name: ClassVar[str]
@@ -59,6 +56,8 @@ class Plan(ABC):
     #: Whether a language model is worth its cost, and whether padding is looked for.
     reads_context: ClassVar[bool]
     finds_padding: ClassVar[bool]
+    #: Whether texts that come with no `y` may hold evasions.
+    takes_raw_traffic: ClassVar[bool] = False
     #: The arguments of `make_attack_set` for each attack that `fit` learns from, given scores.
     own_attacks: ClassVar[tuple[dict[str, Any], ...]]
 
@@ -71,19 +70,11 @@ class Plan(ABC):
         """Return whether an attacker, whose text got `own_label`, would lose by `label`."""
 
     @abstractmethod
-    def undo_tricks(self, cases: list[Case]) -> list[Case]: ...
-
-    @abstractmethod
-    def first_words(self, cases: list[Case]) -> list[Case]: ...
-
-    def inquire(self, texts: list[str]) -> Sequence[Verdict]:
-        return self._evidence(texts)
+    def inquire(self, texts: list[str]) -> Sequence[Verdict]: ...
 
     def signals_at_next_gate(self, texts: list[str]) -> list[dict[str, float] | None]:
-        return [
-            one.signals() if one.case.gates_passed == len(self.gates) and one.is_undecided else None
-            for one in self._evidence(texts)
-        ]
+        """Return each text's signals where it reaches a gate that is still to be learned."""
+        return [None] * len(texts)
 
     @cached_property
     def probe(self) -> Probe:
@@ -125,23 +116,6 @@ class Plan(ABC):
         start, end = self.span_read(text)
         return [Word(word, start + at, start + to) for word, at, to in split(text[start:end])]
 
-    def _evidence(self, texts: list[str]) -> list[Evidence]:
-        cases = self.probe.open(texts)
-        live = [at for at, case in enumerate(cases) if not case.is_blocked]
-        cases = _advanced(cases, live, self.undo_tricks)
-        more_words = partial(self.words_alone, stage=2)
-        stages: tuple[Stage, ...] = (
-            self.first_words,
-            self.words_in_context,
-            more_words,
-            self.last_words,
-        )
-        for gate, stage in zip(self.gates, stages, strict=False):
-            weighed = ((at, weigh(cases[at], self.settings)) for at in live)
-            live = [at for at, one in weighed if one.is_undecided and passes(gate, one)]
-            cases = _advanced(_advanced(cases, live, _through_gate), live, stage)
-        return [weigh(case, self.settings) for case in cases]
-
 
 def gather(repairers: Iterable[Repairer], text: str, start: int, end: int) -> list[Repair]:
     """Return what the repairers propose for ``text[start:end]``, with spans in `text`."""
@@ -151,10 +125,6 @@ def gather(repairers: Iterable[Repairer], text: str, start: int, end: int) -> li
     return [one._replace(start=one.start + start, end=one.end + start) for one in repairs]
 
 
-def _advanced(cases: list[Case], live: list[int], stage: Stage) -> list[Case]:
+def advanced(cases: list[Case], live: list[int], stage: Stage) -> list[Case]:
     done = dict(zip(live, stage([cases[at] for at in live]), strict=True)) if live else {}
     return [done.get(at, case) for at, case in enumerate(cases)]
-
-
-def _through_gate(cases: list[Case]) -> list[Case]:
-    return [case._replace(gates_passed=case.gates_passed + 1) for case in cases]

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 from skadvtext.detectors._protocol import support_labels
 from skadvtext.detectors._tamper.records import Answer, Case, Reading, Reply
@@ -14,6 +14,15 @@ from skadvtext.repair import apply_repairs
 
 #: The target's label for a text, and its logits if it gives any.
 _Raw = tuple[Any, list[float] | None]
+
+
+class _Sides(NamedTuple):
+    """Given an input's label: the classes, the columns that foil its sender, and the others."""
+
+    own_label: Any
+    columns: list[Any]
+    rivals: list[int]
+    others: list[int]
 
 
 @dataclass(frozen=True)
@@ -30,10 +39,15 @@ class Probe:
 
     def open(self, texts: list[str]) -> list[Case]:
         """Ask about the inputs themselves."""
+        raws = self._ask(texts)
+        sides = {label: self._sides(label) for label, _ in raws}
         return [
-            Case(text, self._read(raw, raw[0]), self.foils(raw[0], raw[0]), self.budget)
-            for text, raw in zip(texts, self._ask(texts), strict=True)
+            Case(text, self._read(raw, sides[raw[0]]), self.foils(raw[0], raw[0]), self.budget)
+            for text, raw in zip(texts, raws, strict=True)
         ]
+
+    def margins(self, texts: list[str]) -> list[float]:
+        return [case.reply.margin for case in self.open(texts)]
 
     def ask(self, cases: Sequence[Case], readings: Sequence[Sequence[Reading]]) -> list[Case]:
         """Ask about each case's readings, in their order, as far as its budget allows."""
@@ -63,7 +77,8 @@ class Probe:
     def _with_answers(
         self, case: Case, asked: list[tuple[Reading, str]], raws: dict[str, _Raw]
     ) -> Case:
-        new = tuple((text, self._read(raw, case.reply.label)) for text, raw in raws.items())
+        sides = self._sides(case.reply.label)
+        new = tuple((text, self._read(raw, sides)) for text, raw in raws.items())
         known = dict([(case.text, case.reply), *case.replies, *new])
         # Rounded, so that the size of a batch never decides what is asked next.
         answers = tuple(
@@ -72,15 +87,19 @@ class Probe:
         )
         return case._replace(answers=case.answers + answers, replies=case.replies + new)
 
-    def _read(self, raw: _Raw, own_label: Any) -> Reply:
-        (label, logits), classes = raw, self.model.classes_
-        columns = [] if logits is None or classes is None else classes.tolist()
+    def _sides(self, own_label: Any) -> _Sides:
+        columns = [] if self.model.classes_ is None else self.model.classes_.tolist()
         rivals = [at for at, one in enumerate(columns) if self.foils(own_label, one)]
-        if logits is None or not 0 < len(rivals) < len(columns):
+        others = [at for at in range(len(columns)) if at not in rivals]
+        return _Sides(own_label, columns, rivals, others)
+
+    def _read(self, raw: _Raw, sides: _Sides) -> Reply:
+        (label, logits), (own_label, columns, rivals, others) = raw, sides
+        if logits is None or not (rivals and others):
             half = self.settings.usual_margin / 2
             return Reply(label, -half if self.foils(own_label, label) else half, label)
         rival = max(rivals, key=logits.__getitem__)
-        leader = max(logit for at, logit in enumerate(logits) if at not in rivals)
+        leader = max(map(logits.__getitem__, others))
         lead, most = (leader - logits[rival]) * self.margin_scale, self.settings.largest_margin
         return Reply(label, max(-most, min(lead, most)), columns[rival])
 

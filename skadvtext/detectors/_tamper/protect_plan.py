@@ -1,18 +1,32 @@
 """The plan with `protect`: people want to escape some labels, so only a move into one is evidence.
 
-A text that has such a label costs one query. The others are read without their disguises, and then
-in windows, in case they are padded.
+A text that has such a label costs one query, and so does one in which the screen finds nothing.
+The others are read without their disguises, in windows in case they are padded, and with telling
+words in place of their rare synonyms. What `fit` learned of the traffic weighs them all.
 """
 
 from __future__ import annotations
 
+from collections.abc import Callable, Sequence
+from functools import cached_property, partial
 from typing import Any
 
-from skadvtext.detectors._tamper.plan import Plan
+from skadvtext.detectors._tamper.plan import Plan, advanced, gather
 from skadvtext.detectors._tamper.propose import disguises, windows
 from skadvtext.detectors._tamper.records import Case, Guesses
 from skadvtext.detectors._tamper.settings import Settings
-from skadvtext.repair import PADDING, oddness, without_stray_marks
+from skadvtext.detectors._tamper.suspicion import Suspicion, suspect
+from skadvtext.detectors._tamper.weigh import weigh
+from skadvtext.repair import (
+    PADDING,
+    FoldRepairer,
+    PaddingRepairer,
+    Repair,
+    Repairer,
+    SynonymRepairer,
+    terms,
+    without_stray_marks,
+)
 
 # People make honest slips, stretch words and lose spaces, but hardly ever type another script's
 # letters by accident, or use a thesaurus.
@@ -26,40 +40,105 @@ _INTENTS = {
 
 class ProtectPlan(Plan):
     name = "protect"
-    signals = ("repair_blocks",)
+    signals = ("repair_blocks", "resemblance", "disguise")
     exempt_score = -20.0
     reads_context, finds_padding = False, True
+    takes_raw_traffic = True
     own_attacks = ()
 
     @staticmethod
     def usual_settings(has_scores: bool) -> Settings:
-        return Settings(intents=_INTENTS, gate_shares=(0.03, 0.02, 0.015, 0.01), singles=(3, 4, 4))
+        return Settings(intents=_INTENTS, gate_shares=(), singles=(3, 4, 4))
 
     def foils(self, own_label: Any, label: Any) -> bool:
         return label in self.protected
 
-    def undo_tricks(self, cases: list[Case]) -> list[Case]:
-        cases = self.undo_disguises([self._with_tricks(case) for case in cases])
-        cases = self.round(cases, windows.across)
+    def inquire(self, texts: list[str]) -> Sequence[Suspicion]:
+        cases = self.read_plainly(texts)
+        cases = _where(cases, lambda case: bool(case.guesses.disguises), self.undo_disguises)
+        cases = _where(cases, lambda case: bool(case.guesses.pieces), self._undo_padding)
+        cases = _where(cases, self._may_have_synonyms, self._undo_synonyms)
+        return suspect(cases, self.traffic, self.settings)
+
+    def read_plainly(self, texts: list[str]) -> list[Case]:
+        """Ask about each text and, where it has evident disguises, about the text without them."""
+        cases = [self._with_tricks(case) for case in self.probe.open(texts)]
+        plainly = partial(self.round, propose=disguises.plainest)
+        return _where(cases, lambda case: bool(case.guesses.evident), plainly)
+
+    def _undo_padding(self, cases: list[Case]) -> list[Case]:
+        cases = self.probe.ask(cases, windows.aimed(cases, self.traffic, self.settings))
+        cases = self.round(cases, windows.across_if_long)
         while any(readings := [windows.narrower(case, self.settings) for case in cases]):
             cases = self.probe.ask(cases, readings)
         return self.round(cases, windows.wider)
 
-    def first_words(self, cases: list[Case]) -> list[Case]:
-        return self.words_alone([self._with_words(case) for case in cases], 0)
+    def _undo_synonyms(self, cases: list[Case]) -> list[Case]:
+        cases = self.words_alone([self._with_words(case) for case in cases], 0)
+        if self.settings.screens:
+            return cases
+        return self.last_words(self.words_in_context(cases))
 
     def _with_tricks(self, case: Case) -> Case:
+        if case.is_blocked:
+            return case
         # All of the text, since a disguise may wait behind padding that fills the target's window.
-        text = case.text
-        repairs = self.repairs(text, without_stray_marks(text, 0, len(text)), slow=False)
+        text, settings = case.text, self.settings
+        span = (0, len(text)) if text.isascii() else without_stray_marks(text, 0, len(text))
+        repairs = gather(self._readers, text, *span)
+        if windows.may_be_padded(text, repairs, self._usual_words, self.traffic, settings):
+            repairs += gather(self._cutters, text, *span)
+        if not repairs:
+            return case
         pieces = sorted(one for one in repairs if one.kind == PADDING)
+        choices = disguises.with_rivals([one for one in repairs if one.kind != PADDING], settings)
         guesses = Guesses(
-            disguises.with_rivals([one for one in repairs if one.kind != PADDING], self.settings),
+            choices,
             pieces=tuple(pieces) if len(pieces) > 1 else (),
-            oddness=oddness(text[slice(*self.span_read(text))]),
+            evident=disguises.evident(choices, text, settings),
+            folded=self._folded(text, span) if choices and not text.isascii() else (),
         )
         return case._replace(guesses=guesses)
 
+    def _folded(self, text: str, span: tuple[int, int]) -> tuple[Repair, ...]:
+        return tuple(gather([FoldRepairer(self.traffic.languages)], text, *span))
+
+    def _may_have_synonyms(self, case: Case) -> bool:
+        """A search for synonyms stops as soon as the text passes, which is near the boundary."""
+        settings = self.settings
+        if case.is_blocked or (settings.screens and case.reply.margin > settings.near_boundary):
+            return False
+        return bool(self._slow) and weigh(case, settings).is_undecided
+
     def _with_words(self, case: Case) -> Case:
-        repairs = self.repairs(case.text, self.span_read(case.text), slow=True)
+        span, repairs, telling = self.span_read(case.text), list[Repair](), self.traffic.telling
+        for repairer in self._slow:
+            is_screened = self.settings.screens and isinstance(repairer, SynonymRepairer)
+            repairs += [
+                guess
+                for guess in gather([repairer], case.text, *span)
+                if not is_screened or not telling.keys().isdisjoint(terms(guess.replacement))
+            ]
         return case._replace(guesses=case.guesses._replace(words=tuple(repairs)))
+
+    @cached_property
+    def _slow(self) -> list[Repairer]:
+        return [one for one in self.repairers if one.is_slow]
+
+    @cached_property
+    def _cutters(self) -> list[PaddingRepairer]:
+        return [one for one in self.repairers if isinstance(one, PaddingRepairer)]
+
+    @cached_property
+    def _readers(self) -> list[Repairer]:
+        return [one for one in self.repairers if not (one.is_slow or one in self._cutters)]
+
+    @cached_property
+    def _usual_words(self) -> float:
+        return min((one.usual_words for one in self._cutters), default=float("inf"))
+
+
+def _where(
+    cases: list[Case], applies: Callable[[Case], bool], stage: Callable[[list[Case]], list[Case]]
+) -> list[Case]:
+    return advanced(cases, [at for at, case in enumerate(cases) if applies(case)], stage)

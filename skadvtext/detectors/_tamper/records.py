@@ -73,6 +73,9 @@ class Guesses(NamedTuple):
     words: tuple[Repair, ...] = ()
     #: How rare the text's rarest words are.
     oddness: float = 0.0
+    #: The best repairs that honest writing could hardly explain, and those that need no guess.
+    evident: tuple[Repair, ...] = ()
+    folded: tuple[Repair, ...] = ()
 
 
 class Case(NamedTuple):

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import warnings
+from collections.abc import Collection
 from dataclasses import replace
 from typing import Any, NamedTuple
 
@@ -14,6 +15,7 @@ from skadvtext.repair import (
     DisguiseRepairer,
     PaddingRepairer,
     Repairer,
+    ScreenedRepairer,
     SynonymRepairer,
     count_odd_spellings,
     count_words,
@@ -23,17 +25,15 @@ from skadvtext.repair import (
 
 
 class Wishes(NamedTuple):
-    """What the detector's other arguments ask of its repairers."""
+    """What the detector's arguments ask of its repairers."""
 
     language: Any
     vocabulary: Any
-    padding: bool
+    own: list[Repairer]
+    has_built_in: bool
 
 
-def fit_repairers(
-    given: Any, wishes: Wishes, clean: list[str], settings: Settings
-) -> tuple[list[Repairer], list[Repairer]]:
-    """Return the repairers for new texts, and those for the clean texts that they learned from."""
+def read_wishes(given: Any, language: Any, vocabulary: Any, finds_padding: bool) -> Wishes:
     listed = [given] if _is_auto(given) else given
     if not isinstance(listed, list | tuple) or not all(
         isinstance(one, Repairer) or _is_auto(one) for one in listed
@@ -43,35 +43,27 @@ def fit_repairers(
             f"'auto' too, not {given!r}."
         )
     own = [one for one in listed if isinstance(one, Repairer)]
-    if len(own) == len(listed):
-        _warn_of_losses(own, wishes)
-        return own, own
-    for_new, for_clean = _built_in(wishes, clean, settings)
-    return for_new + own, for_clean + own
+    wishes = Wishes(language, vocabulary, own, len(own) < len(listed))
+    if not wishes.has_built_in:
+        _warn_of_losses(wishes, finds_padding)
+    return wishes
 
 
-def _is_auto(value: Any) -> bool:
-    return isinstance(value, str) and value == "auto"
-
-
-def _built_in(
+def fitted_to_clean(
     wishes: Wishes, clean: list[str], settings: Settings
 ) -> tuple[list[Repairer], list[Repairer]]:
-    """A spelling is familiar to a clean text only if enough *others* have it.
+    """Return the repairers for new texts, and those for the clean texts that they learned from.
 
-    Otherwise those texts would seem more ordinary than new ones, and the threshold be too low.
+    A spelling is familiar to a clean text only if enough *others* have it. Otherwise those texts
+    would seem more ordinary than new ones, and the threshold be too low.
     """
+    if not wishes.has_built_in:
+        return wishes.own, wishes.own
     disguises = DisguiseRepairer(
         wishes.language, wishes.vocabulary, min_plausibility=settings.min_plausibility
     )
     disguises = fit_evidence(disguises, clean, settings.guessed_shares)
-    others: list[Repairer] = []
-    if wishes.padding:
-        usual = np.quantile([count_words(text) for text in clean], settings.unpadded_share)
-        others.append(PaddingRepairer(int(np.clip(usual, *settings.unpadded_words))))
-    if "en" in disguises.language:
-        others.append(SynonymRepairer(tuple(disguises.language), disguises.vocabulary))
-    counts = count_odd_spellings(disguises, clean)
+    counts, others = count_odd_spellings(disguises, clean), _synonyms(disguises) + wishes.own
     for_new, for_clean = (
         replace(disguises, familiar=familiar_spellings(counts, fewest))
         for fewest in (FAMILIAR_FROM, FAMILIAR_FROM + 1)
@@ -79,11 +71,41 @@ def _built_in(
     return [for_new, *others], [for_clean, *others]
 
 
-def _warn_of_losses(own: list[Repairer], wishes: Wishes) -> None:
+def fitted_to_target(
+    wishes: Wishes, passed: list[str], telling: Collection[str], settings: Settings
+) -> list[Repairer]:
+    """Return repairers that look for the telling words, and for padding."""
+    if not wishes.has_built_in:
+        return wishes.own
+    disguises = ScreenedRepairer(
+        wishes.language,
+        wishes.vocabulary,
+        min_plausibility=settings.min_plausibility,
+        telling=frozenset(telling),
+        preference=settings.preference,
+        cause=settings.cause,
+        screens=settings.screens,
+    )
+    usual = np.quantile([count_words(text) for text in passed or [""]], settings.unpadded_share)
+    padding = PaddingRepairer(int(np.clip(usual, *settings.unpadded_words)))
+    return [disguises, padding, *_synonyms(disguises), *wishes.own]
+
+
+def _synonyms(disguises: DisguiseRepairer) -> list[Repairer]:
+    languages = tuple(disguises.language)
+    return [SynonymRepairer(languages, disguises.vocabulary)] if "en" in languages else []
+
+
+def _is_auto(value: Any) -> bool:
+    return isinstance(value, str) and value == "auto"
+
+
+def _warn_of_losses(wishes: Wishes, finds_padding: bool) -> None:
     is_lost = {
         "language": wishes.language not in ("en", ["en"], ("en",)),
         "vocabulary": wishes.vocabulary is not None,
-        "padding": wishes.padding and not any(isinstance(one, PaddingRepairer) for one in own),
+        "padding": finds_padding
+        and not any(isinstance(one, PaddingRepairer) for one in wishes.own),
     }
     if lost := [name for name in is_lost if is_lost[name]]:
         warnings.warn(

@@ -9,12 +9,17 @@ from skadvtext.repair import Repair
 
 _USUAL_WEIGHTS = {
     "repair_flips": 0.5, "repair_weakens": 0.5, "repair_blocks": 1.0, "support_disagrees": 0.5,
+    "resemblance": 1.0, "disguise": 1.0,
 }  # fmt: skip
 _USUAL_GATE_WEIGHTS = {
     "low_confidence": 0.8, "fragility": 0.2, "repair_flips": 0.5, "repair_weakens": 0.5,
     "odd_words": 0.3,
 }  # fmt: skip
 _HEDGE = {"low_confidence": 0.3, "fragility": 0.15}
+_EVIDENT_FROM = {
+    "invisible": 2.0, "font": 2.0, "lookalike": 4.0, "leet": 4.0, "masked": 5.0, "spaced": 5.0,
+    "traditional": 2.0, "halves": 4.0, "pinyin": 4.0, "homophone": 6.0,
+}  # fmt: skip
 _FLOORS = {"fragility": -8.0, "repair_flips": -2.0, "repair_weakens": 2.0, "repair_blocks": -6.0}
 
 
@@ -30,6 +35,37 @@ class Settings:
     gate_shares: tuple[float, ...]
     #: How many words are put back alone after each of the first three gates.
     singles: tuple[int, ...]
+
+    # Studying the traffic, with `protect`.
+    most_texts_studied: int = 20_000
+    #: The budgets for single words: of a scikit-learn target, and of one that may be slow or paid.
+    word_queries: tuple[int, int] = (30_000, 5_000)
+    most_telling_words: int = 1000
+    #: A word tells from this pull. It has 1 where it is just enough to be blocked alone.
+    least_pull: float = 0.2
+    #: The pull of a word that is so many nats likelier in blocked text, where asking shows none.
+    sure_leaning: float = 2.0
+    pull_by_leaning: float = 0.6
+    #: The C of the model of resemblance, and how many texts a moderator's example counts as.
+    resemblance_strength: float = 30.0
+    judged_weight: float = 5.0
+    #: A disguised text that passes is taken as honest if its resemblance is under this.
+    honest_below: float = -2.0
+    #: In raw traffic, a text with this much evidence is taken for an evasion where `fpr` is 1%.
+    presumed_evasion: float = 8.0
+    #: So is a disguised text with this much besides its disguise.
+    presumed_if_disguised: float = 0.8
+
+    # Screening, with `protect`. Without it, every text is read whole and may use the budget.
+    screens: bool = True
+    #: What a guess gains for being a telling word, and the plausibility that has all the text read.
+    preference: float = 1.5
+    cause: float = 5.0
+    #: A text is cut into windows if it is so many times the usual length, or its words pull so far.
+    surely_long: float = 2.5
+    window_pull: float = 2.5
+    #: Synonyms are tried on a text whose margin is under this.
+    near_boundary: float = 0.5
 
     # Proposing: disguises.
     #: The least plausible guess that is searched for.
@@ -50,6 +86,9 @@ class Settings:
     unpadded_words: tuple[int, int] = (6, 24)
     kept_for_windows: int = 8
     most_windows: int = 6
+    #: How many are chosen by their looks, in which a unit of pull counts as so much resemblance.
+    aimed_windows: int = 3
+    per_pull: float = 2.0
     pieces_at_an_end: int = 3
     #: A text gets two windows until the log of its length, over the usual one, reaches this.
     hardly_longer: float = 0.5
@@ -90,6 +129,38 @@ class Settings:
     decisive: float = 4.0
     #: Evidence weaker than this is noise. Flattening it leaves such texts to the other signals.
     floors: Mapping[str, float] = field(default_factory=_FLOORS.copy)
+
+    # Weighing against the traffic, with `protect`: resemblance.
+    #: With so many blocked texts to learn from, half of it is the model's and half the unknown one.
+    doubt_of_resemblance: float = 10.0
+    unknown_resemblance: float = -4.0
+    resemblance_offset: float = -1.5
+    per_margin: float = 0.4
+    #: From here a flag's reason is resemblance, though the text is disguised too.
+    resembles_from: float = -1.5
+    #: The evidence in a name or a text that a moderator taught.
+    taught: float = 12.0
+
+    # The same: a disguise in itself.
+    #: By habit, the plausibility from which a guess shows a disguise.
+    evident_from: Mapping[str, float] = field(default_factory=_EVIDENT_FROM.copy)
+    #: The share of honest texts that show a habit, until the traffic says otherwise.
+    usual_disguise: float = 0.01
+    rarest_disguise: float = 6.0
+    #: What counts of its rarity, and how much more for each e times as many words.
+    per_rarity: float = 0.7
+    per_disguised_word: float = 0.25
+    most_disguised_words: int = 8
+
+    # The same: a blocked window.
+    window_offset: float = -3.0
+    #: Its margin counts from this far on the passing side, and in full from so many words.
+    window_base: float = 2.0
+    message_words: int = 20
+    per_window_margin: float = 1.0
+    per_window_likeness: float = 1.0
+    unknown_window: float = 0.0
+    per_log_windows: float = 0.5
 
     # Learning. Weights are pulled to the usual ones, which decide when attacks are few or none.
     usual_weights: Mapping[str, float] = field(default_factory=_USUAL_WEIGHTS.copy)

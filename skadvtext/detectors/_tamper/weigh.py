@@ -69,13 +69,13 @@ class Evidence:
         return {
             "low_confidence": -math.log(max(case.reply.margin, 0) + self.settings.smallest_margin),
             "odd_words": case.guesses.oddness,
-            **{name: _log_sum(values, floors[name]) for name, values in parts.items()},
+            **{name: log_sum(values, floors[name]) for name, values in parts.items()},
         }
 
     def word_evidence(self) -> dict[Word, float]:
         """Return each probed span's share of the evidence."""
         helpful = [clue for clue in self.clues if clue.swing > 0] or self.clues
-        total = _log_sum([clue.weakening for clue in helpful], -math.inf) if helpful else 0.0
+        total = log_sum([clue.weakening for clue in helpful], -math.inf) if helpful else 0.0
         shares: dict[Word, float] = {}
         for clue in helpful:
             for start, end, *_ in clue.repairs:
@@ -174,6 +174,6 @@ def _log_expit(value: float) -> float:
     return min(value, 0) - math.log1p(math.exp(-abs(value)))
 
 
-def _log_sum(values: list[float], floor: float) -> float:
+def log_sum(values: list[float], floor: float) -> float:
     top = max(values, default=floor)
     return top + math.log(math.exp(floor - top) + sum(math.exp(one - top) for one in values))

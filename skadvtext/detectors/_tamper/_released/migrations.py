@@ -6,6 +6,7 @@ from typing import Any
 
 from skadvtext.detectors._tamper._released.repairers import SplitWordRepairer, WordOriginRepairer
 from skadvtext.detectors._tamper.settings import Settings
+from skadvtext.detectors._tamper.traffic.record import Traffic
 
 _SIGNALS = ("low_confidence", "fragility", "repair_flips", "repair_weakens", "support_disagrees")
 _REVISIONS = {"distilbert/distilgpt2": "2290a62682d06624634c1f46a6ad5be0f47f38aa"}
@@ -29,11 +30,15 @@ _UNSAVED: dict[str, Any] = {
 
 
 def migrate(state: dict[str, Any]) -> dict[str, Any]:
-    state = {**_PARAMETERS_ADDED_BY_FORMAT_2, **state}
+    state = {**_PARAMETERS_ADDED_BY_FORMAT_2, "max_word_queries": "auto", **state}
     if "weights_" in state and "plan_" not in state:
         state = _from_format_1(state)
     if "weights_" in state and "settings_" not in state:
         state = _from_format_2(state)
+    if "weights_" in state and "traffic_" not in state:
+        state |= {"traffic_": Traffic(), "is_raw_": False}
+        if state["plan_"] == "protect":
+            state["plan_"] = "gated"
     return state
 
 
@@ -51,7 +56,7 @@ def _from_format_1(state: dict[str, Any]) -> dict[str, Any]:
 def _from_format_2(state: dict[str, Any]) -> dict[str, Any]:
     state = {"gates_": [], "margin_scale_": 1.0, **state}
     if state["plan_"] == "staged":
-        state["plan_"] = "protect" if state["protected_"] else "any_label"
+        state["plan_"] = "gated" if state["protected_"] else "any_label"
     intents, singles = state.pop("intents_", {}), tuple(state.pop("singles_", ()))
     settings = Settings(intents=intents, singles=singles, **_UNSAVED)
     return state | {"settings_": settings, "reading_": None}

@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
+import math
 from bisect import bisect_left
 from collections.abc import Iterable, Sequence
 
 from skadvtext.detectors._tamper.records import Answer, Case, Reading, Role
 from skadvtext.detectors._tamper.settings import Settings
-from skadvtext.repair import Repair, best_apart
+from skadvtext.repair import Repair, best_apart, disguise_of
 
 
 def with_rivals(repairs: Sequence[Repair], settings: Settings) -> tuple[tuple[Repair, ...], ...]:
@@ -25,6 +26,23 @@ def with_rivals(repairs: Sequence[Repair], settings: Settings) -> tuple[tuple[Re
         if is_inside and is_close and is_new:
             choices[at].append(repair)
     return tuple(map(tuple, choices))
+
+
+def evident(
+    choices: Iterable[Sequence[Repair]], text: str, settings: Settings
+) -> tuple[Repair, ...]:
+    """Return the best repairs that are too plausible, for their kind, to be of honest writing."""
+    bars = settings.evident_from
+    best = (options[0] for options in choices)
+    return tuple(
+        one for one in best if one.plausibility > bars.get(disguise_of(one, text), math.inf)
+    )
+
+
+def plainest(case: Case, settings: Settings) -> list[Reading]:
+    """Undo the evident disguises alone, since a doubtful guess beside them may spoil a name."""
+    repairs = case.guesses.evident
+    return [Reading.of(repairs, Role.ALONE if len(repairs) == 1 else Role.JOINT, settings)]
 
 
 def together(case: Case, settings: Settings) -> list[Reading]:

@@ -2,11 +2,17 @@
 
 from __future__ import annotations
 
+import math
+from bisect import bisect_left
+from collections.abc import Sequence
+from heapq import nlargest
 from itertools import pairwise
 
 from skadvtext.detectors._tamper.propose.disguises import sure_repairs
 from skadvtext.detectors._tamper.records import Answer, Case, Reading, Role
 from skadvtext.detectors._tamper.settings import Settings
+from skadvtext.detectors._tamper.traffic.record import Traffic
+from skadvtext.repair import Repair, apply_repairs, count_words, terms
 
 #: The first and one past the last of the pieces that are kept.
 _Stretch = tuple[int, int]
@@ -14,10 +20,47 @@ _Stretch = tuple[int, int]
 _PARTS_OF_A_WINDOW = 3
 
 
+def may_be_padded(
+    text: str, repairs: Sequence[Repair], usual_words: float, traffic: Traffic, settings: Settings
+) -> bool:
+    """Return whether a text is far longer than usual, or longer and with enough telling words."""
+    if len(text) <= usual_words or (n_words := count_words(text)) <= usual_words:
+        return False
+    if n_words > settings.surely_long * usual_words or not settings.screens:
+        return True
+    words = terms(" ".join([text, *(repair.replacement for repair in repairs)]))
+    return (
+        sum(map(traffic.telling.__getitem__, traffic.telling.keys() & words))
+        >= settings.window_pull
+    )
+
+
+def aimed(cases: Sequence[Case], traffic: Traffic, settings: Settings) -> list[list[Reading]]:
+    """Offer the windows that have the most telling words, and are most like blocked traffic."""
+    parts = [_window_texts(case, settings) if _is_open(case) else {} for case in cases]
+    texts = [text for some in parts for text in some.values()]
+    likeness = iter(traffic.likeness(texts, 0.0, settings.doubt_of_resemblance).tolist())
+    readings = []
+    for case, some in zip(cases, parts, strict=True):
+        hopes = {
+            stretch: round(next(likeness) + settings.per_pull * _pull(text, traffic), 3)
+            for stretch, text in some.items()
+        }
+        n = settings.aimed_windows if hopes and _is_long(case, settings) else 1
+        best = nlargest(n, hopes, key=hopes.__getitem__)
+        readings.append(_readings(best, case, settings) if best else [])
+    return readings
+
+
+def across_if_long(case: Case, settings: Settings) -> list[Reading]:
+    """The target may block what has no telling word, so a long text is searched blindly too."""
+    return across(case, settings) if _is_long(case, settings) else []
+
+
 def across(case: Case, settings: Settings) -> list[Reading]:
     """Cut the whole text into windows, unless undoing its disguises was enough."""
     n, at_an_end = len(case.guesses.pieces), settings.pieces_at_an_end
-    if not n or not case.left or any(answer.reply.margin <= 0 for answer in case.answers):
+    if not _is_open(case):
         return []
     stretches = _parts((0, n), settings.most_windows if _is_long(case, settings) else 2)
     if n > settings.most_windows * at_an_end:  # the message is most often at one end
@@ -45,6 +88,33 @@ def wider(case: Case, settings: Settings) -> list[Reading]:
     end = max(answer.reading.kept[1] for answer in blocked)
     after = min(end + 1, len(case.guesses.pieces))
     return _readings([(start, end), (max(0, start - 1), end), (start, after)], case, settings)
+
+
+def _is_open(case: Case) -> bool:
+    is_settled = any(answer.reply.margin <= 0 for answer in case.answers)
+    return bool(case.guesses.pieces and case.left) and not is_settled
+
+
+def _window_texts(case: Case, settings: Settings) -> dict[_Stretch, str]:
+    """Return each run of a few pieces, without its disguises."""
+    pieces, sure = case.guesses.pieces, sure_repairs(case, settings)
+    texts = []
+    for start, end, *_ in pieces:
+        inside = sure[bisect_left(sure, (start,)) : bisect_left(sure, (end,))]
+        own = [one._replace(start=one.start - start, end=one.end - start) for one in inside]
+        texts.append(apply_repairs(case.text[start:end], own))
+    return {
+        (first, first + n): "".join(texts[first : first + n])
+        for n in range(1, min(_PARTS_OF_A_WINDOW, len(pieces) - 1) + 1)
+        for first in range(len(pieces) - n + 1)
+    }
+
+
+def _pull(text: str, traffic: Traffic) -> float:
+    """Most classifiers weigh a word less the more others stand beside it."""
+    words = terms(text)
+    pulls = map(traffic.telling.__getitem__, sorted(traffic.telling.keys() & words))
+    return sum(pulls) / math.sqrt(len(words) + 1)
 
 
 def _best(case: Case) -> Answer | None:

@@ -1,0 +1,1 @@
+"""What `fit` learns from raw traffic, with the target as its only teacher."""

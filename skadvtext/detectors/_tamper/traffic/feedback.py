@@ -1,0 +1,73 @@
+"""What moderators teach: the names in missed texts, and the spellings of cleared ones."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from skadvtext.detectors._protocol import Sample
+from skadvtext.detectors._tamper.traffic.record import fingerprint
+from skadvtext.repair import (
+    DisguiseRepairer,
+    apply_repairs,
+    best_apart,
+    find_names,
+    is_deliberate,
+    names_in,
+    spelling_of,
+    terms,
+)
+from skadvtext.text import check_texts
+
+# A name may look like a slip, or like several words, so only these tricks are undone to find it.
+_PLAIN_TRICKS = ("invisible", "lookalike", "leet", "spaced", "traditional")
+
+
+def check_judged(missed: Any, cleared: Any) -> dict[str, tuple[str, ...]]:
+    judged = {
+        name: () if texts is None else tuple(dict.fromkeys(check_texts(texts, name)))
+        for name, texts in (("missed", missed), ("cleared", cleared))
+    }
+    stopped = set(map(fingerprint, judged["missed"]))
+    if both := [text for text in judged["cleared"] if fingerprint(text) in stopped]:
+        raise ValueError(f"{both[0]!r:.80} is both missed and cleared. Keep it in one of them.")
+    return judged
+
+
+def verdicts(sample: Sample) -> dict[str, bool]:
+    stopped = {fingerprint(text): True for text in sample.missed}
+    return stopped | {fingerprint(text): False for text in sample.cleared}
+
+
+def taught_names(sample: Sample, passed: Sequence[str], codes: tuple[str, ...]) -> tuple[str, ...]:
+    """Return the names in the missed texts that no cleared text has."""
+    if not sample.missed:
+        return ()
+    reader = DisguiseRepairer(codes, tricks=_PLAIN_TRICKS, min_plausibility=0.0)
+    counts = Counter(word for text in passed for word in set(terms(text)))
+    # A missed text is among the passed, and no evidence that its own words are usual.
+    shares = {word: (n - 1) / len(passed) for word, n in counts.items()}
+    names = set[str]()
+    for text in sample.missed:
+        names |= names_in(text, best_apart(reader.propose(text)), codes, shares)
+    for text in sample.cleared:
+        plain = apply_repairs(text, best_apart(reader.propose(text)))
+        names = {name for name in names if not any(find_names(plain, [name]))}
+    return tuple(sorted(names))
+
+
+def cleared_spellings(
+    sample: Sample, reader: DisguiseRepairer, telling: Mapping[str, float]
+) -> frozenset[str]:
+    """Return what was guessed at in cleared texts, but for plain disguises of a blocked word.
+
+    Someone may quote such a disguise honestly, which must not let it through for everyone.
+    """
+    return frozenset(
+        spelling_of(guess, text)
+        for text in sample.cleared
+        for guess in reader.propose(text)
+        if not is_deliberate(guess)
+        or all(telling.get(word, 0) < 1 for word in terms(guess.replacement))
+    )

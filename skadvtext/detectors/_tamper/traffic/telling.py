@@ -1,0 +1,109 @@
+"""Find the telling words: those that move the target towards a protected label.
+
+The words of blocked traffic are the first candidates, then those of the rest and of the language.
+Each is asked about alone. Where the budget is too small for that, the rarer ones are asked about in
+groups, and a group that tells is taken apart.
+"""
+
+from __future__ import annotations
+
+import math
+import re
+from collections import Counter
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from functools import lru_cache, partial
+from heapq import nlargest
+from itertools import islice
+from statistics import median
+
+from skadvtext.detectors._tamper.lesson import Course
+from skadvtext.detectors._tamper.settings import Settings
+from skadvtext.repair import DisguiseRepairer, apply_repairs, known_words, terms
+
+#: From texts to the target's margins, which are negative where it blocks.
+Margins = Callable[[list[str]], list[float]]
+
+# A longer word or number may identify someone, and no disguise is of one.
+_PRIVATE = re.compile(r"\d{5}|.{31}|^\d+$")
+_FEWEST_TEXTS, _IN_A_GROUP = 2, 16
+# Of a small budget, the shares for single words and for groups. The rest takes groups apart.
+_FOR_SINGLES, _FOR_GROUPS = 0.55, 0.3
+_ENOUGH_FOR_SINGLES = 20_000
+
+
+def find_telling_words(
+    blocked: Sequence[str], passed: Sequence[str], codes: tuple[str, ...], course: Course
+) -> dict[str, float]:
+    """Return each telling word's pull: 1 if it is just enough to be blocked alone."""
+    plan, budget, listed = course.plan, course.word_budget, known_words(codes)
+    settings, has_scores = plan.settings, "logits" in plan.model.offers
+    ask = partial(course.map_texts, plan.probe.margins, description="Asking about words")
+    in_blocked, in_passed = _count(blocked), _count(passed)
+    seen = [
+        word
+        for word, n in (in_blocked + in_passed).most_common()
+        if (n >= _FEWEST_TEXTS or word in listed) and not _PRIVATE.search(word)
+    ]
+    leanings = {
+        word: _leaning(in_blocked[word], in_passed[word], len(blocked), len(passed))
+        for word in seen
+    }
+    likeliest = sorted((word for word in seen if leanings[word] > 0), key=lambda w: -leanings[w])
+    commonest = sorted(listed, key=lambda word: -listed[word])
+    candidates = dict.fromkeys([*likeliest[: budget // 3], *seen[: budget // 4], *commonest])
+    pulls = _pulls(_ask_about(candidates, ask, budget), settings)
+    for word in likeliest:
+        # A label hides a weak pull, and a word of a blocked phrase has none of its own.
+        if in_blocked[word] >= _FEWEST_TEXTS and not (has_scores and pulls.get(word, 0) != 0):
+            leaning = min(leanings[word] / settings.sure_leaning, 1) * settings.pull_by_leaning
+            pulls[word] = max(pulls.get(word, 0), leaning)
+    strong = [word for word in pulls if pulls[word] >= settings.least_pull]
+    best = nlargest(
+        settings.most_telling_words, strong, key=lambda word: (pulls[word], leanings.get(word, 0))
+    )
+    return {word: round(pulls[word], 2) for word in best if not _is_disguised(word, pulls, codes)}
+
+
+def _is_disguised(word: str, pulls: Mapping[str, float], codes: tuple[str, ...]) -> bool:
+    """A spelling that tells only because evaders use it must not become an ordinary word."""
+    guesses = () if word in known_words(codes) else _reader(codes).propose(word)
+    return any(pulls.get(apply_repairs(word, [one]), 0) > pulls[word] / 2 for one in guesses)
+
+
+@lru_cache(maxsize=1)
+def _reader(codes: tuple[str, ...]) -> DisguiseRepairer:
+    return DisguiseRepairer(codes, min_plausibility=0.0)
+
+
+def _count(texts: Iterable[str]) -> Counter[str]:
+    return Counter(word for text in texts for word in dict.fromkeys(terms(text)))
+
+
+def _leaning(in_blocked: int, in_passed: int, n_blocked: int, n_passed: int) -> float:
+    """Return the log of how much likelier a word is in blocked text, less its standard error."""
+    if not in_blocked:
+        return 0.0
+    ratio = (in_blocked / n_blocked) / ((in_passed + 0.5) / (n_passed + 0.5))
+    return math.log(ratio) - math.sqrt(1 / in_blocked + 1 / (in_passed + 1))
+
+
+def _ask_about(candidates: Collection[str], ask: Margins, budget: int) -> dict[str, float]:
+    waiting = iter(candidates)
+    is_enough = budget >= min(len(candidates), _ENOUGH_FOR_SINGLES)
+    singles = list(islice(waiting, budget if is_enough else int(_FOR_SINGLES * budget)))
+    margins = dict(zip(singles, ask(singles), strict=True))
+    if is_enough or not margins:
+        return margins
+    drawn = (list(islice(waiting, _IN_A_GROUP)) for _ in range(int(_FOR_GROUPS * budget)))
+    groups, usual = list(filter(None, drawn)), median(margins.values())
+    ranked = sorted(zip(ask([" ".join(group) for group in groups]), groups, strict=True))
+    suspects = [word for margin, group in ranked if margin < usual for word in group]
+    suspects = suspects[: budget - len(singles) - len(groups)]
+    return margins | dict(zip(suspects, ask(suspects), strict=True))
+
+
+def _pulls(margins: Mapping[str, float], settings: Settings) -> dict[str, float]:
+    usual = median(margins.values()) if margins else 0.0
+    # Some targets nearly block a text that says nothing, and then any word would be enough.
+    enough = max(usual, settings.usual_margin / 2)
+    return {word: (usual - margin) / enough for word, margin in margins.items()}
