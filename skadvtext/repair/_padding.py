@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
@@ -16,6 +17,9 @@ PADDING = "padding"
 # In a script that is written without spaces, two characters count as a word.
 _UNSPACED = r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}]"
 _WORD = regex.compile(rf"(?:{_UNSPACED}{{1,2}}\p{{P}}*+|[\S--{_UNSPACED}]++)\s*+", regex.V1)
+_MAY_BE_UNSPACED = re.compile(
+    "[\u0e00-\u19ff\u2e80-\ufdff\uff66-\uff9f\U00016000-\U0001bfff\U00020000-\U0003ffff]"
+)
 _SENTENCE_END = regex.compile(r"[\p{Sentence_Terminal}\u2026]\W*$|\n")
 _SHORTEST_PIECE, _LONGEST_PIECE = 3, 12
 
@@ -52,4 +56,5 @@ class PaddingRepairer(Repairer):
 
 
 def count_words(text: str) -> int:
-    return len(text.split()) if text.isascii() else sum(1 for _ in _WORD.finditer(text))
+    is_spaced = text.isascii() or not _MAY_BE_UNSPACED.search(text)
+    return len(text.split()) if is_spaced else sum(1 for _ in _WORD.finditer(text))

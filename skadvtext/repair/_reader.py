@@ -56,6 +56,10 @@ class Reader:
         found += self._advance(draft, self.words.propose(draft.text))[1]
         return list(dict.fromkeys(found))
 
+    def needs_all_of(self, text: str) -> bool:
+        """Return whether a text must be read whole, and not a token at a time."""
+        return bool(self.unspaced_steps or self.fold(text).repairs)
+
     def _unspaced_steps(
         self, codes: tuple[str, ...], vocabulary: frozenset[str], tricks: Sequence[str]
     ) -> list[Step]:

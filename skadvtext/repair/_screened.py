@@ -2,16 +2,23 @@
 
 from __future__ import annotations
 
+import math
+from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
-from skadvtext.repair._base import Repair
+from skadvtext.perturb import match_case, synonyms
+from skadvtext.repair._base import Repair, Repairer, best_apart
 from skadvtext.repair._disguise import DisguiseRepairer
 from skadvtext.repair._habits import is_deliberate
 from skadvtext.repair._screen import Screen
 from skadvtext.repair._vocabulary import terms
+from skadvtext.repair._words import get_lexicon, plain_words
+
+# The log-probability of a word that no list has.
+_UNLISTED = -18.7
 
 
 @dataclass(frozen=True)
@@ -22,8 +29,8 @@ class ScreenedRepairer(DisguiseRepairer):
     telling: frozenset[str] = field(default=frozenset(), kw_only=True, repr=False)
     #: What a guess gains, in nats, for being one of them.
     preference: float = field(default=0.0, kw_only=True, repr=False)
-    #: A guess this plausible has the whole text read, since disguises seldom come alone.
-    cause: float = field(default=-float("inf"), kw_only=True, repr=False)
+    #: Two guesses this plausible have the whole text read, since the screen may have missed others.
+    cause: float = field(default=-math.inf, kw_only=True, repr=False)
     #: With False, every text is read whole.
     screens: bool = field(default=True, kw_only=True, repr=False)
 
@@ -31,24 +38,29 @@ class ScreenedRepairer(DisguiseRepairer):
         return {name: value for name, value in super().__getstate__().items() if name != "_screen"}
 
     def propose(self, text: str) -> Iterator[Repair]:
-        if not (worth_reading := self._screen(text) if self.screens else text):
+        if not self.screens:
+            return self._read_whole(text)
+        if not (seen := self._screen(text)):
             return iter(())
-        guesses = self._read(worth_reading)
+        if seen.is_foreign and self._reader.needs_all_of(text):
+            return self._read_whole(text)
+        read = self._reader.propose(seen.odd) if seen.odd else []
+        guesses = self._preferring(seen.near + read, text)
         mattering = [one for one in guesses if self._matters(one)]
-        if self.screens and all(one.plausibility < self.cause for one in mattering):
-            return iter(_unbeaten(mattering, guesses))
-        guesses = guesses if worth_reading == text else self._read(text)
+        if len(best_apart(one for one in mattering if one.plausibility > self.cause)) > 1:
+            return self._read_whole(text)
+        return iter(_unbeaten(mattering, guesses))
+
+    def _read_whole(self, text: str) -> Iterator[Repair]:
+        guesses = self._preferring(self._reader.propose(text), text)
         return (one for one in guesses if one.plausibility > 0 or self._matters(one))
 
-    def is_telling(self, words: str) -> bool:
-        return not self.telling.isdisjoint(terms(words))
-
-    def _read(self, text: str) -> list[Repair]:
+    def _preferring(self, guesses: list[Repair], text: str) -> list[Repair]:
         return [
             guess._replace(plausibility=guess.plausibility + self.preference)
             if self._reveals(guess, text)
             else guess
-            for guess in self._reader.propose(text)
+            for guess in guesses
         ]
 
     def _reveals(self, guess: Repair, text: str) -> bool:
@@ -56,9 +68,8 @@ class ScreenedRepairer(DisguiseRepairer):
         return bool(found and found.difference(terms(text[guess.start : guess.end])))
 
     def _matters(self, guess: Repair) -> bool:
-        return (guess.plausibility > 0 and is_deliberate(guess)) or self.is_telling(
-            guess.replacement
-        )
+        is_plain = guess.plausibility > (0 if is_deliberate(guess) else self.cause)
+        return is_plain or not self.telling.isdisjoint(terms(guess.replacement))
 
     @property
     def _own_words(self) -> frozenset[str]:
@@ -66,7 +77,7 @@ class ScreenedRepairer(DisguiseRepairer):
 
     @cached_property
     def _screen(self) -> Screen:
-        return Screen(self._reader.lexicon, self.telling)
+        return Screen(self._reader.words, self.telling, self.preference)
 
 
 def _unbeaten(kept: Sequence[Repair], guesses: Sequence[Repair]) -> list[Repair]:
@@ -76,3 +87,35 @@ def _unbeaten(kept: Sequence[Repair], guesses: Sequence[Repair]) -> list[Repair]
         for guess in sorted(set(guesses) - set(kept), key=lambda one: one.plausibility)
     }
     return [one for one in kept if one.plausibility >= best.get(one[:2], one.plausibility)]
+
+
+@dataclass(frozen=True)
+class ScreenedSynonyms(Repairer):
+    """Guess that a rare English word stands for a telling word of which it is a synonym."""
+
+    telling: frozenset[str] = field(repr=False)
+    #: The words to leave alone.
+    vocabulary: frozenset[str] = field(repr=False)
+    languages: tuple[str, ...]
+    min_plausibility: float
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {name: value for name, value in vars(self).items() if name != "_origins"}
+
+    def propose(self, text: str) -> Iterator[Repair]:
+        origins = self._origins
+        for word in () if origins.keys().isdisjoint(terms(text)) else plain_words(text):
+            for origin, plausibility in origins.get(word.text.lower(), ()):
+                spelled = match_case(origin, word.text)
+                yield Repair(word.start, word.end, spelled, plausibility, "synonym")
+
+    @cached_property
+    def _origins(self) -> dict[str, list[tuple[str, float]]]:
+        known, found = get_lexicon(self.languages).known, defaultdict(list)
+        for word in sorted(self.telling & known.keys()):
+            others = {one.lower() for one in synonyms(word)}
+            for other in others - self.telling - self.vocabulary:
+                rarer = known[word] - known.get(other, _UNLISTED)
+                if (plausibility := rarer - math.log(len(others) + 1)) > self.min_plausibility:
+                    found[other].append((word, plausibility))
+        return dict(found)

@@ -14,7 +14,7 @@ from anyascii import anyascii
 
 from skadvtext.repair._languages import get_script
 
-_REPEATS = re.compile(r"(.)\1+")
+_REPEATED = re.compile(r"(.)(?=\1)")
 # These are punctuation far more often than letters.
 _NEVER_LETTERS = "!(|+\xa1"
 
@@ -37,4 +37,10 @@ def bone(character: str) -> str:
 
 
 def skeleton(text: str) -> str:
-    return _REPEATS.sub(r"\1", "".join(map(bone, text)))
+    bones = text.translate(_ascii_bones()) if text.isascii() else "".join(map(bone, text))
+    return _REPEATED.sub("", bones)
+
+
+@lru_cache(maxsize=1)
+def _ascii_bones() -> dict[int, str | None]:
+    return {point: bone(chr(point)) or None for point in range(128)}

@@ -2,12 +2,10 @@
 
 from __future__ import annotations
 
-import math
 import warnings
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
-from itertools import compress
 from typing import Any, Self
 
 import numpy as np
@@ -35,7 +33,7 @@ from skadvtext.detectors._tamper.plan import Plan, Verdict
 from skadvtext.detectors._tamper.protect_plan import ProtectPlan
 from skadvtext.detectors._tamper.repairers import read_wishes
 from skadvtext.detectors._tamper.settings import Settings
-from skadvtext.detectors._tamper.suspicion import are_disguised_evasions
+from skadvtext.detectors._tamper.traffic.evasions import presumption, seem_honest
 from skadvtext.detectors._tamper.traffic.feedback import check_judged
 from skadvtext.detectors._tamper.traffic.record import Traffic
 from skadvtext.detectors._tamper.traffic.study import learn_from_traffic
@@ -218,13 +216,19 @@ class TamperDetector(CorrectsMixin, SuggestsMixin, SupervisedDetector):
         return self._fit(X, y, None, groups, **check_judged(missed, cleared))
 
     def recalibrate(self, X: Any = None, *, fpr: float | None = None) -> Self:
-        if X is not None and self.as_fitted().is_raw_:
-            fitted, texts = self._fitted_and_texts(X)
-            rows = fitted._signal_rows(texts, "Screening")
-            X = list(compress(texts, ~are_disguised_evasions(rows, self.settings_)))
-        super().recalibrate(X, fpr=fpr)
-        if X is not None:
-            self.reading_ = record_reading(self.repairers_)
+        if X is None:
+            return super().recalibrate(fpr=fpr)
+        fitted, texts = self._fitted_and_texts(X)
+        earlier = self.presumed_
+        if self.is_raw_:
+            rows = fitted._signal_rows(texts, "Measuring")
+            self.presumed_ = self._presumed(rows, self.judge(rows))
+        try:
+            super().recalibrate(texts, fpr=fpr)
+        except Exception:
+            self.presumed_ = earlier
+            raise
+        self.reading_ = record_reading(self.repairers_)
         return self
 
     def explain(self, X: Any) -> pd.DataFrame:
@@ -310,8 +314,7 @@ class TamperDetector(CorrectsMixin, SuggestsMixin, SupervisedDetector):
         measure = partial(self._measure_as_new, unseen)
         rows = np.array(self.map_texts(measure, extended.texts, "Measuring"))
         scores = self._learn_in_folds(rows, extended, folds, needed)
-        if needed and self.is_raw_:
-            scores[are_disguised_evasions(rows, self.settings_)] = self.exempt_score
+        self.presumed_ = self._presumed(rows[: len(scores)], scores)
         self.repairers_, self.reading_ = lesson.repairers, record_reading(lesson.repairers)
         return scores[: len(sample.texts)]
 
@@ -391,14 +394,17 @@ class TamperDetector(CorrectsMixin, SuggestsMixin, SupervisedDetector):
             rows[places] = self._signals(plan, some, plan.inquire(some))
         return rows
 
+    def _presumed(self, rows: Floats, scores: Floats) -> Floats:
+        """Return the presumption against each of `clean_scores_`, which are sorted."""
+        if not self.is_raw_:
+            return np.empty(0)
+        at_risk = np.flatnonzero(scores > self.exempt_score)
+        return presumption(rows, self.settings_)[at_risk[np.argsort(scores[at_risk])]]
+
     def _honest_scores(self, fpr: float) -> Floats:
-        """In raw traffic, what honest texts hardly ever score is taken for evasion."""
         if not self.is_raw_:
             return self.clean_scores_
-        [no_evidence] = self.judge(np.zeros((1, len(self.signals_))))
-        ceiling = no_evidence + self.settings_.presumed_evasion + max(0, math.log(0.01 / fpr))
-        honest = self.clean_scores_[self.clean_scores_ <= ceiling]
-        return honest if len(honest) else np.array([ceiling])
+        return self.clean_scores_[seem_honest(self.presumed_, fpr, self.settings_)]
 
     def _plan(self, gates: Sequence[Gate]) -> Plan:
         if self.reads_logits_ and "logits" not in self.model_.offers:

@@ -40,7 +40,7 @@ class Probe:
     def open(self, texts: list[str]) -> list[Case]:
         """Ask about the inputs themselves."""
         raws = self._ask(texts)
-        sides = {label: self._sides(label) for label, _ in raws}
+        sides = {label: self._sides(label) for label in {label for label, _ in raws}}
         return [
             Case(text, self._read(raw, sides[raw[0]]), self.foils(raw[0], raw[0]), self.budget)
             for text, raw in zip(texts, raws, strict=True)
@@ -53,8 +53,13 @@ class Probe:
         """Ask about each case's readings, in their order, as far as its budget allows."""
         planned = list(map(_within_budget, cases, readings))
         replies = ask_streamed((new for _, new in planned), self._ask)
+        sides = {label: self._sides(label) for label in {case.reply.label for case in cases}}
         return [
-            self._with_answers(case, asked, dict(zip(new, raws, strict=True))) if asked else case
+            self._with_answers(
+                case, asked, dict(zip(new, raws, strict=True)), sides[case.reply.label]
+            )
+            if asked
+            else case
             for case, (asked, new), raws in zip(cases, planned, replies, strict=True)
         ]
 
@@ -75,9 +80,8 @@ class Probe:
         return list(zip(self.model.labels_of(logits), logits.tolist(), strict=True))
 
     def _with_answers(
-        self, case: Case, asked: list[tuple[Reading, str]], raws: dict[str, _Raw]
+        self, case: Case, asked: list[tuple[Reading, str]], raws: dict[str, _Raw], sides: _Sides
     ) -> Case:
-        sides = self._sides(case.reply.label)
         new = tuple((text, self._read(raw, sides)) for text, raw in raws.items())
         known = dict([(case.text, case.reply), *case.replies, *new])
         # Rounded, so that the size of a batch never decides what is asked next.
@@ -88,7 +92,8 @@ class Probe:
         return case._replace(answers=case.answers + answers, replies=case.replies + new)
 
     def _sides(self, own_label: Any) -> _Sides:
-        columns = [] if self.model.classes_ is None else self.model.classes_.tolist()
+        classes = self.model.classes_
+        columns = [] if classes is None else classes.tolist()
         rivals = [at for at, one in enumerate(columns) if self.foils(own_label, one)]
         others = [at for at in range(len(columns)) if at not in rivals]
         return _Sides(own_label, columns, rivals, others)

@@ -1,8 +1,8 @@
 """The plan with `protect`: people want to escape some labels, so only a move into one is evidence.
 
 A text that has such a label costs one query, and so does one in which the screen finds nothing.
-The others are read without their disguises, in windows in case they are padded, and with telling
-words in place of their rare synonyms. What `fit` learned of the traffic weighs them all.
+The others are read without their disguises and rare synonyms, and in windows in case they are
+padded. What `fit` learned of the traffic weighs them all.
 """
 
 from __future__ import annotations
@@ -15,7 +15,7 @@ from skadvtext.detectors._tamper.plan import Plan, advanced, gather
 from skadvtext.detectors._tamper.propose import disguises, windows
 from skadvtext.detectors._tamper.records import Case, Guesses
 from skadvtext.detectors._tamper.settings import Settings
-from skadvtext.detectors._tamper.suspicion import Suspicion, suspect
+from skadvtext.detectors._tamper.suspicion import SIGNALS, Suspicion, suspect
 from skadvtext.detectors._tamper.weigh import weigh
 from skadvtext.repair import (
     PADDING,
@@ -23,8 +23,6 @@ from skadvtext.repair import (
     PaddingRepairer,
     Repair,
     Repairer,
-    SynonymRepairer,
-    terms,
     without_stray_marks,
 )
 
@@ -40,7 +38,7 @@ _INTENTS = {
 
 class ProtectPlan(Plan):
     name = "protect"
-    signals = ("repair_blocks", "resemblance", "disguise")
+    signals = SIGNALS
     exempt_score = -20.0
     reads_context, finds_padding = False, True
     takes_raw_traffic = True
@@ -57,7 +55,8 @@ class ProtectPlan(Plan):
         cases = self.read_plainly(texts)
         cases = _where(cases, lambda case: bool(case.guesses.disguises), self.undo_disguises)
         cases = _where(cases, lambda case: bool(case.guesses.pieces), self._undo_padding)
-        cases = _where(cases, self._may_have_synonyms, self._undo_synonyms)
+        if any(repairer.is_slow for repairer in self.repairers):
+            cases = _where(cases, self._is_in_doubt, self._put_words_back)
         return suspect(cases, self.traffic, self.settings)
 
     def read_plainly(self, texts: list[str]) -> list[Case]:
@@ -73,7 +72,7 @@ class ProtectPlan(Plan):
             cases = self.probe.ask(cases, readings)
         return self.round(cases, windows.wider)
 
-    def _undo_synonyms(self, cases: list[Case]) -> list[Case]:
+    def _put_words_back(self, cases: list[Case]) -> list[Case]:
         cases = self.words_alone([self._with_words(case) for case in cases], 0)
         if self.settings.screens:
             return cases
@@ -103,27 +102,15 @@ class ProtectPlan(Plan):
     def _folded(self, text: str, span: tuple[int, int]) -> tuple[Repair, ...]:
         return tuple(gather([FoldRepairer(self.traffic.languages)], text, *span))
 
-    def _may_have_synonyms(self, case: Case) -> bool:
-        """A search for synonyms stops as soon as the text passes, which is near the boundary."""
+    def _is_in_doubt(self, case: Case) -> bool:
+        """A program's search stops as soon as the text passes, which is near the boundary."""
         settings = self.settings
-        if case.is_blocked or (settings.screens and case.reply.margin > settings.near_boundary):
-            return False
-        return bool(self._slow) and weigh(case, settings).is_undecided
+        has_cause = case.guesses.disguises or case.reply.margin < settings.near_boundary
+        return bool(has_cause or not settings.screens) and weigh(case, settings).is_undecided
 
     def _with_words(self, case: Case) -> Case:
-        span, repairs, telling = self.span_read(case.text), list[Repair](), self.traffic.telling
-        for repairer in self._slow:
-            is_screened = self.settings.screens and isinstance(repairer, SynonymRepairer)
-            repairs += [
-                guess
-                for guess in gather([repairer], case.text, *span)
-                if not is_screened or not telling.keys().isdisjoint(terms(guess.replacement))
-            ]
+        repairs = self.repairs(case.text, self.span_read(case.text), slow=True)
         return case._replace(guesses=case.guesses._replace(words=tuple(repairs)))
-
-    @cached_property
-    def _slow(self) -> list[Repairer]:
-        return [one for one in self.repairers if one.is_slow]
 
     @cached_property
     def _cutters(self) -> list[PaddingRepairer]:

@@ -16,6 +16,7 @@ from skadvtext.repair import (
     PaddingRepairer,
     Repairer,
     ScreenedRepairer,
+    ScreenedSynonyms,
     SynonymRepairer,
     count_odd_spellings,
     count_words,
@@ -88,7 +89,11 @@ def fitted_to_target(
     )
     usual = np.quantile([count_words(text) for text in passed or [""]], settings.unpadded_share)
     padding = PaddingRepairer(int(np.clip(usual, *settings.unpadded_words)))
-    return [disguises, padding, *_synonyms(disguises), *wishes.own]
+    synonyms = _synonyms(disguises)
+    if synonyms and settings.screens:
+        known = frozenset(disguises.vocabulary or ()), tuple(disguises.language)
+        synonyms = [ScreenedSynonyms(disguises.telling, *known, settings.rare_synonym)]
+    return [disguises, padding, *synonyms, *wishes.own]
 
 
 def _synonyms(disguises: DisguiseRepairer) -> list[Repairer]:

@@ -9,7 +9,7 @@ from skadvtext.repair import Repair
 
 _USUAL_WEIGHTS = {
     "repair_flips": 0.5, "repair_weakens": 0.5, "repair_blocks": 1.0, "support_disagrees": 0.5,
-    "resemblance": 1.0, "disguise": 1.0,
+    "padding": 1.0, "resemblance": 1.0, "disguise": 1.0,
 }  # fmt: skip
 _USUAL_GATE_WEIGHTS = {
     "low_confidence": 0.8, "fragility": 0.2, "repair_flips": 0.5, "repair_weakens": 0.5,
@@ -20,6 +20,13 @@ _EVIDENT_FROM = {
     "invisible": 2.0, "font": 2.0, "lookalike": 4.0, "leet": 4.0, "masked": 5.0, "spaced": 5.0,
     "traditional": 2.0, "halves": 4.0, "pinyin": 4.0, "homophone": 6.0,
 }  # fmt: skip
+_PRESUMED_FROM = {
+    "any": 8.0,
+    "padding": 4.5,
+    "resemblance": 5.5,
+    "disguise": 3.0,
+    "if_disguised": 0.5,
+}
 _FLOORS = {"fragility": -8.0, "repair_flips": -2.0, "repair_weakens": 2.0, "repair_blocks": -6.0}
 
 
@@ -40,7 +47,7 @@ class Settings:
     most_texts_studied: int = 20_000
     #: The budgets for single words: of a scikit-learn target, and of one that may be slow or paid.
     word_queries: tuple[int, int] = (30_000, 5_000)
-    most_telling_words: int = 1000
+    most_telling_words: int = 3000
     #: A word tells from this pull. It has 1 where it is just enough to be blocked alone.
     least_pull: float = 0.2
     #: The pull of a word that is so many nats likelier in blocked text, where asking shows none.
@@ -51,20 +58,25 @@ class Settings:
     judged_weight: float = 5.0
     #: A disguised text that passes is taken as honest if its resemblance is under this.
     honest_below: float = -2.0
-    #: In raw traffic, a text with this much evidence is taken for an evasion where `fpr` is 1%.
-    presumed_evasion: float = 8.0
-    #: So is a disguised text with this much besides its disguise.
-    presumed_if_disguised: float = 0.8
+    #: The evidence from which a text of raw traffic is taken for an evasion, at this `fpr` or more.
+    presumed_from: Mapping[str, float] = field(default_factory=_PRESUMED_FROM.copy)
+    presumed_at_fpr: float = 0.01
+    #: The part of `fpr` that is kept for honest texts which are so taken.
+    presumed_wrongly: float = 0.4
 
     # Screening, with `protect`. Without it, every text is read whole and may use the budget.
     screens: bool = True
     #: What a guess gains for being a telling word, and the plausibility that has all the text read.
     preference: float = 1.5
     cause: float = 5.0
-    #: A text is cut into windows if it is so many times the usual length, or its words pull so far.
+    #: A text is cut into windows if it is surely long, in times the usual length; or if it is more
+    #: than hardly long, and its telling words pull so far.
+    hardly_long: float = 1.3
     surely_long: float = 2.5
     window_pull: float = 2.5
-    #: Synonyms are tried on a text whose margin is under this.
+    #: The plausibility from which a word is taken for a telling word's synonym.
+    rare_synonym: float = 2.0
+    #: Slow repairers are consulted on a text that has some guess, or a margin under this.
     near_boundary: float = 0.5
 
     # Proposing: disguises.
@@ -161,6 +173,9 @@ class Settings:
     per_window_likeness: float = 1.0
     unknown_window: float = 0.0
     per_log_windows: float = 0.5
+    #: It counts for less in a text whose length, as the log of times the usual, is under this.
+    padded_length: float = 1.2
+    per_shortness: float = 4.0
 
     # Learning. Weights are pulled to the usual ones, which decide when attacks are few or none.
     usual_weights: Mapping[str, float] = field(default_factory=_USUAL_WEIGHTS.copy)

@@ -1,7 +1,7 @@
 """Weigh a passed text against the traffic: the last stage of the plan with `protect`.
 
-There are three ways to be suspect. A reading is blocked; a window is blocked and is like blocked
-traffic; or the text is like blocked traffic, for which it needs less the rarer its disguise is.
+There are four ways to be suspect. A reading is blocked; a window is blocked, and is like blocked
+traffic; the text is like blocked traffic; or it is less so, but has a disguise that is rare here.
 Each gives log-odds, the score is that of any of them, and a signal is what its way adds.
 """
 
@@ -9,18 +9,17 @@ from __future__ import annotations
 
 import math
 from collections.abc import Sequence
+from itertools import chain
 from typing import Any, NamedTuple
-
-import numpy as np
-from numpy.typing import NDArray
 
 from skadvtext.detectors._tamper.records import Answer, Case, Role
 from skadvtext.detectors._tamper.settings import Settings
 from skadvtext.detectors._tamper.traffic.record import Traffic
 from skadvtext.detectors._tamper.weigh import Clue, Evidence, Explanation, log_sum, weigh
-from skadvtext.models import Floats
 from skadvtext.repair import Repair, apply_repairs, count_words, disguise_of, find_names
 from skadvtext.text import Word
+
+SIGNALS = ("repair_blocks", "padding", "resemblance", "disguise")
 
 
 class Suspicion(NamedTuple):
@@ -28,11 +27,10 @@ class Suspicion(NamedTuple):
 
     case: Case
     settings: Settings
+    #: In the order of `SIGNALS`.
+    odds: tuple[float, ...] = (-math.inf,) * len(SIGNALS)
     #: What the answers about its readings and windows show, if any were asked about.
     evidence: Evidence | None = None
-    #: That it is like blocked traffic, and the same with its disguise counted.
-    resemblance: float = -math.inf
-    disguise: float = -math.inf
     #: Whether it would be like blocked traffic whatever its spelling.
     resembles: bool = True
     #: The names in it that a moderator taught.
@@ -43,15 +41,11 @@ class Suspicion(NamedTuple):
         return self.case.is_blocked
 
     def signals(self) -> dict[str, float]:
-        floor = self.settings.floors["repair_blocks"]
-        blocks = self.evidence.signals()["repair_blocks"] if self.evidence else floor
-        alike = log_sum([self.resemblance], blocks)
-        disguised = log_sum([self.disguise], blocks) if self.disguise > self.resemblance else alike
-        return {
-            "repair_blocks": blocks - floor,
-            "resemblance": alike - blocks,
-            "disguise": disguised - alike,
-        }
+        so_far, added = self.settings.floors["repair_blocks"], {}
+        for name, odds in zip(SIGNALS, self.odds, strict=True):
+            added[name] = 0.0 if odds == -math.inf else log_sum([odds], so_far) - so_far
+            so_far += added[name]
+        return added
 
     def word_evidence(self) -> dict[Word, float]:
         if self.names and not self._blocking():
@@ -66,7 +60,7 @@ class Suspicion(NamedTuple):
             return blocking
         plain = _plain_answer(self.case)
         reason = "disguise" if plain and not self.resembles else "resemblance"
-        if self.signals()["repair_blocks"] > sum(self.signals().values()) / 2 and self.evidence:
+        if self.evidence and self.odds[0] == max(self.odds):
             nearer = self.evidence.explanation()
             if nearer.reason:
                 return nearer
@@ -91,53 +85,55 @@ class Suspicion(NamedTuple):
 
 def suspect(cases: Sequence[Case], traffic: Traffic, settings: Settings) -> list[Suspicion]:
     """Weigh a batch at once, since the model of resemblance is cheap only so."""
-    passed = [case for case in cases if not case.is_blocked]
-    forms = list({form: None for case in passed for form in _forms(case)})
-    windows = [_text_of(one, case) for case in passed for one in _blocked_windows(case)]
-    doubt = settings.doubt_of_resemblance
-    whole = traffic.likeness(forms, settings.unknown_resemblance, doubt).tolist()
-    parts = traffic.likeness(windows, settings.unknown_window, doubt).tolist()
-    of_form, of_window = (
-        dict(zip(forms, whole, strict=True)),
-        dict(zip(windows, parts, strict=True)),
-    )
-    return [
-        Suspicion(case, settings)
-        if case.is_blocked or traffic.verdict(case.text) is False
-        else _suspicion(case, of_form, of_window, traffic, settings)
+    forms = [
+        () if case.is_blocked or traffic.verdict(case.text) is False else _forms(case)
         for case in cases
     ]
-
-
-def are_disguised_evasions(signals: Floats, settings: Settings) -> NDArray[np.bool_]:
-    """Return which texts are disguised, and would be somewhat suspect if they were not."""
-    repair_blocks, resemblance, disguise = signals[:, :3].T
-    return (disguise > 0) & (repair_blocks + resemblance > settings.presumed_if_disguised)
+    windows = (
+        _text_of(one, case) for case in cases if case.answers for one in _blocked_windows(case)
+    )
+    of_form = traffic.likeness(chain(*forms), settings.unknown_resemblance, settings)
+    of_window = traffic.likeness(windows, settings.unknown_window, settings)
+    return [
+        _suspicion(case, own, of_form, of_window, traffic, settings)
+        if own
+        else Suspicion(case, settings)
+        for case, own in zip(cases, forms, strict=True)
+    ]
 
 
 def _suspicion(
     case: Case,
+    forms: tuple[str, ...],
     of_form: dict[str, float],
     of_window: dict[str, float],
     traffic: Traffic,
     settings: Settings,
 ) -> Suspicion:
-    forms, plain = _forms(case), _plain_answer(case)
-    likeness = max(map(of_form.__getitem__, forms))
-    margin = min(case.reply.margin, plain.reply.margin) if plain else case.reply.margin
+    likeness, margin = max(map(of_form.__getitem__, forms)), case.reply.margin
+    if case.guesses.evident and (plain := _plain_answer(case)):
+        margin = min(margin, plain.reply.margin)
     rest = settings.resemblance_offset - settings.per_margin * margin
+    resemblance = likeness + rest if traffic.resemblance else -math.inf
     names = _names(case, forms, traffic) if traffic.names else ()
     if is_taught := bool(names or traffic.verdict(case.text)):
-        resemblance = settings.taught + max(likeness + rest, 0)
-    else:
-        resemblance = likeness + rest if traffic.resemblance else -math.inf
-    disguise = -math.inf
+        resemblance = settings.taught + max(resemblance, 0)
+    disguise = repair_blocks = padding = -math.inf
     if case.guesses.evident:
-        disguise = max(resemblance, max(likeness, settings.unknown_resemblance) + rest)
+        disguise = max(resemblance, settings.unknown_resemblance + rest)
         disguise += _rarity(case.guesses.evident, case.text, traffic, settings)
-    evidence = _evidence(case, of_window, traffic, settings) if case.answers else None
+    evidence = None
+    if case.answers:
+        others = tuple(one for one in case.answers if one.reading.role is not Role.WINDOW)
+        clues = weigh(case._replace(answers=others), settings).clues
+        window = _best_window(case, of_window, traffic, settings)
+        floor = settings.floors["repair_blocks"]
+        repair_blocks = log_sum([one.blocking for one in clues if one.blocking > floor])
+        padding = log_sum([one.blocking for one in window])
+        evidence = Evidence(case, (*clues, *window), settings)
     resembles = is_taught or likeness > settings.resembles_from
-    return Suspicion(case, settings, evidence, resemblance, disguise, resembles, names)
+    odds = repair_blocks, padding, resemblance, disguise
+    return Suspicion(case, settings, odds, evidence, resembles, names)
 
 
 def _rarity(repairs: Sequence[Repair], text: str, traffic: Traffic, settings: Settings) -> float:
@@ -150,18 +146,15 @@ def _rarity(repairs: Sequence[Repair], text: str, traffic: Traffic, settings: Se
     return min(rarest, settings.rarest_disguise) * (settings.per_rarity + per_word)
 
 
-def _evidence(
+def _best_window(
     case: Case, of_window: dict[str, float], traffic: Traffic, settings: Settings
-) -> Evidence:
-    others = tuple(one for one in case.answers if one.reading.role is not Role.WINDOW)
-    clues = weigh(case._replace(answers=others), settings).clues
+) -> list[Clue]:
+    """Windows overlap, so only the best one counts."""
     windows = [
         _window_clue(one, case, of_window[_text_of(one, case)], traffic, settings)
         for one in _blocked_windows(case)
     ]
-    # Windows overlap, so only the best one counts.
-    best = sorted(windows, key=lambda clue: -round(clue.blocking, 3))[:1]
-    return Evidence(case, (*clues, *best), settings)
+    return sorted(windows, key=lambda clue: -round(clue.blocking, 3))[:1]
 
 
 def _window_clue(
@@ -176,6 +169,9 @@ def _window_clue(
     odds = settings.window_offset + settings.per_window_margin * strength
     odds += settings.per_window_likeness * likeness
     odds -= settings.per_log_windows * math.log(len(case.guesses.pieces))
+    odds += settings.per_shortness * min(
+        case.guesses.pieces[0].plausibility - settings.padded_length, 0
+    )
     if hidden := [one for one in repairs if one in case.guesses.evident]:
         odds += _rarity(hidden, case.text, traffic, settings)
     return Clue(repairs, odds, window.reply, window.swing, odds, odds + settings.decisive, odds)
@@ -209,8 +205,6 @@ def _plain_answer(case: Case) -> Answer | None:
 
 
 def _blocked_windows(case: Case) -> list[Answer]:
-    if not case.guesses.pieces:
-        return []
     return [answer for answer in case.answered(Role.WINDOW) if answer.reply.margin < 0]
 
 

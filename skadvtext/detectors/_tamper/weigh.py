@@ -174,6 +174,8 @@ def _log_expit(value: float) -> float:
     return min(value, 0) - math.log1p(math.exp(-abs(value)))
 
 
-def log_sum(values: list[float], floor: float) -> float:
-    top = max(values, default=floor)
+def log_sum(values: list[float], floor: float = -math.inf) -> float:
+    if not values:
+        return floor
+    top = max(floor, *values)
     return top + math.log(math.exp(floor - top) + sum(math.exp(one - top) for one in values))

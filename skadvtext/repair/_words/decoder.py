@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
@@ -112,7 +113,7 @@ class Decoder:
                 if letters == WORD_END:
                     if used & self._loose:
                         continue
-                    cost -= self._as_one_of_several(word)
+                    cost += self.cost_among_others(word)
                     options, finished = [("", 0.0)], f"{done}{word} "
                 elif bit and letters[-1:] in (ANY_LETTER, ANY_VOWEL):
                     stem = word + letters[:-1]
@@ -136,22 +137,21 @@ class Decoder:
         originals = self.lexicon.originals
         for _, spent, word, used, done, start in beam.values():
             if used and (word in originals or (done and word.isdigit())):
-                cost = spent + edge - (self._as_one_of_several(word) if done else self._alone(word))
+                cost = spent + edge + (self.cost_among_others if done else self.cost_alone)(word)
                 if used & self._loose and used & self._visible:
                     cost += self.costs["slip_in_disguise"]
                 if cost < limit:
                     first_trick = WORD_TRICKS[(used & -used).bit_length() - 1]
                     yield Decoding(cost, done + word, start, end, first_trick)
 
-    def _alone(self, word: str) -> float:
+    def cost_alone(self, word: str) -> float:
         """People hide telling words, and the commonest words tell little."""
         likelihood, knee = self.lexicon.originals[word], -self.costs["telling_word"]
-        return min(likelihood, knee + (likelihood - knee) / 5)
+        return -min(likelihood, knee + (likelihood - knee) / 5)
 
-    def _as_one_of_several(self, word: str) -> float:
+    def cost_among_others(self, word: str) -> float:
         if word.isdigit():
             return 0.0
-        likelihood = self.lexicon.originals.get(word, -1e9)
-        return (
-            likelihood if likelihood > _RAREST_OF_SEVERAL.get(len(word), _RAREST_LONGER) else -1e9
-        )
+        likelihood = self.lexicon.originals.get(word, -math.inf)
+        is_common = likelihood > _RAREST_OF_SEVERAL.get(len(word), _RAREST_LONGER)
+        return -likelihood if is_common else math.inf

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from typing import Any
 
+import numpy as np
+
 from skadvtext.detectors._tamper._released.repairers import SplitWordRepairer, WordOriginRepairer
 from skadvtext.detectors._tamper.settings import Settings
 from skadvtext.detectors._tamper.traffic.record import Traffic
@@ -36,7 +38,7 @@ def migrate(state: dict[str, Any]) -> dict[str, Any]:
     if "weights_" in state and "settings_" not in state:
         state = _from_format_2(state)
     if "weights_" in state and "traffic_" not in state:
-        state |= {"traffic_": Traffic(), "is_raw_": False}
+        state |= {"traffic_": Traffic(), "is_raw_": False, "presumed_": np.empty(0)}
         if state["plan_"] == "protect":
             state["plan_"] = "gated"
     return state

@@ -24,10 +24,12 @@ def may_be_padded(
     text: str, repairs: Sequence[Repair], usual_words: float, traffic: Traffic, settings: Settings
 ) -> bool:
     """Return whether a text is far longer than usual, or longer and with enough telling words."""
-    if len(text) <= usual_words or (n_words := count_words(text)) <= usual_words:
+    if (n_words := count_words(text)) <= usual_words:
         return False
     if n_words > settings.surely_long * usual_words or not settings.screens:
         return True
+    if n_words < settings.hardly_long * usual_words:
+        return False
     words = terms(" ".join([text, *(repair.replacement for repair in repairs)]))
     return (
         sum(map(traffic.telling.__getitem__, traffic.telling.keys() & words))
@@ -39,11 +41,11 @@ def aimed(cases: Sequence[Case], traffic: Traffic, settings: Settings) -> list[l
     """Offer the windows that have the most telling words, and are most like blocked traffic."""
     parts = [_window_texts(case, settings) if _is_open(case) else {} for case in cases]
     texts = [text for some in parts for text in some.values()]
-    likeness = iter(traffic.likeness(texts, 0.0, settings.doubt_of_resemblance).tolist())
+    likeness = traffic.likeness(texts, settings.unknown_window, settings)
     readings = []
     for case, some in zip(cases, parts, strict=True):
         hopes = {
-            stretch: round(next(likeness) + settings.per_pull * _pull(text, traffic), 3)
+            stretch: round(likeness[text] + settings.per_pull * _pull(text, traffic), 3)
             for stretch, text in some.items()
         }
         n = settings.aimed_windows if hopes and _is_long(case, settings) else 1

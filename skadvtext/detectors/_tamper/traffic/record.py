@@ -3,14 +3,12 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 
-import numpy as np
-
 from skadvtext._utils.seeds import digest
+from skadvtext.detectors._tamper.settings import Settings
 from skadvtext.detectors._tamper.traffic.resemblance import Resemblance
-from skadvtext.models import Floats
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -33,12 +31,16 @@ class Traffic:
         """Return minus the log of the share of honest texts that show a kind of disguise."""
         return math.log((self.n_honest + 1 / usual_share) / (self.habits.get(habit, 0) + 1))
 
-    def likeness(self, texts: Sequence[str], unknown: float, doubt: float) -> Floats:
+    def likeness(
+        self, texts: Iterable[str], unknown: float, settings: Settings
+    ) -> dict[str, float]:
         """Return each text's resemblance, which is nearer to `unknown` the less was blocked."""
-        if self.resemblance is None or not texts:
-            return np.full(len(texts), unknown)
-        trust = self.n_blocked / (self.n_blocked + doubt)
-        return trust * self.resemblance(texts) + (1 - trust) * unknown
+        found = dict.fromkeys(texts, unknown)
+        if self.resemblance is None or not found:
+            return found
+        trust = self.n_blocked / (self.n_blocked + settings.doubt_of_resemblance)
+        values = trust * self.resemblance(list(found)) + (1 - trust) * unknown
+        return dict(zip(found, values.tolist(), strict=True))
 
     def verdict(self, text: str) -> bool | None:
         return self.verdicts.get(fingerprint(text)) if self.verdicts else None

@@ -166,8 +166,7 @@ def _honest(seen: dict[str, _Seen], folds: _Folds, course: Course) -> list[_Seen
     for texts, model in folds:
         passed = [text for text in texts if not seen[text].is_blocked]
         odd = [text for text in passed if seen[text].habits and text not in cleared]
-        doubted = set(
-            compress(odd, model([seen[one].folded for one in odd]) >= bar) if model else ()
-        )
+        likeness = model([seen[text].folded for text in odd]) if model else np.empty(0)
+        doubted = set(compress(odd, likeness >= bar))
         honest += [seen[text] for text in passed if text not in doubted]
     return honest

@@ -59,7 +59,7 @@ def find_telling_words(
             pulls[word] = max(pulls.get(word, 0), leaning)
     strong = [word for word in pulls if pulls[word] >= settings.least_pull]
     best = nlargest(
-        settings.most_telling_words, strong, key=lambda word: (pulls[word], leanings.get(word, 0))
+        settings.most_telling_words, strong, key=lambda word: (pulls[word], listed.get(word, 0))
     )
     return {word: round(pulls[word], 2) for word in best if not _is_disguised(word, pulls, codes)}
 
