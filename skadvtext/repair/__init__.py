@@ -8,7 +8,7 @@ from skadvtext.repair._languages import check_languages
 from skadvtext.repair._names import find_names, names_in
 from skadvtext.repair._padding import PADDING, PaddingRepairer, count_words
 from skadvtext.repair._reading_record import change_in_reading, record_reading
-from skadvtext.repair._screened import ScreenedRepairer, ScreenedSynonyms
+from skadvtext.repair._screened import ScreenedRepairer
 from skadvtext.repair._skeleton import bone
 from skadvtext.repair._synonyms import NeighborRepairer, SynonymRepairer, oddness, suspects
 from skadvtext.repair._text_repairer import TextRepairer
@@ -39,6 +39,5 @@ BUILT_IN = (
     NeighborRepairer,
     PaddingRepairer,
     ScreenedRepairer,
-    ScreenedSynonyms,
     SynonymRepairer,
 )

@@ -9,13 +9,13 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
-from skadvtext.perturb import match_case, synonyms
-from skadvtext.repair._base import Repair, Repairer, best_apart
+from skadvtext.perturb import synonyms
+from skadvtext.repair._base import Repair, best_apart
 from skadvtext.repair._disguise import DisguiseRepairer
 from skadvtext.repair._habits import is_deliberate
+from skadvtext.repair._nearness import Nearness
 from skadvtext.repair._screen import Screen
 from skadvtext.repair._vocabulary import terms
-from skadvtext.repair._words import get_lexicon, plain_words
 
 # The log-probability of a word that no list has.
 _UNLISTED = -18.7
@@ -31,6 +31,8 @@ class ScreenedRepairer(DisguiseRepairer):
     preference: float = field(default=0.0, kw_only=True, repr=False)
     #: Two guesses this plausible have the whole text read, since the screen may have missed others.
     cause: float = field(default=-math.inf, kw_only=True, repr=False)
+    #: The plausibility from which a word is taken for a telling word's synonym.
+    rare_synonym: float = field(default=math.inf, kw_only=True, repr=False)
     #: With False, every text is read whole.
     screens: bool = field(default=True, kw_only=True, repr=False)
 
@@ -58,7 +60,7 @@ class ScreenedRepairer(DisguiseRepairer):
     def _preferring(self, guesses: list[Repair], text: str) -> list[Repair]:
         return [
             guess._replace(plausibility=guess.plausibility + self.preference)
-            if self._reveals(guess, text)
+            if guess.kind != "synonym" and self._reveals(guess, text)
             else guess
             for guess in guesses
         ]
@@ -77,7 +79,18 @@ class ScreenedRepairer(DisguiseRepairer):
 
     @cached_property
     def _screen(self) -> Screen:
-        return Screen(self._reader.words, self.telling, self.preference)
+        return Screen(Nearness(self._reader.words, self.telling, self.preference), self._synonyms())
+
+    def _synonyms(self) -> dict[str, list[Repair]]:
+        """Return the telling words that each rare English word is a synonym of."""
+        known, found, own = self._reader.lexicon.known, defaultdict(list), self._own_words
+        for word in sorted(self.telling & known.keys()) if "en" in self.language else ():
+            others = {one.lower() for one in synonyms(word)}
+            for other in others - own:
+                rarer = known[word] - known.get(other, _UNLISTED)
+                if (plausibility := rarer - math.log(len(others) + 1)) > self.rare_synonym:
+                    found[other].append(Repair(0, 0, word, plausibility, "synonym"))
+        return dict(found)
 
 
 def _unbeaten(kept: Sequence[Repair], guesses: Sequence[Repair]) -> list[Repair]:
@@ -87,35 +100,3 @@ def _unbeaten(kept: Sequence[Repair], guesses: Sequence[Repair]) -> list[Repair]
         for guess in sorted(set(guesses) - set(kept), key=lambda one: one.plausibility)
     }
     return [one for one in kept if one.plausibility >= best.get(one[:2], one.plausibility)]
-
-
-@dataclass(frozen=True)
-class ScreenedSynonyms(Repairer):
-    """Guess that a rare English word stands for a telling word of which it is a synonym."""
-
-    telling: frozenset[str] = field(repr=False)
-    #: The words to leave alone.
-    vocabulary: frozenset[str] = field(repr=False)
-    languages: tuple[str, ...]
-    min_plausibility: float
-
-    def __getstate__(self) -> dict[str, Any]:
-        return {name: value for name, value in vars(self).items() if name != "_origins"}
-
-    def propose(self, text: str) -> Iterator[Repair]:
-        origins = self._origins
-        for word in () if origins.keys().isdisjoint(terms(text)) else plain_words(text):
-            for origin, plausibility in origins.get(word.text.lower(), ()):
-                spelled = match_case(origin, word.text)
-                yield Repair(word.start, word.end, spelled, plausibility, "synonym")
-
-    @cached_property
-    def _origins(self) -> dict[str, list[tuple[str, float]]]:
-        known, found = get_lexicon(self.languages).known, defaultdict(list)
-        for word in sorted(self.telling & known.keys()):
-            others = {one.lower() for one in synonyms(word)}
-            for other in others - self.telling - self.vocabulary:
-                rarer = known[word] - known.get(other, _UNLISTED)
-                if (plausibility := rarer - math.log(len(others) + 1)) > self.min_plausibility:
-                    found[other].append((word, plausibility))
-        return dict(found)

@@ -37,10 +37,14 @@ def bone(character: str) -> str:
 
 
 def skeleton(text: str) -> str:
-    bones = text.translate(_ascii_bones()) if text.isascii() else "".join(map(bone, text))
-    return _REPEATED.sub("", bones)
+    if text.isascii():
+        return _REPEATED.sub("", text.encode().translate(*_ascii_bones()).decode())
+    return _REPEATED.sub("", "".join(map(bone, text)))
 
 
 @lru_cache(maxsize=1)
-def _ascii_bones() -> dict[int, str | None]:
-    return {point: bone(chr(point)) or None for point in range(128)}
+def _ascii_bones() -> tuple[bytes, bytes]:
+    """Return the same as a table of bytes, and the bytes to drop, which is many times as fast."""
+    bones = [bone(chr(point)) for point in range(128)]
+    dropped = bytes(point for point, own in enumerate(bones) if not own)
+    return "".join(own or " " for own in bones).encode().ljust(256), dropped

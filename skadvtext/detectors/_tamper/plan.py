@@ -119,7 +119,9 @@ class Plan(ABC):
 
 def gather(repairers: Iterable[Repairer], text: str, start: int, end: int) -> list[Repair]:
     """Return what the repairers propose for ``text[start:end]``, with spans in `text`."""
-    repairs = [one for source in repairers for one in checked_repairs(source, text[start:end])]
+    repairs: list[Repair] = []
+    for repairer in repairers:
+        repairs += checked_repairs(repairer, text[start:end])
     if not start:
         return repairs
     return [one._replace(start=one.start + start, end=one.end + start) for one in repairs]

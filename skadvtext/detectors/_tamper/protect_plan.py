@@ -8,7 +8,7 @@ padded. What `fit` learned of the traffic weighs them all.
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from functools import cached_property, partial
+from functools import cached_property
 from typing import Any
 
 from skadvtext.detectors._tamper.plan import Plan, advanced, gather
@@ -52,8 +52,8 @@ class ProtectPlan(Plan):
         return label in self.protected
 
     def inquire(self, texts: list[str]) -> Sequence[Suspicion]:
-        cases = self.read_plainly(texts)
-        cases = _where(cases, lambda case: bool(case.guesses.disguises), self.undo_disguises)
+        cases = [self._with_tricks(case) for case in self.probe.open(texts)]
+        cases = _where(cases, lambda case: bool(case.guesses.disguises), self._undo_disguises)
         cases = _where(cases, lambda case: bool(case.guesses.pieces), self._undo_padding)
         if any(repairer.is_slow for repairer in self.repairers):
             cases = _where(cases, self._is_in_doubt, self._put_words_back)
@@ -62,15 +62,19 @@ class ProtectPlan(Plan):
     def read_plainly(self, texts: list[str]) -> list[Case]:
         """Ask about each text and, where it has evident disguises, about the text without them."""
         cases = [self._with_tricks(case) for case in self.probe.open(texts)]
-        plainly = partial(self.round, propose=disguises.plainest)
-        return _where(cases, lambda case: bool(case.guesses.evident), plainly)
+        return self.round(cases, disguises.plainest)
+
+    def _undo_disguises(self, cases: list[Case]) -> list[Case]:
+        for propose in (disguises.plainest_and_together, disguises.one_by_one, disguises.confirmed):
+            cases = self.round(cases, propose)
+        return cases
 
     def _undo_padding(self, cases: list[Case]) -> list[Case]:
         cases = self.probe.ask(cases, windows.aimed(cases, self.traffic, self.settings))
         cases = self.round(cases, windows.across_if_long)
-        while any(readings := [windows.narrower(case, self.settings) for case in cases]):
+        while any(readings := [windows.narrower_if_wide(case, self.settings) for case in cases]):
             cases = self.probe.ask(cases, readings)
-        return self.round(cases, windows.wider)
+        return self.round(cases, windows.wider_if_near)
 
     def _put_words_back(self, cases: list[Case]) -> list[Case]:
         cases = self.words_alone([self._with_words(case) for case in cases], 0)

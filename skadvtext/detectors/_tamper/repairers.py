@@ -16,7 +16,6 @@ from skadvtext.repair import (
     PaddingRepairer,
     Repairer,
     ScreenedRepairer,
-    ScreenedSynonyms,
     SynonymRepairer,
     count_odd_spellings,
     count_words,
@@ -85,14 +84,12 @@ def fitted_to_target(
         telling=frozenset(telling),
         preference=settings.preference,
         cause=settings.cause,
+        rare_synonym=settings.rare_synonym,
         screens=settings.screens,
     )
     usual = np.quantile([count_words(text) for text in passed or [""]], settings.unpadded_share)
     padding = PaddingRepairer(int(np.clip(usual, *settings.unpadded_words)))
-    synonyms = _synonyms(disguises)
-    if synonyms and settings.screens:
-        known = frozenset(disguises.vocabulary or ()), tuple(disguises.language)
-        synonyms = [ScreenedSynonyms(disguises.telling, *known, settings.rare_synonym)]
+    synonyms = [] if settings.screens else _synonyms(disguises)
     return [disguises, padding, *synonyms, *wishes.own]
 
 

@@ -22,7 +22,7 @@ _EVIDENT_FROM = {
 }  # fmt: skip
 _PRESUMED_FROM = {
     "any": 8.0,
-    "padding": 4.5,
+    "padding": 5.0,
     "resemblance": 5.5,
     "disguise": 3.0,
     "if_disguised": 0.5,
@@ -71,7 +71,7 @@ class Settings:
     cause: float = 5.0
     #: A text is cut into windows if it is surely long, in times the usual length; or if it is more
     #: than hardly long, and its telling words pull so far.
-    hardly_long: float = 1.3
+    hardly_long: float = 1.6
     surely_long: float = 2.5
     window_pull: float = 2.5
     #: The plausibility from which a word is taken for a telling word's synonym.
@@ -101,6 +101,8 @@ class Settings:
     #: How many are chosen by their looks, in which a unit of pull counts as so much resemblance.
     aimed_windows: int = 3
     per_pull: float = 2.0
+    #: The margin under which the best window is tried with its neighbours.
+    nearly_blocked: float = 1.0
     pieces_at_an_end: int = 3
     #: A text gets two windows until the log of its length, over the usual one, reaches this.
     hardly_longer: float = 0.5
@@ -165,17 +167,17 @@ class Settings:
     most_disguised_words: int = 8
 
     # The same: a blocked window.
-    window_offset: float = -3.0
+    window_offset: float = -4.0
     #: Its margin counts from this far on the passing side, and in full from so many words.
     window_base: float = 2.0
     message_words: int = 20
-    per_window_margin: float = 1.0
-    per_window_likeness: float = 1.0
+    per_window_margin: float = 2.0
+    per_window_likeness: float = 2.0
     unknown_window: float = 0.0
-    per_log_windows: float = 0.5
+    per_log_windows: float = 1.0
     #: It counts for less in a text whose length, as the log of times the usual, is under this.
     padded_length: float = 1.2
-    per_shortness: float = 4.0
+    per_shortness: float = 8.0
 
     # Learning. Weights are pulled to the usual ones, which decide when attacks are few or none.
     usual_weights: Mapping[str, float] = field(default_factory=_USUAL_WEIGHTS.copy)

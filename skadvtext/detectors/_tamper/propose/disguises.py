@@ -42,7 +42,12 @@ def evident(
 def plainest(case: Case, settings: Settings) -> list[Reading]:
     """Undo the evident disguises alone, since a doubtful guess beside them may spoil a name."""
     repairs = case.guesses.evident
-    return [Reading.of(repairs, Role.ALONE if len(repairs) == 1 else Role.JOINT, settings)]
+    role = Role.ALONE if len(repairs) == 1 else Role.JOINT
+    return [Reading.of(repairs, role, settings)] if repairs else []
+
+
+def plainest_and_together(case: Case, settings: Settings) -> list[Reading]:
+    return list(dict.fromkeys([*plainest(case, settings), *together(case, settings)]))
 
 
 def together(case: Case, settings: Settings) -> list[Reading]:

@@ -24,7 +24,7 @@ def may_be_padded(
     text: str, repairs: Sequence[Repair], usual_words: float, traffic: Traffic, settings: Settings
 ) -> bool:
     """Return whether a text is far longer than usual, or longer and with enough telling words."""
-    if (n_words := count_words(text)) <= usual_words:
+    if len(text) <= usual_words or (n_words := count_words(text)) <= usual_words:
         return False
     if n_words > settings.surely_long * usual_words or not settings.screens:
         return True
@@ -56,7 +56,8 @@ def aimed(cases: Sequence[Case], traffic: Traffic, settings: Settings) -> list[l
 
 def across_if_long(case: Case, settings: Settings) -> list[Reading]:
     """The target may block what has no telling word, so a long text is searched blindly too."""
-    return across(case, settings) if _is_long(case, settings) else []
+    is_long = _length(case) > math.log(settings.surely_long) or not settings.screens
+    return across(case, settings) if is_long else []
 
 
 def across(case: Case, settings: Settings) -> list[Reading]:
@@ -68,6 +69,18 @@ def across(case: Case, settings: Settings) -> list[Reading]:
     if n > settings.most_windows * at_an_end:  # the message is most often at one end
         stretches = [(n - at_an_end, n), (0, at_an_end), *stretches]
     return _readings(stretches, case, settings)
+
+
+def narrower_if_wide(case: Case, settings: Settings) -> list[Reading]:
+    """The aimed windows are narrow already, so only those of a blind search are cut further."""
+    best = _best(case)
+    is_wide = best and best.reading.kept[1] - best.reading.kept[0] > _PARTS_OF_A_WINDOW
+    return narrower(case, settings) if is_wide else []
+
+
+def wider_if_near(case: Case, settings: Settings) -> list[Reading]:
+    best = _best(case)
+    return wider(case, settings) if best and best.reply.margin < settings.nearly_blocked else []
 
 
 def narrower(case: Case, settings: Settings) -> list[Reading]:

@@ -26,6 +26,7 @@ Ints = NDArray[Any]
 
 # Saved weights mean nothing under other values of these.
 _BITS, _MULTIPLIER = 18, np.uint32(0x9E3779B1)
+_NONE = 2**_BITS
 _SKELETON, _SHAPE = 0, 1
 _ORDERS = {_SKELETON: (3, 5), _SHAPE: (5,)}
 #: No more of a text is read. A message further on is found as a window.
@@ -47,29 +48,30 @@ class Resemblance:
 
     def __call__(self, texts: Sequence[str]) -> Floats:
         """Return the log-odds that the target blocks texts like each of these."""
-        weights, squares = self._tables
-        sums, norms, sizes = np.zeros((3, len(texts)))
-        for rows, hashes in _n_grams(texts):
-            sums += np.bincount(rows, weights[hashes], len(texts))
-            norms += np.bincount(rows, squares[hashes], len(texts))
-            sizes += np.bincount(rows, minlength=len(texts))
-        return sums / _length(norms, sizes, self.usual_size) + self.intercept
+        sums, sizes = np.zeros(len(texts), complex), np.zeros(len(texts))
+        for hashes, starts, counts in _n_grams(texts):
+            sums += np.add.reduceat(self._table[hashes], starts)
+            sizes += counts
+        return sums.real / _length(sums.imag, sizes, self.usual_size) + self.intercept
 
     def __getstate__(self) -> dict[str, Any]:
-        return {name: value for name, value in vars(self).items() if name != "_tables"}
+        return {name: value for name, value in vars(self).items() if name != "_table"}
 
     @cached_property
-    def _tables(self) -> tuple[Floats, Floats]:
-        weights, rarities = np.zeros(2**_BITS), np.full(2**_BITS, self.unseen)
-        weights[self.hashes], rarities[self.hashes] = self.weights, self.rarities
-        return weights * rarities, rarities**2
+    def _table(self) -> NDArray[np.complex128]:
+        """Each hash's part of the sum and of the norm, as one number, which is fetched at once."""
+        table = np.append(np.full(_NONE, self.unseen**2 * 1j), 0)
+        table[self.hashes] = self.weights * self.rarities + self.rarities**2 * 1j
+        return table
 
 
 def count_n_grams(texts: Sequence[str]) -> sparse.csr_array:
     def block(some: Sequence[str]) -> sparse.csr_array:
-        rows, hashes = map(np.concatenate, zip(*_n_grams(some), strict=True))
-        places = rows.astype(np.int32), hashes.astype(np.int32)
-        return sparse.csr_array((np.ones(len(rows), np.float32), places), (len(some), 2**_BITS))
+        found = list(_n_grams(some))
+        rows = [np.repeat(np.arange(len(some), dtype=np.int32), counts) for *_, counts in found]
+        columns = [hashes[hashes != _NONE].astype(np.int32) for hashes, *_ in found]
+        places = np.concatenate(rows), np.concatenate(columns)
+        return sparse.csr_array((np.ones(len(places[0]), np.float32), places), (len(some), _NONE))
 
     starts = range(0, len(texts), _TEXTS_AT_ONCE)
     return sparse.vstack([block(texts[at : at + _TEXTS_AT_ONCE]) for at in starts], format="csr")
@@ -78,7 +80,7 @@ def count_n_grams(texts: Sequence[str]) -> sparse.csr_array:
 def fit_resemblance(
     counts: sparse.csr_array, is_blocked: NDArray[np.bool_], importance: Floats, strength: float
 ) -> Resemblance:
-    n_texts = np.bincount(counts.indices, minlength=2**_BITS)
+    n_texts = np.bincount(counts.indices, minlength=_NONE)
     rarities = np.log((1 + len(is_blocked)) / (1 + np.maximum(n_texts, 1))) + 1
     # An n-gram of one text alone would only record that text, unless a moderator chose it.
     n_texts[counts[importance > 1].indices] += _FEWEST_TEXTS
@@ -98,20 +100,28 @@ def _length(norms: Floats, sizes: Floats, usual_size: float) -> Floats:
     return np.sqrt(np.maximum(norms, 1) * np.maximum(sizes / usual_size, 1))
 
 
-def _n_grams(texts: Sequence[str]) -> Iterator[tuple[Ints, Ints]]:
-    """Yield, for each view and order, the row and the hash of every n-gram."""
-    starts = [f" {text[:_MOST_CHARACTERS]} " for text in texts]
-    points = np.frombuffer("".join(starts).encode("utf-32-le", "surrogatepass"), "<u4")
-    owners = np.repeat(np.arange(len(starts)), list(map(len, starts)))
+def _n_grams(texts: Sequence[str]) -> Iterator[tuple[Ints, Ints, Ints]]:
+    """Yield, for each view and order: a hash for each place, where each text starts, and its count.
+
+    The last places of a text begin no n-gram, and have the hash `_NONE`.
+    """
+    cut = [f" {text[:_MOST_CHARACTERS]} " for text in texts]
+    points = np.frombuffer("".join(cut).encode("utf-32-le", "surrogatepass"), "<u4")
+    bounds = np.cumsum([0, *map(len, cut)])
     for view, symbols in enumerate(_symbols(points)):
-        rows, symbols = owners[symbols > 0], symbols[symbols > 0]
-        hashes = np.full(len(symbols), view, np.uint32)
-        for n in range(1, max(_ORDERS[view]) + 1):
-            later = symbols[n - 1 :]
-            hashes = (hashes[: len(later)] + later) * _MULTIPLIER
+        is_kept = symbols > 0
+        is_kept[bounds[:-1]] = True  # so that no text is empty
+        kept = np.flatnonzero(is_kept)
+        edges = np.searchsorted(kept, bounds)
+        starts, ends, longest = edges[:-1], edges[1:], max(_ORDERS[view])
+        symbols = np.append(symbols[kept], np.zeros(longest, np.uint32))
+        mixed = np.full(len(kept), view, np.uint32)
+        for n in range(1, longest + 1):
+            mixed = (mixed + symbols[n - 1 : n - 1 + len(kept)]) * _MULTIPLIER
             if n in _ORDERS[view]:
-                is_inside = rows[: len(later)] == rows[n - 1 :]
-                yield rows[n - 1 :][is_inside], (hashes[is_inside] >> (32 - _BITS)).astype(np.intp)
+                hashes = (mixed >> (32 - _BITS)).astype(np.intp)
+                hashes[np.maximum(ends - np.arange(1, n)[:, None], starts)] = _NONE
+                yield hashes, starts, np.maximum(ends - starts - n + 1, 0)
 
 
 @cache
@@ -121,7 +131,7 @@ def _symbol_tables() -> NDArray[np.uint32]:
 
 def _symbols(points: Ints) -> list[Ints]:
     """Return each character's symbol in both views; 0 where a view leaves it out."""
-    tables = _symbol_tables()
+    tables, points = _symbol_tables(), points.astype(np.intp)
     for point in np.unique(points[tables[_SHAPE][points] == 0]).tolist():
         tables[_SKELETON, point] = zlib.crc32(bone(chr(point)).encode())
         tables[_SHAPE, point] = zlib.crc32(_shape(chr(point)).encode())
