@@ -35,12 +35,13 @@ def map_chunks(
     n_jobs: int | None,
     verbose: bool,
     description: str,
+    largest: int = _LARGEST_CHUNK,
 ) -> list[Result]:
     """Apply `function` to consecutive chunks of `items`, and join the results in order."""
     if n_jobs is not None and (not isinstance(n_jobs, Integral) or n_jobs == 0):
         raise ValueError(f"n_jobs must be None or an integer other than 0, not {n_jobs!r}.")
     workers = effective_n_jobs(n_jobs)
-    size = _chunk_size(len(items), workers, verbose)
+    size = min(_chunk_size(len(items), workers, verbose), largest)
     chunks = [list(items[start : start + size]) for start in range(0, len(items), size)]
     outputs: Iterable[Iterable[Result]] = map(function, chunks)
     if workers > 1 and len(chunks) > 1:
@@ -57,7 +58,7 @@ def _chunk_size(n_items: int, workers: int, verbose: bool) -> int:
     size = math.ceil(n_items / (workers * _CHUNKS_PER_WORKER if workers > 1 else 1))
     if verbose:
         size = min(size, max(n_items // _PROGRESS_STEPS, _SMALLEST_SHOWN_CHUNK))
-    return max(1, min(size, _LARGEST_CHUNK))
+    return max(1, size)
 
 
 def _in_workers(function: _Shipped, chunks: list[Any], n_jobs: int | None) -> Iterable[Any]:

@@ -22,7 +22,7 @@ from skadvtext.repair._words import WordReader, respelled
 COMMON = -11.5
 SHORTEST_WORD = 3
 _LONGEST_PART, _MANY_WORDS = 16, 9
-# The log-probability from which a listed word is not taken for several.
+# The log-probability from which a listed word is not taken for several, or for a dear slip.
 _LISTED_WHOLE = -15.5
 # A harmless word must explain a slip better by this many nats to rule a telling one out.
 _BENEFIT_OF_DOUBT = 3.0
@@ -50,6 +50,18 @@ class Nearness:
             self._by_sound[_sound(word)].append(word)
             for key in _deletions(word):
                 self._by_deletion[key].append(word)
+
+    def far_words(self) -> set[str]:
+        """Return the listed words at which there is no guess, all at once."""
+
+        def is_far(word: str) -> bool:
+            return word not in self._by_deletion and _sound(word) not in self._by_sound
+
+        listed = self.reader.lexicon.originals.items()
+        far = {
+            word for word, own in listed if own > COMMON or (own > _LISTED_WHOLE and is_far(word))
+        }
+        return far | self.telling.keys()
 
     def may_be_leet(self, written: str) -> bool:
         """Return whether a telling word, with signs for its letters, would explain a token."""
@@ -95,11 +107,12 @@ class Nearness:
         if not words:
             return False
         cost = min(map(self.telling.__getitem__, words)) + sum(map(self.costs.__getitem__, edits))
-        return not written[0].isalnum() or cost < self.reader.honest.core(written)
+        as_written = self.reader.honest.core(written) if written[0].isalnum() else math.inf
+        return as_written - cost > self.reader.min_plausibility
 
     def _misspelt(self, word: str, limit: float) -> list[_Option]:
         options = [self._by_its_sound(one, word) for one in self._by_sound.get(_sound(word), ())]
-        for key in self._by_deletion.keys() & _deletions(word):
+        for key in filter(self._by_deletion.__contains__, _deletions(word)):
             for meant in self._by_deletion[key]:
                 least = self.costs["dropped_double" if key == word else "swap"]
                 if self.telling[meant] + least < limit and OSA.distance(meant, word) == 1:

@@ -29,7 +29,9 @@ _SPACED = f"{_SIGN}?{_LETTER}(?:{_SIGN}*[{_LETTER}{_SIGN}{_ODD}]){{2,}}"
 _NOTABLE = re.compile(f"{_SPACED}|[{_PIECE}{_NEAR}{_ODD}{_FOREIGN}{_FOREIGN_AND_ODD}]")
 _TOKENS_REMEMBERED, _LONGEST_REMEMBERED, _LONGEST_WORD = 100_000, 60, 60
 # The log-probability under which a word may be a piece of another.
-_ODD_PIECE = -9.0
+_ODD_PIECE = -10.5
+# A longer word after @ is a name, and not leet.
+_LONGEST_LEET = 8
 
 _EDGES = ".,!?:;\"'()[]-\u2026\u201c\u201d\u2018\u2019\xab\xbb\u060c\u061f\u2013\u2014\xbf\xa1"
 _BREAKS = re.compile("[\t\n\r\xa0]")
@@ -85,6 +87,9 @@ class Screen:
         alphabets = ["a-z", *("".join(sorted(one.alphabet)) for one in languages if one.alphabet)]
         self._one_alphabet = re.compile("|".join(f"[{letters}]*" for letters in alphabets))
         self._pieces = {piece for word in near.telling for piece in self._odd_pieces(word)}
+        self._ordinary = {
+            word for word in near.far_words() if word.strip(word[0])
+        } - synonyms.keys()
         self._kinds = _Remembered(self._judge)
         self._guesses = lru_cache(_TOKENS_REMEMBERED)(self._guess)
 
@@ -108,11 +113,11 @@ class Screen:
         return Sighting(" ".join(blanked) if odd else "", _placed(near, tokens), is_foreign)
 
     def _guess(self, core: str) -> list[Repair]:
-        synonyms = (
-            one._replace(end=len(core), replacement=match_case(one.replacement, core))
-            for one in self.synonyms.get(core.lower(), ())
-        )
-        return [*self.near.guesses(core), *synonyms]
+        guesses = self.near.guesses(core)
+        for one in self.synonyms.get(core.lower(), ()):
+            spelled = match_case(one.replacement, core)
+            guesses.append(one._replace(end=len(core), replacement=spelled))
+        return guesses
 
     def _odd_pieces(self, word: str) -> Iterator[str]:
         """Two ordinary words may make a telling one by chance, so a piece must be rarer than it."""
@@ -139,6 +144,10 @@ class Screen:
     def _judge(self, token: str) -> str:
         core = token.strip(_EDGES)
         word = core.lower()
+        if word in self._ordinary and word.isascii():
+            return _PIECE if word in self._pieces else _PLAIN
+        if word[:1] in "#@" and word[1:].isalnum() and word.isascii() and len(word) > _LONGEST_LEET:
+            return _PLAIN
         if not (word.isascii() and word.isprintable()) and self._is_foreign(word):
             return _FOREIGN_AND_ODD if self._is_odd_stranger(core) else _FOREIGN
         if len(word) <= 1 or not word.strip(word[0]):
@@ -153,8 +162,8 @@ class Screen:
         return _PIECE if word in self._pieces else _PLAIN
 
     def _is_unusual(self, word: str) -> bool:
-        is_rare = self.known.get(word, COMMON) <= COMMON
-        return is_rare and len(word) >= SHORTEST_WORD and word not in self.near.telling
+        is_rare = self.known.get(word, COMMON) <= COMMON and word not in self.near.telling
+        return is_rare and len(word) >= SHORTEST_WORD and word not in self._ordinary
 
     def _is_foreign(self, word: str) -> bool:
         if self._reads_unspaced and _HAS_UNSPACED.search(word):
@@ -176,7 +185,7 @@ class Screen:
         near = self.near
         if word in near.telling or word.startswith(("http://", "https://")):
             return False
-        if _MENTION_OR_AMOUNT.fullmatch(word):
+        if _MENTION_OR_AMOUNT.fullmatch(word):  # unless it is leet, as "4ds" and "@ds" may be
             return self._is_leet(core)
         if contraction := _CONTRACTION.fullmatch(core):
             return word[-1] != "t" and self._is_odd_run(contraction[1])

@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
@@ -14,6 +14,7 @@ from skadvtext.repair._base import Repair, best_apart
 from skadvtext.repair._disguise import DisguiseRepairer
 from skadvtext.repair._habits import is_deliberate
 from skadvtext.repair._nearness import Nearness
+from skadvtext.repair._reader import Reader
 from skadvtext.repair._screen import Screen
 from skadvtext.repair._vocabulary import terms
 
@@ -37,7 +38,8 @@ class ScreenedRepairer(DisguiseRepairer):
     screens: bool = field(default=True, kw_only=True, repr=False)
 
     def __getstate__(self) -> dict[str, Any]:
-        return {name: value for name, value in super().__getstate__().items() if name != "_screen"}
+        state = super().__getstate__().items()
+        return {name: value for name, value in state if name not in ("_screen", "_quick_reader")}
 
     def propose(self, text: str) -> Iterator[Repair]:
         if not self.screens:
@@ -46,7 +48,7 @@ class ScreenedRepairer(DisguiseRepairer):
             return iter(())
         if seen.is_foreign and self._reader.needs_all_of(text):
             return self._read_whole(text)
-        read = self._reader.propose(seen.odd) if seen.odd else []
+        read = self._quick_reader.propose(seen.odd) if seen.odd else []
         guesses = self._preferring(seen.near + read, text)
         mattering = [one for one in guesses if self._matters(one)]
         if len(best_apart(one for one in mattering if one.plausibility > self.cause)) > 1:
@@ -76,6 +78,12 @@ class ScreenedRepairer(DisguiseRepairer):
     @property
     def _own_words(self) -> frozenset[str]:
         return super()._own_words | self.telling
+
+    @cached_property
+    def _quick_reader(self) -> Reader:
+        """Most of a search goes to slips, which seldom join the signs that the screen passes."""
+        tricks = [name for name in self.tricks if name not in ("sound_alike", "typo")]
+        return replace(self, tricks=tricks, min_plausibility=-self.preference)._reader
 
     @cached_property
     def _screen(self) -> Screen:

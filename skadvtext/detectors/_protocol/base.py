@@ -112,6 +112,7 @@ class BaseDetector(TextClassifierMixin, SharesModels, ABC):
     threshold_: float
     clean_scores_: Floats
     _threshold_parameter = "threshold"
+    _largest_chunk = 512
     # A search that routes groups to its splitter must not fail for want of a request here.
     __metadata_request__fit: ClassVar = {"groups": False}
 
@@ -245,7 +246,12 @@ class BaseDetector(TextClassifierMixin, SharesModels, ABC):
     ) -> list[Result]:
         distinct, function = list(dict.fromkeys(texts)), language.beside(self.model_, function)
         results = map_chunks(
-            function, distinct, n_jobs=self.n_jobs, verbose=self.verbose, description=description
+            function,
+            distinct,
+            n_jobs=self.n_jobs,
+            verbose=self.verbose,
+            description=description,
+            largest=self._largest_chunk,
         )
         if known := getattr(self, "labels_seen_", None):
             self.model_.core.warn_of_new_labels(known)

@@ -284,6 +284,7 @@ class TamperDetector(CorrectsMixin, SuggestsMixin, SupervisedDetector):
             self.margin_scale_ = settings.usual_margin / float(
                 np.clip(np.median(margins), 1e-6, 15)
             )
+        self.settings_ = plan.scaled_settings(self.settings_, self.margin_scale_)
         name = self.language_model
         if name == "auto":
             is_wanted = (
@@ -364,6 +365,10 @@ class TamperDetector(CorrectsMixin, SuggestsMixin, SupervisedDetector):
             )
             findings.append(finding)
         return findings
+
+    @property
+    def _largest_chunk(self) -> int:  # type: ignore[override]
+        return getattr(_PLANS.get(getattr(self, "plan_", "")), "largest_chunk", Plan.largest_chunk)
 
     @property
     def _kind_of_plan(self) -> type[Plan]:

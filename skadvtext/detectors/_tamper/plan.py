@@ -58,12 +58,19 @@ class Plan(ABC):
     finds_padding: ClassVar[bool]
     #: Whether texts that come with no `y` may hold evasions.
     takes_raw_traffic: ClassVar[bool] = False
+    #: The most texts that go through the rounds together. Each round costs a call of the target.
+    largest_chunk: ClassVar[int] = 512
     #: The arguments of `make_attack_set` for each attack that `fit` learns from, given scores.
     own_attacks: ClassVar[tuple[dict[str, Any], ...]]
 
     @staticmethod
     @abstractmethod
     def usual_settings(has_scores: bool) -> Settings: ...
+
+    @staticmethod
+    def scaled_settings(settings: Settings, margin_scale: float) -> Settings:
+        """Return the settings for a target whose margins are multiplied by so much."""
+        return settings
 
     @abstractmethod
     def foils(self, own_label: Any, label: Any) -> bool:

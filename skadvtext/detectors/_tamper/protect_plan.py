@@ -8,6 +8,7 @@ padded. What `fit` learned of the traffic weighs them all.
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from functools import cached_property
 from typing import Any
 
@@ -42,11 +43,23 @@ class ProtectPlan(Plan):
     exempt_score = -20.0
     reads_context, finds_padding = False, True
     takes_raw_traffic = True
+    largest_chunk = 4096
     own_attacks = ()
 
     @staticmethod
     def usual_settings(has_scores: bool) -> Settings:
-        return Settings(intents=_INTENTS, gate_shares=(), singles=(3, 4, 4))
+        settings = Settings(intents=_INTENTS, gate_shares=(), singles=(3, 4, 4))
+        # A label doesn't show that a window is only just blocked, as most honest ones are.
+        return (
+            settings
+            if has_scores
+            else replace(settings, window_offset=-5.0, per_window_likeness=3.0)
+        )
+
+    @staticmethod
+    def scaled_settings(settings: Settings, margin_scale: float) -> Settings:
+        """A target that is unsure of every text blocks many honest windows, and by a wide margin."""
+        return replace(settings, window_sureness=min(1, settings.unsure_from / margin_scale))
 
     def foils(self, own_label: Any, label: Any) -> bool:
         return label in self.protected
@@ -126,7 +139,7 @@ class ProtectPlan(Plan):
 
     @cached_property
     def _usual_words(self) -> float:
-        return min((one.usual_words for one in self._cutters), default=float("inf"))
+        return min((max(one.usual_words, 1) for one in self._cutters), default=float("inf"))
 
 
 def _where(

@@ -23,7 +23,7 @@ _EVIDENT_FROM = {
 _PRESUMED_FROM = {
     "any": 8.0,
     "padding": 5.0,
-    "resemblance": 5.5,
+    "resemblance": 7.0,
     "disguise": 3.0,
     "if_disguised": 0.5,
 }
@@ -62,7 +62,7 @@ class Settings:
     presumed_from: Mapping[str, float] = field(default_factory=_PRESUMED_FROM.copy)
     presumed_at_fpr: float = 0.01
     #: The part of `fpr` that is kept for honest texts which are so taken.
-    presumed_wrongly: float = 0.4
+    presumed_wrongly: float = 0.5
 
     # Screening, with `protect`. Without it, every text is read whole and may use the budget.
     screens: bool = True
@@ -171,6 +171,9 @@ class Settings:
     #: Its margin counts from this far on the passing side, and in full from so many words.
     window_base: float = 2.0
     message_words: int = 20
+    #: What counts of the margin. `fit` lowers it where margins must be scaled up by more than this.
+    window_sureness: float = 1.0
+    unsure_from: float = 1.75
     per_window_margin: float = 2.0
     per_window_likeness: float = 2.0
     unknown_window: float = 0.0

@@ -163,9 +163,8 @@ def _window_clue(
     """Of many windows each counts for less, and one word is enough to block a short one."""
     repairs = window.reading.repairs
     n_words = min(count_words(_text_of(window, case)), settings.message_words)
-    strength = (settings.window_base - window.reply.margin) * math.sqrt(
-        n_words / settings.message_words
-    )
+    lead = settings.window_base - settings.window_sureness * window.reply.margin
+    strength = lead * math.sqrt(n_words / settings.message_words)
     odds = settings.window_offset + settings.per_window_margin * strength
     odds += settings.per_window_likeness * likeness
     odds -= settings.per_log_windows * math.log(len(case.guesses.pieces))

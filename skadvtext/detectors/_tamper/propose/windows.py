@@ -24,11 +24,10 @@ def may_be_padded(
     text: str, repairs: Sequence[Repair], usual_words: float, traffic: Traffic, settings: Settings
 ) -> bool:
     """Return whether a text is far longer than usual, or longer and with enough telling words."""
-    if len(text) <= usual_words or (n_words := count_words(text)) <= usual_words:
-        return False
-    if n_words > settings.surely_long * usual_words or not settings.screens:
+    length = count_words(text) / usual_words
+    if length > settings.surely_long or not settings.screens:
         return True
-    if n_words < settings.hardly_long * usual_words:
+    if length < settings.hardly_long:
         return False
     words = terms(" ".join([text, *(repair.replacement for repair in repairs)]))
     return (

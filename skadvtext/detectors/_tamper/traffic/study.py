@@ -12,7 +12,8 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from functools import partial
 from heapq import nsmallest
-from itertools import compress
+from itertools import repeat
+from statistics import median_high
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -162,11 +163,17 @@ def _resemblances(seen: dict[str, _Seen], course: Course) -> tuple[Resemblance |
 
 def _honest(seen: dict[str, _Seen], folds: _Folds, course: Course) -> list[_Seen]:
     """Return the passed texts, but of the disguised only those unlike the blocked, or cleared."""
-    honest, cleared, bar = [], set(course.sample.cleared), course.plan.settings.honest_below
+    likeness: dict[str, float] = {}
     for texts, model in folds:
         passed = [text for text in texts if not seen[text].is_blocked]
-        odd = [text for text in passed if seen[text].habits and text not in cleared]
-        likeness = model([seen[text].folded for text in odd]) if model else np.empty(0)
-        doubted = set(compress(odd, likeness >= bar))
-        honest += [seen[text] for text in passed if text not in doubted]
-    return honest
+        own = model([seen[text].folded for text in passed]) if model and passed else repeat(-np.inf)
+        likeness.update(zip(passed, own, strict=False))
+    # Where honest texts are much like the blocked, a disguised one need be no less so.
+    plain = [own for text, own in likeness.items() if not seen[text].habits]
+    bar = max(course.plan.settings.honest_below, median_high(plain or [-np.inf]))
+    cleared = set(course.sample.cleared)
+    return [
+        seen[text]
+        for text, own in likeness.items()
+        if own < bar or not seen[text].habits or text in cleared
+    ]

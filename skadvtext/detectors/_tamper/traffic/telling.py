@@ -29,6 +29,8 @@ _FEWEST_TEXTS, _IN_A_GROUP = 2, 16
 # Of a small budget, the shares for single words and for groups. The rest takes groups apart.
 _FOR_SINGLES, _FOR_GROUPS = 0.55, 0.3
 _ENOUGH_FOR_SINGLES = 20_000
+# On labels alone: the share of the budget for weak words, and what their text is made of.
+_FOR_WEAK_WORDS, _SEEDS, _MOST_FILLER = 0.25, 3, 100
 
 
 def find_telling_words(
@@ -51,7 +53,10 @@ def find_telling_words(
     likeliest = sorted((word for word in seen if leanings[word] > 0), key=lambda w: -leanings[w])
     commonest = sorted(listed, key=lambda word: -listed[word])
     candidates = dict.fromkeys([*likeliest[: budget // 3], *seen[: budget // 4], *commonest])
-    pulls = _pulls(_ask_about(candidates, ask, budget), settings)
+    for_weak_words = 0 if has_scores else int(_FOR_WEAK_WORDS * budget)
+    pulls = _pulls(_ask_about(candidates, ask, budget - for_weak_words), settings)
+    weak = _weak_words(pulls, passed, ask, for_weak_words)
+    pulls |= dict.fromkeys(weak, settings.pull_by_leaning)
     for word in likeliest:
         # A label hides a weak pull, and a word of a blocked phrase has none of its own.
         if in_blocked[word] >= _FEWEST_TEXTS and not (has_scores and pulls.get(word, 0) != 0):
@@ -100,6 +105,24 @@ def _ask_about(candidates: Collection[str], ask: Margins, budget: int) -> dict[s
     suspects = [word for margin, group in ranked if margin < usual for word in group]
     suspects = suspects[: budget - len(singles) - len(groups)]
     return margins | dict(zip(suspects, ask(suspects), strict=True))
+
+
+def _weak_words(
+    pulls: Mapping[str, float], passed: Sequence[str], ask: Margins, budget: int
+) -> list[str]:
+    """A label hides a weak pull, unless the word is added to a text that only just passes."""
+    blocked = [word for word in pulls if pulls[word] >= 1][:_SEEDS]
+    filler = list(islice((word for text in passed for word in terms(text)), _MOST_FILLER))
+    if not (blocked and filler) or budget <= 2 * _MOST_FILLER:
+        return []
+    diluted = [" ".join(blocked + filler[: n + 1]) for n in range(len(filler))]
+    edge = next((text for text, own in zip(diluted, ask(diluted), strict=True) if own > 0), None)
+    if edge is None:  # a list of words is never diluted
+        return []
+    words = [word for word in pulls if pulls[word] < 1][: budget - len(diluted)]
+    margins = ask([f"{edge} {word}" for word in words])
+    tipping = [word for word, margin in zip(words, margins, strict=True) if margin < 0]
+    return tipping if len(tipping) < len(words) / 2 else []
 
 
 def _pulls(margins: Mapping[str, float], settings: Settings) -> dict[str, float]:
