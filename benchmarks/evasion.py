@@ -1,5 +1,6 @@
 """How many of people's evasions the guard catches, beside three baselines, and at what cost."""
 
+import gc
 import time
 from functools import cache
 from importlib.resources import files
@@ -7,7 +8,7 @@ from importlib.resources import files
 import numpy as np
 from anyascii import anyascii
 from field_protocol import OPTIONS, disguised_spam, field_target, offensive_sets, passed, spam_sets
-from harness import percent, queries_per_text, run_tables
+from harness import in_new_process, percent, queries_per_text, run_tables
 from symspellpy import SymSpell, Verbosity
 from targets import load_target
 
@@ -90,10 +91,11 @@ def blocked(arguments):
     yield {"Blocked spam": len(texts), "Flagged": int(counts[0]), "Released": int(counts[1])}
 
 
-def cost(arguments):
+def measure_cost(arguments):
     target = field_target(arguments.data, "offensive")
     clean, _, honest = offensive_sets(arguments, target)
     guard, texts = TamperDetector(target, **GUARD).fit(clean), honest["everyday text"]
+    gc.collect()  # what fit left behind is no cost of these texts
     start = time.process_time()
     _, queries = queries_per_text(guard.model_, guard.predict, texts)
     seconds, bare = time.process_time() - start, []
@@ -101,10 +103,13 @@ def cost(arguments):
         start = time.process_time()
         target.predict(texts)
         bare.append(time.process_time() - start)
-    yield {
-        "Queries per text": round(queries, 1),
-        "Times the target's time": round(seconds / min(bare)),
-    }
+    return queries, seconds / min(bare)
+
+
+def cost(arguments):
+    """Each run is in a new process, so that the guard has seen none of the texts."""
+    queries, times = np.median([in_new_process(measure_cost, arguments) for _ in range(5)], axis=0)
+    yield {"Queries per text": round(queries, 2), "Times the target's time": round(times, 1)}
 
 
 if __name__ == "__main__":

@@ -19,6 +19,7 @@ from rich.text import Text
 ADVICE = "To go on: "
 # Control codes could rewrite the screen, and direction marks could reorder what is shown.
 _UNSAFE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
+_BAR_WIDTH = 25
 _HEADINGS = {
     "auroc": "AUROC",
     "f1": "F1",
@@ -90,6 +91,20 @@ def show_audit(results: Any) -> None:
     for attack, row in results.iterrows():
         table.add_row(attack, *(format(row[name], style) for name, (_, style) in shown.items()))
     show(table)
+
+
+def show_defences(defences: Any) -> None:
+    """Print a comparison of defences as a chart, and its verdict."""
+    from skadvtext.evaluation import DEFENCES
+
+    table = Table("Defence", box=box.SIMPLE_HEAD)
+    for heading, side in (("Stopped", "right"), ("", "left"), ("False alarms", "right")):
+        table.add_column(heading, justify=side)  # type: ignore[arg-type]
+    for name, stopped, false_alarms in defences.frame().itertuples():
+        bar = "#" * round(_BAR_WIDTH * stopped)
+        table.add_row(DEFENCES[name], f"{stopped:.1%}", bar, f"{false_alarms:.2%}")
+    show(table)
+    print(defences.verdict())
 
 
 def marked(text: str, spans: Iterable[tuple[int, int]]) -> Text:

@@ -62,7 +62,7 @@ def guard_a_spam_filter() -> Any:
     texts, labels = bundled("messages")
     spam_filter = make_pipeline(TfidfVectorizer(), LogisticRegression(C=10)).fit(texts, labels)
     guard = TamperDetector(spam_filter, protect="spam").fit(texts)
-    show("1. People disguise spam. The guard was fitted on plain messages alone.\n")
+    show("1. People disguise spam. The guard was fitted on messages with no labels.\n")
     messages = [*_DISGUISED, *_HONEST]
     for finding in guard.examine(messages):
         _show_finding(finding, str)
@@ -95,6 +95,7 @@ def _show_finding(finding: Any, name: Any) -> None:
     show("  text    ", marked(finding.text, [(one.start, one.end) for one in finding.repairs]))
     if finding.flagged:
         show(f"  read as  {finding.repaired_text}")
-        show(f"  flagged  {name(finding.label)}, restored to {name(finding.corrected_label)}\n")
+        labels = f"{name(finding.label)}, restored to {name(finding.corrected_label)}"
+        show(f"  flagged  {labels}" + f" ({finding.reason})" * bool(finding.reason) + "\n")
     else:
         show(f"  passed   {name(finding.label)}\n")

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
@@ -31,13 +31,25 @@ def fit(
     max_queries: Annotated[
         int | None, typer.Option(help="The most queries for one text (tamper and checkhard).")
     ] = None,
+    max_word_queries: Annotated[
+        int | None, typer.Option(help="With --protect, the most queries about single words.")
+    ] = None,
+    missed: Annotated[
+        list[str] | None,
+        typer.Option(help="A file of texts that should have been stopped. May be repeated."),
+    ] = None,
+    cleared: Annotated[
+        list[str] | None,
+        typer.Option(help="A file of texts that were flagged wrongly. May be repeated."),
+    ] = None,
     jobs: options.Jobs = None,
     seed: options.Seed = 0,
     quiet: options.Quiet = False,
 ) -> None:
     """Fit a detector, and save it.
 
-    FILE holds clean texts, texts with an 'adversarial' column of 1 and 0, or an attack log.
+    With --protect, FILE is traffic as it came, spam and all. Otherwise it holds clean texts, texts
+    with an 'adversarial' column of 1 and 0, or an attack log.
 
     \b
     Example:
@@ -46,9 +58,16 @@ def fit(
     from skadvtext import AttackSet, save
     from skadvtext.io import read_training_data
 
-    _check_output([file, target.model], output)
+    _check_output([file, target.model, *(missed or ()), *(cleared or ())], output)
+    if (missed or cleared) and not protect:
+        raise ValueError("--missed and --cleared need --protect, the label that is to be stopped.")
     notices = Notices()
     data = read_training_data(reading.file(file, labels.label_column, notices=notices))
+    judged = {
+        name: [text for path in paths for text in reading.texts_beside(path, notices)]
+        for name, paths in (("missed", missed), ("cleared", cleared))
+        if paths
+    }
     model = target.load()
     detector = options.make_detector(
         method,
@@ -58,6 +77,7 @@ def fit(
         language=options.split(language),
         vocabulary=options.words_in(vocabulary),
         max_queries=max_queries,
+        max_word_queries=max_word_queries,
         n_jobs=jobs,
         random_state=seed,
         verbose=options.shows_progress(quiet),
@@ -67,12 +87,26 @@ def fit(
         attacks = labels.against(data, model)
         data = attacks.X.tolist(), attacks.y.tolist()
     texts, y = data
-    save(detector.fit(texts, y).set_params(verbose=False, n_jobs=None), output)
-    n_attacked = sum(y or ())
+    save(detector.fit(texts, y, **judged).set_params(verbose=False, n_jobs=None), output)
     say(
         f"Wrote {output}: {type(detector).__name__} with threshold {detector.threshold_:.3g}, "
-        f"from {len(texts) - n_attacked} clean and {n_attacked} attacked texts."
+        f"from {_source(detector, len(texts), y)}."
     )
+    if missed:
+        names = detector.traffic_.names
+        say(
+            f"The missed texts taught these names: {', '.join(names)}."
+            if names
+            else "The missed texts have no name to teach, so only their like will be flagged."
+        )
+
+
+def _source(detector: Any, n_texts: int, y: list[int] | None) -> str:
+    if not getattr(detector, "is_raw_", False):
+        return f"{n_texts - sum(y or ())} clean and {sum(y or ())} attacked texts"
+    n_passed = len(detector.clean_scores_) or n_texts
+    n_flagged = (detector.clean_scores_ > detector.threshold_).sum()
+    return f"{n_texts} texts. The target passes {n_passed} of them, and {n_flagged} of those are suspect"
 
 
 def recalibrate(
@@ -81,12 +115,12 @@ def recalibrate(
     target: Target,
     reading: Reading,
     file: Annotated[
-        str | None, typer.Argument(metavar="[FILE]", help="Recent clean texts, as for 'fit'.")
+        str | None, typer.Argument(metavar="[FILE]", help="Recent texts, as for 'fit'.")
     ] = None,
     fpr: _Fpr = None,
     quiet: options.Quiet = False,
 ) -> None:
-    """Move a detector's threshold to new clean traffic or a new --fpr, without learning again.
+    """Move a detector's threshold to new traffic or a new --fpr, without learning again.
 
     \b
     Example:
@@ -111,9 +145,10 @@ def recalibrate(
     estimator.set_params(verbose=options.shows_progress(quiet)).recalibrate(clean, fpr=fpr)
     save(estimator.set_params(verbose=False), output)
     scores = estimator.clean_scores_
+    kind = "passed" if getattr(estimator, "is_raw_", False) else "clean"
     say(
         f"Wrote {output}: threshold {estimator.threshold_:.3g} for fpr={estimator.fpr}. The old "
-        f"one, {before:.3g}, flags {(scores > before).mean():.1%} of {len(scores)} clean texts."
+        f"one, {before:.3g}, flags {(scores > before).mean():.1%} of {len(scores)} {kind} texts."
     )
 
 

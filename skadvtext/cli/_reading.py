@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -55,6 +56,18 @@ class Reading:
         announce = notices.hold if notices else say
         return TextFile(path, self.text_column, self.encoding, layout, pairs, announce)
 
+    def texts_beside(self, path: str, notices: Notices) -> list[str]:
+        """Read a second file, which may be a plain list beside a table, or a part of that table."""
+        from skadvtext.io import read_labelled
+
+        is_list = path.lower().removesuffix(".gz").endswith(".txt")
+        reading = (
+            Reading(encoding=self.encoding)
+            if is_list
+            else replace(self, file_format=None, sheet=None)
+        )
+        return read_labelled(reading.file(path, notices=notices), None)[0]
+
 
 @dataclass(frozen=True)
 class Labels:
@@ -67,10 +80,15 @@ class Labels:
     ] = None
 
     def for_model(
-        self, texts: list[str], labels: list[Any] | None, lines: list[int], model: Model
+        self,
+        texts: list[str],
+        labels: list[Any] | None,
+        lines: list[int],
+        model: Model,
+        expected: Sequence[Any] = (),
     ) -> list[Any] | None:
-        """Return a file's labels as the model knows them."""
-        return labels and self._matched(labels, lines, texts, model)
+        """Return a file's labels as the model knows them. It may not have given the `expected`."""
+        return labels and self._matched(labels, lines, texts, model, expected)
 
     def against(self, attacks: AttackSet, model: Model) -> AttackSet:
         import numpy as np
@@ -81,13 +99,18 @@ class Labels:
         return attacks.against(model)
 
     def _matched(
-        self, labels: list[Any], lines: list[int], texts: list[str], model: Model
+        self,
+        labels: list[Any],
+        lines: list[int],
+        texts: list[str],
+        model: Model,
+        expected: Sequence[Any] = (),
     ) -> list[Any]:
         from skadvtext.models import known_classes, match_labels
 
         mapping = self._mapping()
         mapped = [mapping.get(str(label).casefold(), label) for label in labels]
-        seen = model.labels(texts) if model.classes_ is None else []
+        seen = [*model.labels(texts), *expected] if model.classes_ is None else []
         matches: dict[Any, Any] = {}
         for label in dict.fromkeys(mapped):
             try:

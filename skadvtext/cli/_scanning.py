@@ -33,7 +33,8 @@ def scan(
     """Score every text of a file, and say which look tampered with.
 
     The output has the input's columns, then score, adversarial, label and, where the method has
-    them, corrected_label, suspect_words, repaired_text and truncated. The monitor adds probing.
+    them, corrected_label, suspect_words, repaired_text, truncated and reason. The monitor adds
+    probing.
 
     \b
     Example:

@@ -14,7 +14,7 @@ from skadvtext.evaluation._pages import escape, fill, highlight, save_page, whol
 class Report:
     """A summary, then the texts with the flagged ones first and their suspect words marked.
 
-    Where the detector repairs, the repaired text stands below the original.
+    Where the detector can say so, a flag has its reason, and the repaired text stands below.
 
     It shows itself in a notebook. The page has no script and loads nothing.
 
@@ -96,9 +96,10 @@ class Report:
         if _is_relabelled(finding):
             label = f"<del>{label}</del> &rarr; <ins>{self._name(finding.corrected_label)}</ins>"
         kind, verdict = ("flagged", "Flagged") if finding.flagged else ("passed", "Passed")
+        reason = f'<span class="reason">{escape(finding.reason)}</span>' if finding.reason else ""
         return (
             f'<tr class="{kind}"><td class="number">{number}</td>'
-            f'<td><span class="verdict">{verdict}</span></td>'
+            f'<td><span class="verdict">{verdict}</span>{reason}</td>'
             f'<td class="text" dir="auto">{_text_cell(finding)}</td>'
             f'<td class="label">{label}</td><td class="number">{finding.score:.2f}</td></tr>'
         )

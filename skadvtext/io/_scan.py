@@ -60,7 +60,7 @@ def scan_file(
         total, digest = _count_and_digest(texts)
         check_rows(output, (list(cells.values()) for _, cells, _ in texts.rows()))
         estimator, identity = load()
-        added = _result_columns(estimator) + ["probing"] * bool(monitor or sender)
+        added = _result_columns(estimator, probing=bool(monitor or sender))
         journal = stack.enter_context(_open_journal(path, _fingerprint(digest, identity), resume))
         with tqdm(total=total, desc="Scanning", unit="text", disable=not verbose) as progress:
             _fill_journal(estimator, texts, journal, progress)
@@ -178,15 +178,21 @@ def _results(finding: Finding) -> dict[str, Any]:
         "suspect_words": [suspect.word for suspect in finding.suspects],
         "repaired_text": finding.repaired_text,
         "truncated": int(finding.truncated),
+        "reason": finding.reason,
     }
 
 
-def _result_columns(estimator: Any) -> list[str]:
+def _result_columns(estimator: Any, *, probing: bool) -> list[str]:
+    """A new column goes last, since some readers count them."""
     detector, _ = detector_and_threshold(estimator)
     added = ["score", "adversarial", "label"]
     added += ["corrected_label"] * isinstance(detector, CorrectsMixin)
     added += ["suspect_words"] * isinstance(detector, SuggestsMixin)
     # The scans of a format-1 detector keep the columns that their readers expect.
-    if getattr(detector, "repairs_text", False) and getattr(detector, "plan_", "") != "fixed":
-        added += ["repaired_text", "truncated"]
-    return added
+    repairs = getattr(detector, "repairs_text", False) and getattr(detector, "plan_", "") != "fixed"
+    return (
+        added
+        + ["repaired_text", "truncated"] * repairs
+        + ["probing"] * probing
+        + ["reason"] * repairs
+    )

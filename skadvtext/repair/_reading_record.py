@@ -71,7 +71,13 @@ def _probes(codes: tuple[str, ...]) -> list[str]:
 
 
 def _read(text: str, readers: list[DisguiseRepairer]) -> list[list[Any]]:
-    return [list(repair) for reader in readers for repair in best_apart(reader.propose(text))]
+    """A screen would hide most changes in the reader behind it, so that is asked too."""
+    return [
+        list(repair)
+        for reader in readers
+        for propose in dict.fromkeys([DisguiseRepairer.propose, type(reader).propose])
+        for repair in best_apart(propose(reader, text))
+    ]
 
 
 def _is_same(then: list[list[Any]], now: list[list[Any]]) -> bool:

@@ -57,8 +57,9 @@ class Finding:
     truncated : bool
         Whether the target left part of the text unread.
     reason : str or None
-        Why it is flagged: "disguise", "padding" or "synonym". None where it is not, or where the
-        method can't say.
+        Why it is flagged: "disguise", "padding", "synonym", or "resemblance" for a text that is
+        like blocked traffic though no reading of it is blocked. None where it is not flagged, or
+        where the method can't say.
     """
 
     text: str

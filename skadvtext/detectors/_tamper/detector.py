@@ -59,8 +59,10 @@ class TamperDetector(CorrectsMixin, SuggestsMixin, SupervisedDetector):
     about the plausible guesses, and weighs each answer by that plausibility. It works from scores
     or from labels alone. The scores of `suggest` are shares of the evidence, and add up to 1.
 
-    `fit` needs clean text alone. Without `protect`, and given scores, it first attacks some of that
-    text with PWWS and DeepWordBug, to learn from.
+    With `protect`, `fit` takes raw traffic, and needs no labels. It learns the words that the
+    target dislikes, what blocked texts look like, and how rare each disguise is among honest ones.
+    Without it, `fit` needs clean text and, given scores, first attacks some of that text with PWWS
+    and DeepWordBug, to learn from.
 
     Parameters
     ----------
@@ -68,20 +70,24 @@ class TamperDetector(CorrectsMixin, SuggestsMixin, SupervisedDetector):
     protect : label or list of labels, optional
         What attackers want to escape, such as "spam". A text that has such a label costs one
         query, and is never flagged or relabelled; only a move towards one is evidence; and padding
-        is looked for. `fpr` is then a share of the clean texts that the target lets pass.
+        is looked for. `fpr` is then a share of the honest texts that the target lets pass.
     language : str or list of str, default="en"
         Language codes. A word that is ordinary in any of them is ordinary.
     vocabulary : collection of str, optional
-        More words that are ordinary in this traffic. `fit` also learns them from its clean rows.
+        More words that are ordinary in this traffic. `fit` also learns them from honest texts.
     repairers : "auto" or list, default="auto"
         Where guesses come from. "auto" is disguises, WordNet synonyms, and with `protect` padding.
         ``["auto", mine]`` adds a :class:`~skadvtext.repair.Repairer` to those. A list without
         "auto" is used as it is, with a warning if that loses `language`, `vocabulary` or padding.
     max_queries : int, default=20
         The most texts asked about for one input, over all models. Most need far fewer.
+    max_word_queries : "auto" or int, default="auto"
+        With `protect`, the most queries that `fit` spends on finding the telling words. "auto" is
+        30,000 for a scikit-learn target, and 5,000 for any other.
     early_stop : bool, default=True
-        False spends the whole budget on every text that is not proven sooner. That finds more of
-        the synonym attacks that leave the target confident, at about four times the queries.
+        False spends the whole budget on every text that is not proven sooner, and skips the screen.
+        That finds more of the synonym attacks that leave the target confident, at many times the
+        cost.
     support_models : list of models, default=()
         Other classifiers of the same task. Each takes one query, for its label of the text.
     language_model : "auto", str or None, default="auto"
@@ -105,8 +111,12 @@ class TamperDetector(CorrectsMixin, SuggestsMixin, SupervisedDetector):
         warns if those strings come out otherwise.
     protected_ : list
         The labels in `protect`, as the target spells them.
+    traffic_ : dataclass
+        With `protect`, what it learned: ``telling`` maps each telling word to its pull, and
+        ``names`` holds those that missed texts taught. Its other fields may change.
     gates_ : list of dict
-        The stopping rule: before each later stage, weights for the signals so far and a cut-off.
+        The stopping rule without `protect`: before each later stage, weights for the signals so far
+        and a cut-off.
     signals_ : list of str
         The names of the signals; see `explain`.
     weights_, signal_means_ : ndarray
@@ -181,7 +191,7 @@ class TamperDetector(CorrectsMixin, SuggestsMixin, SupervisedDetector):
             warnings.warn(
                 f"Disguises are now read otherwise than when this detector's threshold was set: "
                 f"{change}. It still works, but its false-positive rate may have moved. Run "
-                "recalibrate on recent clean texts and save it again, or fit again.",
+                "recalibrate on recent texts and save it again, or fit again.",
                 ReadingChangedWarning,
                 stacklevel=2,
             )
@@ -241,8 +251,10 @@ class TamperDetector(CorrectsMixin, SuggestsMixin, SupervisedDetector):
             ``baseline``; ``low_confidence``, a small margin; ``fragility``, the label yields when
             words are masked; ``repair_flips``, a plausible repair changes the label;
             ``repair_weakens``, one lowers the margin; and, with support models,
-            ``support_disagrees``. With `protect`, ``repair_blocks`` replaces the four signals: a
-            plausible repair moves the text far, and into a protected label.
+            ``support_disagrees``. With `protect`, the four signals are instead
+            ``repair_blocks``, a plausible repair moves the text towards a protected label;
+            ``padding``, a window of it is blocked; ``resemblance``, it is like blocked traffic; and
+            ``disguise``, it has one that is rare here. Each is what it adds to those before it.
         """
         fitted, texts = self._fitted_and_texts(X)
         signals = fitted._signal_rows(texts, "Explaining")

@@ -23,7 +23,7 @@ _EVIDENT_FROM = {
 _PRESUMED_FROM = {
     "any": 8.0,
     "padding": 5.0,
-    "resemblance": 7.0,
+    "resemblance": 5.0,
     "disguise": 3.0,
     "if_disguised": 0.5,
 }
@@ -60,6 +60,8 @@ class Settings:
     honest_below: float = -2.0
     #: The evidence from which a text of raw traffic is taken for an evasion, at this `fpr` or more.
     presumed_from: Mapping[str, float] = field(default_factory=_PRESUMED_FROM.copy)
+    #: They rise by so much of the median passed text's evidence.
+    per_usual_evidence: float = 0.5
     presumed_at_fpr: float = 0.01
     #: The part of `fpr` that is kept for honest texts which are so taken.
     presumed_wrongly: float = 0.5
@@ -147,7 +149,7 @@ class Settings:
     # Weighing against the traffic, with `protect`: resemblance.
     #: With so many blocked texts to learn from, half of it is the model's and half the unknown one.
     doubt_of_resemblance: float = 10.0
-    unknown_resemblance: float = -4.0
+    unknown_resemblance: float = -5.5
     resemblance_offset: float = -1.5
     per_margin: float = 0.4
     #: From here a flag's reason is resemblance, though the text is disguised too.

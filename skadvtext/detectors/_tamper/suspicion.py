@@ -41,9 +41,10 @@ class Suspicion(NamedTuple):
         return self.case.is_blocked
 
     def signals(self) -> dict[str, float]:
-        so_far, added = self.settings.floors["repair_blocks"], {}
+        floor = so_far = self.settings.floors["repair_blocks"]
+        added = {}
         for name, odds in zip(SIGNALS, self.odds, strict=True):
-            added[name] = 0.0 if odds == -math.inf else log_sum([odds], so_far) - so_far
+            added[name] = log_sum([odds], so_far) - so_far if odds > floor else 0.0
             so_far += added[name]
         return added
 

@@ -33,7 +33,9 @@ def evident(
 ) -> tuple[Repair, ...]:
     """Return the best repairs that are too plausible, for their kind, to be of honest writing."""
     bars = settings.evident_from
-    best = (options[0] for options in choices)
+    best = [options[0] for options in choices]
+    if len(best) == 1 and len(best[0].replacement) == 1 and best[0].replacement.isascii():
+        return ()  # one decorated letter hides nothing
     return tuple(
         one for one in best if one.plausibility > bars.get(disguise_of(one, text), math.inf)
     )

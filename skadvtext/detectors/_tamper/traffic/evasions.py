@@ -23,7 +23,10 @@ def presumption(signals: Floats, settings: Settings) -> Floats:
     if_disguised = np.minimum(
         undisguised - bars["if_disguised"], undisguised + disguise - bars["disguise"]
     )
-    return np.max(
+    # Where honest texts are much like the blocked, it takes more to stand out.
+    passed = undisguised[~np.isnan(undisguised)]
+    usual = settings.per_usual_evidence * float(np.median(passed)) if len(passed) else 0.0
+    return -usual + np.max(
         [
             undisguised + disguise - bars["any"],
             padding - bars["padding"],
