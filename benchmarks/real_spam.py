@@ -10,6 +10,7 @@ from anyascii import anyascii
 from data import corpus, wild
 from field_protocol import OPTIONS, field_target, passed
 from harness import in_new_process, peak_megabytes, percent, run_tables
+from sklearn.feature_extraction.text import CountVectorizer
 from wild_protocol import settings, trained
 
 from skadvtext import TamperDetector, TextRepairer, make_attack_set
@@ -17,7 +18,7 @@ from skadvtext.attacks import Disguise
 from skadvtext.evaluation import compare_defences
 from skadvtext.models import HardLabelAdapter
 
-_WORDS_LISTED = 100
+_WORDS_LISTED, _FAR_MORE_OFTEN = 50, 15
 
 
 def stopped_at(scores, labels, false_alarms):
@@ -63,19 +64,27 @@ def with_scores(arguments):
             yield {"Filter": "The same, undisguised", "Alone": percent(target.predict(bad).mean())}
 
 
-def word_list(target):
-    """Return a filter that blocks any of the words that another weighs most."""
-    vectorizer, weights = target[0], target[-1].coef_[0]
-    terms = vectorizer.get_feature_names_out()[np.argsort(-weights)]
-    listed = set([term for term in terms if len(term) > 1][:_WORDS_LISTED])
-    split = vectorizer.build_analyzer()
+def word_list(setting):
+    """Return a filter that blocks the commonest of the words that honest texts hardly have."""
+    counter, labels = CountVectorizer(binary=True, **setting.vectorizer or {}), setting.train.label
+    counts = counter.fit_transform(setting.train.text)
+    good, bad = (counts[labels.to_numpy() == label].sum(axis=0).A1 for label in (0, 1))
+    order = np.argsort(-bad * (bad >= _FAR_MORE_OFTEN * (good + 0.2)), kind="stable")
+    listed, split = (
+        set(counter.get_feature_names_out()[order[:_WORDS_LISTED]]),
+        counter.build_analyzer(),
+    )
     return lambda texts: [int(not listed.isdisjoint(split(text))) for text in texts]
 
 
+def labels_alone(setting):
+    return HardLabelAdapter(setting.target())
+
+
 def without_scores(arguments):
-    for kind, hide in (("Labels alone", HardLabelAdapter), ("A list of words", word_list)):
+    for kind, target in (("Labels alone", labels_alone), ("A list of words", word_list)):
         for setting in settings(arguments.data, arguments.validation):
-            frame = compared(hide(setting.target()), setting)
+            frame = compared(target(setting), setting)
             stopped = frame.stopped.map(percent)
             row = {"Target": kind, "Filter": setting.name, "Alone": stopped["alone"]}
             yield row | {

@@ -106,7 +106,7 @@ def _source(detector: Any, n_texts: int, y: list[int] | None) -> str:
         return f"{n_texts - sum(y or ())} clean and {sum(y or ())} attacked texts"
     n_passed = len(detector.clean_scores_) or n_texts
     n_flagged = (detector.clean_scores_ > detector.threshold_).sum()
-    return f"{n_texts} texts. The target passes {n_passed} of them, and {n_flagged} of those are suspect"
+    return f"{n_texts} texts. The target passes {n_passed}, of which {n_flagged} would be flagged"
 
 
 def recalibrate(

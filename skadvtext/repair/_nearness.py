@@ -10,9 +10,8 @@ import math
 import re
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Sequence
-from os.path import commonprefix
 
-from rapidfuzz.distance import OSA
+from rapidfuzz.distance import OSA, Prefix
 
 from skadvtext.repair._base import Repair
 from skadvtext.repair._skeleton import skeleton
@@ -131,7 +130,7 @@ class Nearness:
         return cost, meant, "sound_alike" if n_sounds else "repeats" if added > 0 else "typo"
 
     def _slip(self, meant: str, word: str) -> float:
-        at, vowels = len(commonprefix([meant, word])), self.reader.tricks.vowels
+        at, vowels = Prefix.similarity(meant, word), self.reader.tricks.vowels
         if len(meant) < len(word):
             return self.costs["added_letter"]
         if len(meant) > len(word):

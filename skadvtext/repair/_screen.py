@@ -126,7 +126,7 @@ class Screen:
         return (part for part in parts if self.known.get(part, bar - 1) < bar)
 
     def _joined(self, tokens: list[str], at: int) -> Iterator[tuple[int, Repair]]:
-        """Yield the telling words that a token makes with its neighbours, and their first tokens."""
+        """Yield each telling word that a token makes with its neighbours, by its first token."""
         for first, last in (
             (at - 2, at),
             (at - 1, at),

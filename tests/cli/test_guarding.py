@@ -107,3 +107,41 @@ def test_fit_scan_and_repair_on_russian_chat(run):
     assert found.adversarial[~is_spam].mean() <= 0.04
     repaired = pd.DataFrame(rows(run(f"repair {test} --language ru,en")[1]))
     assert (repaired.repaired_text != repaired.text)[is_spam].all()
+
+
+def test_missed_and_cleared_texts_come_back_as_files(run):
+    Path("missed.txt").write_text("Best evening ever with VEXOLA55\n")
+    pd.DataFrame({"id": [7], "message": ["cl41m the fr33 pr1ze"]}).to_csv("ok.csv", index=False)
+    Path("new.txt").write_text("cl41m the fr33 pr1ze\nlunch, then V E X O L A 5 5\na fr33 pr1ze\n")
+    status, _, err = run(f"{FIT} --text-column message --missed missed.txt --cleared ok.csv")
+    assert (status, "taught these names: vexola55" in err) == (0, True)
+    found = rows(run("scan new.txt -d guard.skadv -m filter.joblib --monitor --report r.html")[1])
+    assert [row["reason"] for row in found] == [None, "resemblance", "disguise"]
+    assert list(found[0])[-3:] == ["truncated", "probing", "reason"]
+    assert '<span class="reason">resemblance</span>' in Path("r.html").read_text()
+
+
+@pytest.mark.parametrize(
+    ("command", "message"),
+    [
+        ("fit messages.csv -m filter.joblib -o g.skadv --missed new.txt", "need --protect"),
+        (f"{FIT} --cleared nowhere.txt", "nowhere.txt"),
+        ("fit messages.csv -m filter.joblib -o new.txt --protect spam --missed new.txt", "replace"),
+        ("compare-defences messages.csv -m filter.joblib -d d.skadv", "--label-column"),
+        ("compare-defences texts.csv -m filter.joblib -d d.skadv -o chart.png", "HTML"),
+    ],
+)
+def test_a_mistake_with_feedback_or_defences_is_one_line(run, command, message):
+    status, _, err = run(command)
+    assert (status, len(err.splitlines()), message in err) == (1, 1, True)
+
+
+def test_compare_defences_prints_a_chart_and_a_verdict(run):
+    hidden = [text.replace("e", "3").replace("i", "1").replace("o", "0") for text in SPAM]
+    labels = ["ham"] * len(HAM) + ["SPAM"] * len(SPAM)
+    pd.DataFrame({"text": HAM + hidden, "label": labels}).to_csv("<b>.csv", index=False)
+    assert run(FIT)[0] == 0
+    status, out, _ = run("compare-defences <b>.csv -m filter.joblib -d guard.skadv")
+    assert (status, "####" in out, "The guard is better" in out) == (0, True, True)
+    page = Path("defences.html").read_text()
+    assert (page.count('class="bar '), "&lt;b&gt;.csv" in page) == (4, True)

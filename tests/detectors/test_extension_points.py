@@ -49,7 +49,13 @@ def test_auto_in_a_list_keeps_the_built_in_repairers(tmp_path):
     assert guard.repairers_[:-1] == TamperDetector(lexicon_model(), **options).fit(TEXTS).repairers_
     save(guard, tmp_path / "d.skadv")
     again = load(tmp_path / "d.skadv", model=lexicon_model(), repairers=[Backwards()])
-    assert again.predict(["doog though", "l0v3ly though", "gerat though"]).tolist() == [1, 1, 0]
+    findings = again.examine(["doog though", "l0v3ly though", "gerat though"])
+    assert [one.repaired_text for one in findings] == [
+        "good though",
+        "lovely though",
+        "gerat though",
+    ]
+    assert [one.corrected_label for one in findings] == [1, 1, 0]
 
 
 @pytest.mark.parametrize(

@@ -147,6 +147,7 @@ class TamperDetector(CorrectsMixin, SuggestsMixin, SupervisedDetector):
     repairers_: list[Repairer]
     settings_: Settings
     traffic_: Traffic
+    presumed_: Floats
 
     def __init__(
         self,

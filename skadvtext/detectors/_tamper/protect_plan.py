@@ -58,7 +58,7 @@ class ProtectPlan(Plan):
 
     @staticmethod
     def scaled_settings(settings: Settings, margin_scale: float) -> Settings:
-        """A target that is unsure of every text blocks many honest windows, and by a wide margin."""
+        """A target that is unsure of every text blocks many honest windows, and seems sure."""
         return replace(settings, window_sureness=min(1, settings.unsure_from / margin_scale))
 
     def foils(self, own_label: Any, label: Any) -> bool:

@@ -1,4 +1,4 @@
-"""Tell the evasions in raw traffic from its honest texts, so that they don't raise the threshold."""
+"""Tell the evasions in raw traffic from honest texts, so that they don't raise the threshold."""
 
 from __future__ import annotations
 

@@ -1,0 +1,286 @@
+"""What a guard learns from raw traffic, and from its moderators."""
+
+import pickle
+import zipfile
+
+import numpy as np
+import pytest
+from sklearn.base import clone
+
+from skadvtext import TamperDetector, load, make_attack_set, save
+from skadvtext.detectors._tamper.traffic.resemblance import count_n_grams, fit_resemblance
+from skadvtext.models import CallableModel, HardLabelAdapter
+from tests.toys import ODD_TEXTS, Spy, spam_filter
+from tests.traffic import PITCHES, SITES, bold, honest, week, word_list
+
+FILTER, HAM, SPAM = spam_filter()
+TARGETS = {"scores": FILTER, "labels alone": HardLabelAdapter(FILTER)}
+NEW = honest(300, seed=1)
+
+
+def guard_of(target=word_list, traffic=None, fpr=0.01, **judged):
+    return TamperDetector(target, protect="spam", fpr=fpr).fit(traffic or week(), **judged)
+
+
+@pytest.fixture(scope="module")
+def guard():
+    return guard_of()
+
+
+def verdicts(guard, texts):
+    return [(one.flagged, one.reason) for one in guard.examine(texts)]
+
+
+@pytest.mark.parametrize("target", TARGETS)
+def test_a_sender_cannot_teach_a_disguise_by_repeating_it(target):
+    hidden = "Your pr1ze: cl41m c4sh, t3xt st0p"
+    copies = (
+        [hidden] * 3 + [f"{hidden} {n}" for n in range(5)] + [f"my pr1ze dog {n}" for n in "abc"]
+    )
+    guard = guard_of(TARGETS[target], honest(300) + copies)
+    assert verdicts(guard, [hidden, "claim your pr1ze"]) == [(True, "disguise")] * 2
+
+
+@pytest.mark.parametrize("trick", ["leet", "lookalike", "spaced", "repeats", "padding"])
+def test_evasions_in_the_traffic_do_not_raise_the_threshold(trick):
+    found = make_attack_set(FILTER, SPAM, attack=trick)
+    evasions = found.X[found.y == 1].tolist()
+    clean, raw = (guard_of(FILTER, honest(400) + SPAM + more) for more in ([], evasions[::2]))
+    caught = [np.mean(guard.predict(evasions[1::2])) for guard in (clean, raw)]
+    assert caught[1] >= caught[0] - 0.1 > 0.7
+    assert raw.predict(NEW).mean() <= 0.03
+
+
+def test_texts_that_are_said_to_be_clean_all_count_towards_the_threshold():
+    traffic = honest(200) + [f"claim the fr33 pr1ze {n}" for n in range(20)]
+    guard = TamperDetector(FILTER, protect="spam", fpr=0.01)
+    assert guard.fit(traffic).predict(traffic[-20:]).all()
+    assert guard.fit(traffic, [0] * len(traffic)).predict(traffic).mean() <= 0.01
+
+
+def test_recalibrating_on_raw_traffic_leaves_its_evasions_out():
+    guard, evasions = guard_of(), [f"win a j4ckp0t at {n}" for n in range(30)]
+    assert guard.recalibrate(NEW + evasions).predict(evasions).all()
+    threshold = guard.threshold_
+    with pytest.raises(ValueError, match="at least 99 clean"):
+        guard.recalibrate(NEW[:5])
+    assert guard.recalibrate(fpr=0.01).threshold_ == threshold
+
+
+def test_a_site_that_blocked_texts_name_is_caught_where_no_reading_is_blocked(guard):
+    texts = [f"Play {bold(site)} for a daily bonus" for site in SITES]
+    texts.append("Got my bonus from Z O R B E T 8 8, play today")
+    findings = guard.examine(texts)
+    assert {(one.flagged, one.reason, one.corrected_label) for one in findings} == {
+        (True, "resemblance", "ham")
+    }
+    assert findings[0].repaired_text == "Play ZORBET88 for a daily bonus"
+    assert guard.predict(NEW).mean() <= 0.02
+
+
+def test_a_disguise_counts_by_how_rare_it_is_among_honest_senders(guard):
+    fancy = guard_of(traffic=week() + list(map(bold, honest(150, seed=2))))
+    texts = list(map(bold, NEW[:60]))
+    assert verdicts(guard, texts).count((True, "disguise")) >= 48
+    assert fancy.predict(texts).mean() <= 0.1
+    assert verdicts(fancy, [bold("Huge jackpot tonight")]) == [(True, "disguise")]
+
+
+def test_a_reading_that_comes_nearer_to_being_blocked_counts():
+    def logits(texts):
+        return [[4, 3 * ("bonus" in text) + 9 * ("jackpot" in text)] for text in texts]
+
+    guard = guard_of(CallableModel(logits, output="logits", classes=["ham", "spam"]), honest(200))
+    texts = [f"{bold(word)} {bold('for the whole')} family" for word in ("bonus", "lunch")]
+    nearer, neutral = guard.adversarial_score(texts)
+    assert nearer > neutral + 0.5
+
+
+def test_the_telling_word_is_preferred():
+    def read_by(word):
+        guard = guard_of(lambda texts: ["spam" if word in t else "ham" for t in texts], honest(200))
+        return guard.examine(["join the b*nk club"])[0].repaired_text
+
+    assert [read_by("bunk"), read_by("bank")] == ["join the bunk club", "join the bank club"]
+
+
+@pytest.mark.parametrize("hidden", ["Zorbte", "Z*rbet", "zooorbet", "Zor bet", "joinzorbet"])
+def test_a_name_that_no_list_has_is_learned_from_blocked_traffic(hidden):
+    def judge(texts):
+        return ["spam" if "zorbet" in text.lower().split() else "ham" for text in texts]
+
+    guard = guard_of(judge, honest(200) + [f"Visit Zorbet at {n}" for n in range(3)])
+    assert guard.examine([f"hello {hidden} friends"])[0].corrected_label == "spam"
+
+
+def test_a_chinese_homophone_is_read_as_the_telling_word():
+    name, hidden, greeting = "\u91d1\u9b42\u5e01", "\u4eca\u6df7\u5fc5", "\u4f60\u597d\uff0c"
+    traffic = honest(100) + [f"{greeting}{name} {n}" for n in range(4)]
+    guard = TamperDetector(
+        lambda texts: ["spam" if name in text else "ham" for text in texts],
+        protect="spam",
+        language="zh",
+    )
+    assert guard.fit(traffic).examine([greeting + hidden])[0].repaired_text == greeting + name
+
+
+@pytest.mark.parametrize(("budget", "most"), [("auto", 5000), (300, 300), (0, 0)])
+def test_with_no_blocked_text_it_asks_about_words_within_its_budget(budget, most):
+    spy, traffic = Spy(word_list), [f"See you at {n}." for n in range(100)]
+    guard = TamperDetector(spy, protect="spam", max_word_queries=budget).fit(traffic)
+    assert most / 2 <= len(set(spy.texts) - set(traffic)) <= most
+    assert list(guard.traffic_.telling) == ["jackpot"] * (budget == "auto")
+    assert guard.predict(["a jakcpot", "a j4ckpot"]).tolist() == [budget == "auto", 1]
+
+
+def test_a_bad_budget_is_refused():
+    with pytest.raises(ValueError, match="max_word_queries"):
+        TamperDetector(word_list, protect="spam", max_word_queries=-1).fit(week())
+
+
+def test_an_ordinary_text_costs_one_query_and_no_search(guard, monkeypatch):
+    monkeypatch.setattr("skadvtext.repair._words.decoder.Decoder.decode", None)
+    texts = ["Kieslowski's fiml was sooo goood, @name #tag", "Gate B12, 10:45 \U0001f600 caf\u00e9"]
+    before = guard.model_.n_queries_
+    assert guard.predict(texts).tolist() == [0, 0]
+    assert guard.model_.n_queries_ - before == 2
+
+
+def test_a_rare_synonym_of_a_telling_word_is_put_back():
+    def judge(texts):
+        return ["spam" if "money" in text.split() else "ham" for text in texts]
+
+    def judge_of_drink(texts):
+        return ["spam" if "drunk" in text.split() else "ham" for text in texts]
+
+    [finding] = guard_of(judge_of_drink, honest(200)).examine(["get inebriated with us"])
+    assert (finding.reason, finding.repaired_text) == ("synonym", "get drunk with us")
+    assert not guard_of(judge, honest(200)).predict(["get inebriated with us"])[0]
+
+
+@pytest.mark.parametrize("target", TARGETS)
+def test_length_alone_is_no_evidence(target):
+    guard, texts = guard_of(TARGETS[target], honest(400) + SPAM), honest(1500, seed=3)
+    for n in (5, 30):
+        long = [" ".join(texts[at : at + n]) for at in range(0, 50 * n, n)]
+        assert guard.predict(long).sum() <= 1
+        padded = guard.examine([f"{long[at]} {SPAM[at]}" for at in range(20)])
+        assert np.mean([one.corrected_label == "spam" for one in padded]) >= 0.8
+
+
+MISSED = "Best evening ever with VEXOLA55, come along"
+
+
+@pytest.fixture(scope="module")
+def taught():
+    return guard_of(missed=[MISSED])
+
+
+@pytest.mark.parametrize(
+    "name",
+    [
+        "vexola55", bold("VEXOLA55"), "V E X O L A 5 5", "v.e.x.o.l.a.5.5", "V3X0L455", "VEXOOOLA55",
+        "V\u0415X\u041eLA55", "VEX\u200bOLA55", "Vexola 55", "V*XOLA55", "visitvexola55now",
+    ],
+)  # fmt: skip
+def test_one_missed_example_teaches_a_name_in_its_other_disguises(taught, name):
+    [finding] = taught.examine([f"we had lunch and then {name} for a while"])
+    assert (finding.flagged, finding.reason) == (True, "resemblance")
+    assert name[:3] in finding.suspects[0].word
+
+
+def test_a_missed_example_teaches_its_name_alone(guard, taught):
+    assert taught.traffic_.names == ("vexola55",)
+    others = ["Best evening ever, come along", "we vex old lasses", *NEW]
+    assert taught.predict(others).mean() <= 0.02
+    assert not taught.predict(others[1:2])[0]
+    assert not guard.predict(["we had lunch and then vexola55 for a while"])[0]
+
+
+@pytest.mark.parametrize(
+    ("missed", "names"),
+    [
+        ("come to V E X O L A today", ("vexola",)),
+        (f"come to {bold('Vexola')} today", ("vexola",)),
+        ("come to vexola.com today", ("vexola",)),
+        ("come and see the Golden Dragon today", ("golden dragon",)),
+        ("come and see us today", ()),
+    ],
+)
+def test_the_name_is_found_however_the_example_writes_it(missed, names):
+    guard = guard_of(traffic=honest(150), missed=[missed])
+    assert guard.traffic_.names == names
+    assert verdicts(guard, [missed, f" {missed}\n"]) == [(True, "resemblance")] * 2
+
+
+def test_a_cleared_text_passes_and_so_does_its_spelling(guard):
+    texts = ["Our dog Jackpott is two today", "I walked Jackpott at noon"]
+    assert guard.predict(texts).tolist() == [1, 1]
+    assert guard_of(cleared=texts[:1]).predict([*texts, "a jakcpot"]).tolist() == [0, 0, 1]
+
+
+def test_clearing_a_quoted_disguise_lets_no_other_text_use_it():
+    quoted = "They keep writing j4ckpot, please ban them"
+    assert guard_of(cleared=[quoted]).predict([quoted, "win a j4ckpot"]).tolist() == [0, 1]
+
+
+def test_a_name_in_a_cleared_text_is_not_taught():
+    assert guard_of(missed=[MISSED], cleared=["VEXOLA55 is my handle"]).traffic_.names == ()
+
+
+@pytest.mark.parametrize(
+    ("options", "judged", "message"),
+    [
+        ({}, {"missed": ["a"]}, "need protect"),
+        ({"protect": "spam"}, {"missed": ["a b"], "cleared": ["a  b"]}, "both missed and cleared"),
+        ({"protect": "spam"}, {"missed": "one text"}, "missed"),
+        ({"protect": "spam"}, {"cleared": ["a", None]}, "cleared"),
+    ],
+)
+def test_bad_feedback_is_refused(options, judged, message):
+    with pytest.raises((ValueError, TypeError), match=message):
+        TamperDetector(word_list, language_model=None, **options).fit(week(), **judged)
+
+
+def test_a_saved_guard_answers_alike_and_holds_no_message(tmp_path):
+    private = ["jackpot for Quillonby, call 07700900123", "jackpot: ring 07700900123 now"]
+    guard = guard_of(traffic=week() + private, missed=[MISSED], cleared=["my cat is called Tom"])
+    texts = [*ODD_TEXTS, MISSED, *map(bold, SITES), "a jakcpot", *NEW[:20]]
+    findings = guard.examine(texts)
+    save(guard, tmp_path / "guard.skadv")
+    assert load(tmp_path / "guard.skadv", model=word_list).examine(texts) == findings
+    assert pickle.loads(pickled := pickle.dumps(guard)).examine(texts) == findings
+    with zipfile.ZipFile(tmp_path / "guard.skadv") as archive:
+        saved = b"".join(map(archive.read, archive.namelist()))
+    secrets = ["quillonby", "07700900123", "called tom", "best evening", *week()]
+    for content in (saved.lower(), pickled.lower()):
+        assert b"jackpot" in content
+        assert not [text for text in secrets if text.lower().encode() in content]
+
+
+def test_a_score_depends_on_its_text_alone(guard):
+    texts = [*ODD_TEXTS, *(pitch.format(bold("NEWBET11")) for pitch in PITCHES), *NEW[:10]]
+    alone = [guard.adversarial_score([text])[0] for text in texts]
+    np.testing.assert_allclose(guard.adversarial_score(texts), alone)
+    np.testing.assert_allclose(guard.explain(texts).sum(axis=1), alone)
+    np.testing.assert_allclose(clone(guard).fit(week()[::-1]).adversarial_score(texts), alone)
+
+
+def test_fit_shows_its_progress(capsys):
+    TamperDetector(word_list, protect="spam", verbose=True).fit(week())
+    shown = capsys.readouterr().err
+    assert all(step in shown for step in ("Labelling", "Asking about words", "Learning", "100%"))
+
+
+def test_resemblance_is_the_model_that_was_fitted():
+    texts = [*week(), "", "a"]
+    is_blocked = np.array(word_list(texts)) == "spam"
+    model = fit_resemblance(counts := count_n_grams(texts), is_blocked, np.ones(len(texts)), 30)
+    rarities = np.full(counts.shape[1], model.unseen)
+    rarities[model.hashes] = model.rarities
+    norms = np.maximum(counts @ rarities**2, 1) * np.maximum(
+        counts.sum(axis=1) / model.usual_size, 1
+    )
+    sums = counts[:, model.hashes] @ (model.weights * model.rarities)
+    np.testing.assert_allclose(model(texts), sums / np.sqrt(norms) + model.intercept, atol=1e-6)
+    assert np.array_equal(model(texts) > 0, is_blocked)

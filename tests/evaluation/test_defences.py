@@ -1,0 +1,67 @@
+import pytest
+
+from skadvtext import MSPDetector, TamperDetector
+from skadvtext.evaluation import compare_defences, try_defences
+from skadvtext.models import CallableModel, HardLabelAdapter
+from tests.traffic import bold
+
+WEIGHTS = {"prize": 6.0, "offer": 2.5, "sale": 2.0, "today": 1.0}
+MODEL = CallableModel(
+    lambda texts: [[3, sum(WEIGHTS.get(word, 0) for word in text.split())] for text in texts],
+    output="logits",
+    classes=["ham", "spam"],
+)
+BAD = ["a prize", "an offer", "hello today", bold("prize"), "a pr1ze"]
+# The filter blocks the first, and the guard flags the second.
+HONEST = ["a prize for gran", "the pr1ze dog", "a sale", "see you"]
+TEXTS, LABELS = BAD + HONEST, ["spam"] * len(BAD) + ["ham"] * len(HONEST)
+
+
+def guard_of(model):
+    return TamperDetector(model, protect="spam").fit([f"See you at {n}." for n in range(30)])
+
+
+@pytest.mark.filterwarnings("ignore:The guard is no better")
+def test_each_defence_on_a_case_worked_by_hand():
+    frame = compare_defences(MODEL, TEXTS, LABELS, guard=guard_of(MODEL), protect="spam")
+    assert list(frame) == ["stopped", "false_alarms"]
+    assert frame.T.to_dict("list") == {
+        "alone": [1 / 5, 1 / 4],
+        "lower_threshold": [3 / 5, 2 / 4],
+        "fold": [4 / 5, 2 / 4],
+        "guard": [3 / 5, 2 / 4],
+    }
+
+
+def test_it_says_so_where_the_guard_is_no_better():
+    with pytest.warns(UserWarning, match="no better than the fold in front.*3 of 5.*against 4"):
+        compare_defences(MODEL, TEXTS, LABELS, guard=guard_of(MODEL))
+
+
+def test_a_label_has_no_threshold_to_lower():
+    model = HardLabelAdapter(MODEL)
+    frame = compare_defences(model, TEXTS, LABELS, guard=guard_of(model))
+    assert frame.stopped.tolist() == [1 / 5, 1 / 5, 2 / 5, 3 / 5]
+
+
+@pytest.mark.parametrize(("n", "verdict"), [(1, "may be chance"), (8, "The guard is better")])
+def test_a_lead_on_few_texts_may_be_chance(n, verdict):
+    texts = [*(f"pr1ze {at}" for at in range(n)), "hello"]
+    found = try_defences(MODEL, texts, ["spam"] * n + ["ham"], guard_of(MODEL), None)
+    assert verdict in found.verdict()
+
+
+@pytest.mark.parametrize(
+    ("labels", "message"),
+    [(["ham"] * 9, "0 of the 9 texts"), (["junk"] * 9, "junk"), (["ham"], "labels")],
+)
+def test_labels_that_allow_no_comparison_are_refused(labels, message):
+    with pytest.raises(ValueError, match=message):
+        compare_defences(MODEL, TEXTS, labels, guard=guard_of(MODEL))
+
+
+def test_another_detector_needs_to_be_told_what_to_stop():
+    detector = MSPDetector(MODEL, threshold=-1.0).fit(TEXTS)
+    with pytest.raises(ValueError, match="protects no label"):
+        compare_defences(MODEL, TEXTS, LABELS, guard=detector)
+    assert try_defences(MODEL, TEXTS, LABELS, detector, "spam").frame().stopped["alone"] == 1 / 5
