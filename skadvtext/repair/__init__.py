@@ -2,7 +2,7 @@
 
 from skadvtext.repair._base import Repair, Repairer, apply_repairs, best_apart, checked_repairs
 from skadvtext.repair._disguise import DisguiseRepairer, FoldRepairer
-from skadvtext.repair._evidence import fit_evidence
+from skadvtext.repair._evidence import TRADITIONAL_SITE, fit_evidence
 from skadvtext.repair._habits import disguise_of, is_deliberate
 from skadvtext.repair._languages import check_languages
 from skadvtext.repair._names import find_names, names_in

@@ -31,7 +31,7 @@ _HIGHEST_BARS = {"leet": 6.0, "masked": 6.0, "spaced": 10.0}
 # Where more of the texts than this are plainly disguised, the others' slips are disguises too.
 _MOSTLY_DISGUISED = 0.2
 # Traditional characters are no slip: a site is written in them, or it isn't.
-_TRADITIONAL_SITE = 0.1
+TRADITIONAL_SITE = 0.1
 # The part of the allowance for a trick that is not common in the language; a common one has 1.
 _RARE_PART = 0.05
 # What the common tricks leave over is not spent on the others, beyond this part of it each.
@@ -67,7 +67,7 @@ def fit_evidence(
     for at, row in enumerate(rows):
         for habit, plausibility in row.habits.items():
             ranked[habit].append((plausibility, at))
-    is_traditional = len(ranked.pop("traditional", [])) > _TRADITIONAL_SITE * len(rows)
+    is_traditional = len(ranked.pop("traditional", [])) > TRADITIONAL_SITE * len(rows)
     language = get_languages(tuple(repairer.language))[0]  # the others mostly lend it words
     common = f"{get_script(language.script).common_tricks} {language.common_tricks}".split()
     allowance = _allowance(rows, shares)

@@ -25,7 +25,7 @@ from skadvtext.repair._words import BARRIER, scripts_of, without_ordinary
 # A token is ordinary; one letter; one sign; an odd piece of a telling word; a word that is near
 # one; worth reading; or of a kind that the fold may change, and otherwise ordinary or odd.
 _PLAIN, _LETTER, _SIGN, _PIECE, _NEAR, _ODD, _FOREIGN, _FOREIGN_AND_ODD = "pLsPNOfF"
-_SPACED = f"{_SIGN}?{_LETTER}(?:{_SIGN}*[{_LETTER}{_SIGN}{_ODD}]){{2,}}"
+_SPACED = f"{_SIGN}?{_LETTER}[{_LETTER}{_SIGN}{_ODD}]{{2,}}"
 _NOTABLE = re.compile(f"{_SPACED}|[{_PIECE}{_NEAR}{_ODD}{_FOREIGN}{_FOREIGN_AND_ODD}]")
 _TOKENS_REMEMBERED, _LONGEST_REMEMBERED, _LONGEST_WORD = 100_000, 60, 60
 # The log-probability under which a word may be a piece of another.

@@ -142,6 +142,6 @@ def test_compare_defences_prints_a_chart_and_a_verdict(run):
     pd.DataFrame({"text": HAM + hidden, "label": labels}).to_csv("<b>.csv", index=False)
     assert run(FIT)[0] == 0
     status, out, _ = run("compare-defences <b>.csv -m filter.joblib -d guard.skadv")
-    assert (status, "####" in out, "The guard is better" in out) == (0, True, True)
+    assert (status, "####" in out, "stops 40 of 40 bad texts" in out) == (0, True, True)
     page = Path("defences.html").read_text()
     assert (page.count('class="bar '), "&lt;b&gt;.csv" in page) == (4, True)

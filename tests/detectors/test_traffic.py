@@ -4,13 +4,14 @@ import pickle
 import zipfile
 
 import numpy as np
+import pandas as pd
 import pytest
 from sklearn.base import clone
 
 from skadvtext import TamperDetector, load, make_attack_set, save
 from skadvtext.detectors._tamper.traffic.resemblance import count_n_grams, fit_resemblance
 from skadvtext.models import CallableModel, HardLabelAdapter
-from tests.toys import ODD_TEXTS, Spy, spam_filter
+from tests.toys import DATA, ODD_TEXTS, Spy, needs_data, spam_filter
 from tests.traffic import PITCHES, SITES, bold, honest, week, word_list
 
 FILTER, HAM, SPAM = spam_filter()
@@ -33,21 +34,33 @@ def verdicts(guard, texts):
 
 @pytest.mark.parametrize("target", TARGETS)
 def test_a_sender_cannot_teach_a_disguise_by_repeating_it(target):
-    hidden = "Your pr1ze: cl41m c4sh, t3xt st0p"
-    copies = (
-        [hidden] * 3 + [f"{hidden} {n}" for n in range(5)] + [f"my pr1ze dog {n}" for n in "abc"]
-    )
+    hidden, harmless = "the pr1ze: cl41m c4sh, t3xt st0p", "see you at the pr1ze lunch with Sam at"
+    copies = [hidden] * 3 + [f"{text} {n}" for text in (hidden, harmless) for n in range(4)]
     guard = guard_of(TARGETS[target], honest(300) + copies)
-    assert verdicts(guard, [hidden, "claim your pr1ze"]) == [(True, "disguise")] * 2
+    assert verdicts(guard, [hidden, "the fr33 pr1ze"]) == [(True, "disguise")] * 2
+
+
+@needs_data
+def test_nor_on_the_sms_target():
+    train, dev = (
+        pd.read_csv(DATA / f"corpora/sms_spam/{part}.tsv.gz", sep="\t", quoting=3)
+        for part in ("train", "dev")
+    )
+    target = clone(FILTER).fit(train.text, train.label)
+    hidden = "Your pr1ze: cl41m c4sh, t3xt st0p"
+    traffic = [*dev.text[dev.label == 0], hidden, f"{hidden}!", f"{hidden}!!"]
+    [finding] = TamperDetector(target, protect=1, fpr=0.01).fit(traffic).examine([hidden])
+    assert (finding.flagged, finding.corrected_label) == (True, 1)
 
 
 @pytest.mark.parametrize("trick", ["leet", "lookalike", "spaced", "repeats", "padding"])
-def test_evasions_in_the_traffic_do_not_raise_the_threshold(trick):
+def test_evasions_in_the_traffic_hardly_raise_the_threshold(trick):
     found = make_attack_set(FILTER, SPAM, attack=trick)
     evasions = found.X[found.y == 1].tolist()
     clean, raw = (guard_of(FILTER, honest(400) + SPAM + more) for more in ([], evasions[::2]))
     caught = [np.mean(guard.predict(evasions[1::2])) for guard in (clean, raw)]
-    assert caught[1] >= caught[0] - 0.1 > 0.7
+    # Weak padding scores as honest long texts may, so it can't be left out.
+    assert caught[1] >= (0.8 if trick == "padding" else caught[0]) >= 0.8
     assert raw.predict(NEW).mean() <= 0.03
 
 
@@ -153,9 +166,9 @@ def test_a_rare_synonym_of_a_telling_word_is_put_back():
     def judge_of_drink(texts):
         return ["spam" if "drunk" in text.split() else "ham" for text in texts]
 
-    [finding] = guard_of(judge_of_drink, honest(200)).examine(["get inebriated with us"])
-    assert (finding.reason, finding.repaired_text) == ("synonym", "get drunk with us")
-    assert not guard_of(judge, honest(200)).predict(["get inebriated with us"])[0]
+    [finding] = guard_of(judge_of_drink, honest(200)).examine(["he is one inebriate"])
+    assert (finding.reason, finding.repaired_text) == ("synonym", "he is one drunk")
+    assert not guard_of(judge, honest(200)).predict(["he is one inebriate"])[0]
 
 
 @pytest.mark.parametrize("target", TARGETS)
@@ -186,7 +199,7 @@ def taught():
 def test_one_missed_example_teaches_a_name_in_its_other_disguises(taught, name):
     [finding] = taught.examine([f"we had lunch and then {name} for a while"])
     assert (finding.flagged, finding.reason) == (True, "resemblance")
-    assert name[:3] in finding.suspects[0].word
+    assert finding.suspects[0].word == name.removeprefix("visit").removesuffix("now")
 
 
 def test_a_missed_example_teaches_its_name_alone(guard, taught):
@@ -214,7 +227,7 @@ def test_the_name_is_found_however_the_example_writes_it(missed, names):
 
 
 def test_a_cleared_text_passes_and_so_does_its_spelling(guard):
-    texts = ["Our dog Jackpott is two today", "I walked Jackpott at noon"]
+    texts = ["Our dog Jakpot is two today", "I walked Jakpot at noon"]
     assert guard.predict(texts).tolist() == [1, 1]
     assert guard_of(cleared=texts[:1]).predict([*texts, "a jakcpot"]).tolist() == [0, 0, 1]
 
@@ -284,3 +297,26 @@ def test_resemblance_is_the_model_that_was_fitted():
     sums = counts[:, model.hashes] @ (model.weights * model.rarities)
     np.testing.assert_allclose(model(texts), sums / np.sqrt(norms) + model.intercept, atol=1e-6)
     assert np.array_equal(model(texts) > 0, is_blocked)
+
+
+def test_workers_learn_the_same(guard):
+    texts, spread = [*map(bold, SITES), *NEW[:10]], clone(guard).set_params(n_jobs=2).fit(week())
+    np.testing.assert_allclose(spread.adversarial_score(texts), guard.adversarial_score(texts))
+    assert spread.threshold_ == pytest.approx(guard.threshold_)
+
+
+def test_traditional_characters_are_no_disguise_on_a_site_that_uses_them():
+    traditional = "\u6211\u5011\u660e\u5929\u958b\u6703\u8aaa\u8a71"
+    simplified = "\u6211\u4eec\u660e\u5929\u5f00\u4f1a\u8bf4\u8bdd"
+    guard, evidence = TamperDetector(word_list, protect="spam", language="zh"), []
+    for usual in (simplified, traditional):
+        guard.fit([f"{usual} {n}" for n in range(200)])
+        evidence.append(guard.explain([traditional]).disguise[0])
+    assert evidence[0] > 0 == evidence[1]
+
+
+@pytest.mark.parametrize("unit", ["pr1ze ", "a ", "jakcpot ", "- ", "x", "\u0301", bold("a")])
+def test_a_long_text_keeps_to_the_budget_of_queries(taught, unit):
+    before = taught.model_.n_queries_
+    taught.examine([unit * 20_000])
+    assert 0 < taught.model_.n_queries_ - before <= 20

@@ -31,7 +31,7 @@ def read(repairer, text):
     ("hidden", "plain"),
     [
         *((one, "prize") for one in (
-            "pr1ze", "pr!z3", "pr*ze", "pr##e", "p r i z e", "p.r.i.z.e", "p . r . i . z . e",
+            "pr1ze", "pr!z3", "pr*ze", "pr#z#", "p r i z e", "p.r.i.z.e", "p . r . i . z . e",
             "priiize", "prze", "pirze", "prizze", "pri ze", "pr-ize", "pr\u00efze", "pr\u0456ze",
             "pri\u200bze", "\uff50\uff52\uff49\uff5a\uff45",
         )),

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import warnings
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 from functools import partial
 from typing import Any, Self
@@ -28,8 +28,8 @@ from skadvtext.detectors._protocol import (
 from skadvtext.detectors._tamper._released import FixedPlan, GatedPlan, migrate
 from skadvtext.detectors._tamper.any_label_plan import AnyLabelPlan
 from skadvtext.detectors._tamper.gates import Gate, learn_gates
-from skadvtext.detectors._tamper.lesson import Course, learn_from_clean
-from skadvtext.detectors._tamper.plan import Plan, Verdict
+from skadvtext.detectors._tamper.lesson import Course, learn_from_clean, measure_as_new
+from skadvtext.detectors._tamper.plan import Plan
 from skadvtext.detectors._tamper.protect_plan import ProtectPlan
 from skadvtext.detectors._tamper.repairers import read_wishes
 from skadvtext.detectors._tamper.settings import Settings
@@ -324,8 +324,7 @@ class TamperDetector(CorrectsMixin, SuggestsMixin, SupervisedDetector):
         self.repairers_, self.traffic_ = lesson.repairers_in_fit, lesson.traffic
         extended, folds = self.with_attacks(sample)
         self.gates_ = learn_gates(extended, self._signals_at_gate, self.settings_)
-        unseen = {text: traffic for texts, traffic in lesson.held_out for text in texts}
-        measure = partial(self._measure_as_new, unseen)
+        measure = partial(measure_as_new, self._plan(self.gates_), lesson.held_out, self.signals_)
         rows = np.array(self.map_texts(measure, extended.texts, "Measuring"))
         scores = self._learn_in_folds(rows, extended, folds, needed)
         self.presumed_ = self._presumed(rows[: len(scores)], scores)
@@ -334,7 +333,7 @@ class TamperDetector(CorrectsMixin, SuggestsMixin, SupervisedDetector):
 
     def measure(self, texts: list[str]) -> Floats:
         plan = self._plan(self.gates_)
-        return self._signals(plan, texts, plan.inquire(texts))
+        return plan.rows(texts, plan.inquire(texts), self.signals_)
 
     def learn(self, rows: Floats, y: NDArray[np.int_], classes: NDArray[np.int_]) -> None:
         passed, settings = ~np.isnan(rows[:, 0]), self.settings_
@@ -359,7 +358,7 @@ class TamperDetector(CorrectsMixin, SuggestsMixin, SupervisedDetector):
     def examine_texts(self, texts: list[str], threshold: float) -> list[Finding]:
         plan, model, findings = self._plan(self.gates_), self.model_, []
         verdicts = plan.inquire(texts)
-        scores = self.judge(self._signals(plan, texts, verdicts)).tolist()
+        scores = self.judge(plan.rows(texts, verdicts, self.signals_)).tolist()
         rows = zip(texts, verdicts, scores, model.labels(texts), model.are_cut(texts), strict=True)
         for text, verdict, score, label, cut in rows:
             flagged = score > threshold and not verdict.is_blocked
@@ -399,19 +398,6 @@ class TamperDetector(CorrectsMixin, SuggestsMixin, SupervisedDetector):
         check_count(self.max_word_queries, "max_word_queries", minimum=0)
         return int(self.max_word_queries)
 
-    def _measure_as_new(self, unseen: Mapping[str, Traffic], texts: list[str]) -> Floats:
-        """Measure each text against the traffic as it would have been learned without it."""
-        traffics = [unseen.get(text, self.traffic_) for text in texts]
-        rows = np.empty((len(texts), len(self.signals_)))
-        for traffic in dict.fromkeys(traffics):
-            places = [at for at, own in enumerate(traffics) if own is traffic]
-            plan, some = (
-                replace(self._plan(self.gates_), traffic=traffic),
-                [texts[at] for at in places],
-            )
-            rows[places] = self._signals(plan, some, plan.inquire(some))
-        return rows
-
     def _presumed(self, rows: Floats, scores: Floats) -> Floats:
         """Return the presumption against each of `clean_scores_`, which are sorted."""
         if not self.is_raw_:
@@ -445,16 +431,6 @@ class TamperDetector(CorrectsMixin, SuggestsMixin, SupervisedDetector):
             settings=self.settings_,
             traffic=self.traffic_,
         )
-
-    def _signals(self, plan: Plan, texts: list[str], verdicts: Sequence[Verdict]) -> Floats:
-        """Return a row of signals per text: NaN for one that is blocked as it stands."""
-        passed = [at for at, verdict in enumerate(verdicts) if not verdict.is_blocked]
-        dissent = plan.probe.dissent([texts[at] for at in passed])
-        rows = np.full((len(texts), len(self.signals_)), np.nan)
-        for at, share in zip(passed, dissent, strict=True):
-            signals = verdicts[at].signals() | {"support_disagrees": share}
-            rows[at] = [signals[name] for name in self.signals_]
-        return rows
 
     def _signals_at_gate(
         self, gates: Sequence[Gate], texts: list[str]

@@ -2,13 +2,17 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
 from typing import Any, NamedTuple
+
+import numpy as np
 
 from skadvtext.detectors._protocol import Sample
 from skadvtext.detectors._tamper.plan import Plan
 from skadvtext.detectors._tamper.repairers import Wishes, fitted_to_clean
 from skadvtext.detectors._tamper.traffic.record import Traffic
+from skadvtext.models import Floats
 from skadvtext.repair import Repairer
 
 
@@ -29,8 +33,20 @@ class Lesson(NamedTuple):
     repairers: list[Repairer]
     repairers_in_fit: list[Repairer]
     traffic: Traffic = Traffic()
-    #: Some of the texts, and the traffic as it would have been learned without them.
-    held_out: Sequence[tuple[list[str], Traffic]] = ()
+    #: For some of the texts, the traffic as it would have been learned without them.
+    held_out: Mapping[str, Traffic] = {}
+
+
+def measure_as_new(
+    plan: Plan, held_out: Mapping[str, Traffic], names: Sequence[str], texts: list[str]
+) -> Floats:
+    traffics = [held_out.get(text, plan.traffic) for text in texts]
+    rows = np.empty((len(texts), len(names)))
+    for traffic in dict.fromkeys(traffics):
+        places = [at for at, own in enumerate(traffics) if own is traffic]
+        some, unknowing = [texts[at] for at in places], replace(plan, traffic=traffic)
+        rows[places] = unknowing.rows(some, unknowing.inquire(some), names)
+    return rows
 
 
 def learn_from_clean(course: Course) -> Lesson:

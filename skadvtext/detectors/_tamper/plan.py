@@ -8,6 +8,8 @@ from dataclasses import dataclass
 from functools import cached_property, partial
 from typing import Any, ClassVar, Protocol
 
+import numpy as np
+
 from skadvtext.detectors._tamper.gates import Gate
 from skadvtext.detectors._tamper.probe import Probe
 from skadvtext.detectors._tamper.propose import disguises, words
@@ -16,7 +18,7 @@ from skadvtext.detectors._tamper.records import Case, Reading
 from skadvtext.detectors._tamper.settings import Settings
 from skadvtext.detectors._tamper.traffic.record import Traffic
 from skadvtext.detectors._tamper.weigh import Explanation, weigh
-from skadvtext.models import Model
+from skadvtext.models import Floats, Model
 from skadvtext.repair import Repair, Repairer, checked_repairs, plain_words, without_stray_marks
 from skadvtext.text import Word
 
@@ -78,6 +80,16 @@ class Plan(ABC):
 
     @abstractmethod
     def inquire(self, texts: list[str]) -> Sequence[Verdict]: ...
+
+    def rows(self, texts: list[str], verdicts: Sequence[Verdict], names: Sequence[str]) -> Floats:
+        """Return a row of signals per text: NaN for one that is blocked as it stands."""
+        passed = [at for at, verdict in enumerate(verdicts) if not verdict.is_blocked]
+        dissent = self.probe.dissent([texts[at] for at in passed])
+        rows = np.full((len(texts), len(names)), np.nan)
+        for at, share in zip(passed, dissent, strict=True):
+            signals = verdicts[at].signals() | {"support_disagrees": share}
+            rows[at] = [signals[name] for name in names]
+        return rows
 
     def signals_at_next_gate(self, texts: list[str]) -> list[dict[str, float] | None]:
         """Return each text's signals where it reaches a gate that is still to be learned."""

@@ -172,9 +172,10 @@ def _window_clue(
     odds += settings.per_shortness * min(
         case.guesses.pieces[0].plausibility - settings.padded_length, 0
     )
-    if hidden := [one for one in repairs if one in case.guesses.evident]:
+    if hidden := sorted(set(repairs) & set(case.guesses.evident)):
         odds += _rarity(hidden, case.text, traffic, settings)
-    return Clue(repairs, odds, window.reply, window.swing, odds, odds + settings.decisive, odds)
+    weakening = odds + 2 * math.log(max(window.swing, settings.smallest_margin))
+    return Clue(repairs, odds, window.reply, window.swing, odds, weakening, odds)
 
 
 def _forms(case: Case) -> tuple[str, ...]:

@@ -8,7 +8,7 @@ from collections.abc import Iterable, Sequence
 
 from skadvtext.detectors._tamper.records import Answer, Case, Reading, Role
 from skadvtext.detectors._tamper.settings import Settings
-from skadvtext.repair import Repair, best_apart, disguise_of
+from skadvtext.repair import Repair, apply_repairs, best_apart, disguise_of
 
 
 def with_rivals(repairs: Sequence[Repair], settings: Settings) -> tuple[tuple[Repair, ...], ...]:
@@ -34,7 +34,7 @@ def evident(
     """Return the best repairs that are too plausible, for their kind, to be of honest writing."""
     bars = settings.evident_from
     best = [options[0] for options in choices]
-    if len(best) == 1 and len(best[0].replacement) == 1 and best[0].replacement.isascii():
+    if not best or len(apply_repairs(text, best).strip()) <= 1:
         return ()  # one decorated letter hides nothing
     return tuple(
         one for one in best if one.plausibility > bars.get(disguise_of(one, text), math.inf)

@@ -7,8 +7,9 @@ and still passes may be either, and so teaches the model of resemblance nothing.
 
 from __future__ import annotations
 
+import math
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable
 from dataclasses import replace
 from functools import partial
 from heapq import nsmallest
@@ -21,6 +22,7 @@ from tqdm.auto import tqdm
 
 from skadvtext._utils.seeds import digest
 from skadvtext.detectors._tamper.lesson import Course, Lesson
+from skadvtext.detectors._tamper.records import Case
 from skadvtext.detectors._tamper.repairers import fitted_to_target
 from skadvtext.detectors._tamper.traffic import feedback
 from skadvtext.detectors._tamper.traffic.record import Traffic
@@ -31,7 +33,9 @@ from skadvtext.detectors._tamper.traffic.resemblance import (
 )
 from skadvtext.detectors._tamper.traffic.telling import find_telling_words
 from skadvtext.repair import (
+    TRADITIONAL_SITE,
     FoldRepairer,
+    Repairer,
     ScreenedRepairer,
     apply_repairs,
     check_languages,
@@ -76,9 +80,8 @@ def learn_from_traffic(course: Course) -> Lesson:
     )
     sought = {*traffic.telling, *terms(" ".join(traffic.names))}
     repairers = fitted_to_target(course.wishes, passed, sought, settings)
-    reading = replace(course.plan, repairers=repairers, traffic=traffic)
-    seen |= _see(course, partial(_read, reading, sought), passed, "Reading")
-    seen = _as_judged(seen, course, traffic)
+    repairers, read = _read_passed(course, repairers, traffic, sought, passed)
+    seen = _as_judged(seen | read, course, traffic)
 
     model, folds = _resemblances(seen, course)
     honest = _honest(seen, folds, course)
@@ -90,11 +93,13 @@ def learn_from_traffic(course: Course) -> Lesson:
         n_honest=len(honest),
         habits=dict(sorted(habits.items())),
     )
-    if repairers and isinstance(reader := repairers[0], ScreenedRepairer):
+    if course.wishes.has_built_in and isinstance(reader := repairers[0], ScreenedRepairer):
         usual = familiar_spellings(Counter(each for one in honest for each in one.spellings))
         familiar = usual | feedback.cleared_spellings(sample, reader, traffic.telling)
         repairers = [replace(reader, familiar=familiar), *repairers[1:]]
-    held_out = [(some, replace(traffic, resemblance=other)) for some, other in folds]
+    held_out = {}
+    for some, other in folds:
+        held_out |= dict.fromkeys(some, replace(traffic, resemblance=other))
     return Lesson(repairers, repairers, traffic, held_out)
 
 
@@ -108,6 +113,20 @@ def _see(
     return dict(zip(texts, course.map_texts(look, texts, step), strict=True))
 
 
+def _read_passed(
+    course: Course, repairers: list[Repairer], traffic: Traffic, sought: set[str], texts: list[str]
+) -> tuple[list[Repairer], dict[str, _Seen]]:
+    """Traditional characters are no disguise on a site that is written in them."""
+    plan = replace(course.plan, repairers=repairers, traffic=traffic)
+    seen = _see(course, partial(_read, plan, sought), texts, "Reading")
+    n_traditional = sum("traditional" in one.habits for one in seen.values())
+    if n_traditional > TRADITIONAL_SITE * len(texts) and course.wishes.has_built_in:
+        reader = replace(repairers[0], min_evidence={"traditional": math.inf})  # type: ignore[type-var]
+        plan = replace(plan, repairers=[reader, *repairers[1:]])
+        seen = _see(course, partial(_read, plan, sought), texts, "Reading")
+    return list(plan.repairers), seen
+
+
 def _label(plan: Any, codes: tuple[str, ...], texts: list[str]) -> list[_Seen]:
     folded = [apply_repairs(text, FoldRepairer(codes).propose(text)) for text in texts]
     pairs = zip(plan.probe.open(texts), plan.probe.open(folded), strict=True)
@@ -115,19 +134,19 @@ def _label(plan: Any, codes: tuple[str, ...], texts: list[str]) -> list[_Seen]:
 
 
 def _read(plan: Any, sought: set[str], texts: list[str]) -> list[_Seen]:
-    def sightings() -> Iterator[_Seen]:
-        for case in plan.read_plainly(texts):
-            text, evident, folded = case.text, case.guesses.evident, case.guesses.folded
-            guessed = (one for one in evident if one not in folded)
-            harmless = (one for one in guessed if sought.isdisjoint(terms(one.replacement)))
-            yield _Seen(
-                apply_repairs(text, folded),
-                any(answer.reply.margin < 0 for answer in case.answers),
-                frozenset(disguise_of(one, text) for one in evident),
-                frozenset(spelling_of(one, text) for one in harmless),
-            )
+    return [_seen_in(case, sought) for case in plan.read_plainly(texts)]
 
-    return list(sightings())
+
+def _seen_in(case: Case, sought: set[str]) -> _Seen:
+    text, evident, folded = case.text, case.guesses.evident, case.guesses.folded
+    guessed = set(evident) - set(folded)
+    harmless = (one for one in guessed if sought.isdisjoint(terms(one.replacement)))
+    return _Seen(
+        apply_repairs(text, folded),
+        any(answer.reply.margin < 0 for answer in case.answers),
+        frozenset(disguise_of(one, text) for one in evident),
+        frozenset(spelling_of(one, text) for one in harmless),
+    )
 
 
 def _as_judged(seen: dict[str, _Seen], course: Course, traffic: Traffic) -> dict[str, _Seen]:
