@@ -94,7 +94,8 @@ def without_scores(arguments):
             }
 
 
-def long_texts(arguments):
+def long_jobs(arguments):
+    """Return the target, the texts to fit on and those to measure on, by the last two's names."""
     data, split = arguments.data, "train" if arguments.validation else "test"
     names = ("sms_spam", "youtube_spam")
     train, dev = (
@@ -107,7 +108,7 @@ def long_texts(arguments):
     traffic = traffic.drop(rows.index) if arguments.validation else traffic
     spam, ham = (rows.text[rows.label == label].tolist() for label in (1, 0))
     found = make_attack_set(youtube, spam, [1] * len(spam), attack=Disguise("padding", filler=ham))
-    jobs = {
+    return {
         ("Honest Yelp reviews", "SMS and YouTube, raw"): (both, dev.text, reviews),
         ("Honest Yelp reviews", "SMS and YouTube, ham alone"): (
             both,
@@ -117,7 +118,10 @@ def long_texts(arguments):
         ("Padded YouTube spam", "YouTube, raw"): (youtube, traffic.text, found.X[found.y == 1]),
         ("Honest YouTube comments", "YouTube, raw"): (youtube, traffic.text, passed(youtube, ham)),
     }
-    for (name, source), (target, fit_on, texts) in jobs.items():
+
+
+def long_texts(arguments):
+    for (name, source), (target, fit_on, texts) in long_jobs(arguments).items():
         row = {"Texts": name, "Count": len(texts), "Fitted on": source}
         for column, model in (("Flagged", target), ("On labels alone", HardLabelAdapter(target))):
             guard = TamperDetector(model, protect=1, fpr=0.01).fit(fit_on)

@@ -8,8 +8,9 @@ from tests.toys import spam_filter
 _, HAM, _ = spam_filter()
 SITES = ("ZORBET88", "LUXWIN77", "MEGAQUIX4D", "KINGVOLT99")
 PITCHES = (
-    "Huge jackpot at {} tonight", "{} gave me a jackpot, play today", "Got my jackpot bonus from {}",
-    "Play {} for a daily bonus and a jackpot", "Deposit at {}, the jackpot is real",
+    "Huge jackpot at {} tonight", "{} gave me a jackpot, play today",
+    "Got my jackpot bonus from {}", "Play {} for a daily bonus and a jackpot",
+    "Deposit at {}, the jackpot is real",
 )  # fmt: skip
 _BOLD = {point: point - ord("A") + 0x1D400 for point in range(ord("A"), ord("Z") + 1)}
 _BOLD |= {point: point - ord("a") + 0x1D41A for point in range(ord("a"), ord("z") + 1)}

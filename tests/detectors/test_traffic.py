@@ -192,8 +192,9 @@ def taught():
 @pytest.mark.parametrize(
     "name",
     [
-        "vexola55", bold("VEXOLA55"), "V E X O L A 5 5", "v.e.x.o.l.a.5.5", "V3X0L455", "VEXOOOLA55",
-        "V\u0415X\u041eLA55", "VEX\u200bOLA55", "Vexola 55", "V*XOLA55", "visitvexola55now",
+        "vexola55", bold("VEXOLA55"), "V E X O L A 5 5", "v.e.x.o.l.a.5.5", "V3X0L455",
+        "VEXOOOLA55", "V\u0415X\u041eLA55", "VEX\u200bOLA55", "Vexola 55", "V*XOLA55",
+        "visitvexola55now",
     ],
 )  # fmt: skip
 def test_one_missed_example_teaches_a_name_in_its_other_disguises(taught, name):
@@ -262,7 +263,8 @@ def test_a_saved_guard_answers_alike_and_holds_no_message(tmp_path):
     findings = guard.examine(texts)
     save(guard, tmp_path / "guard.skadv")
     assert load(tmp_path / "guard.skadv", model=word_list).examine(texts) == findings
-    assert pickle.loads(pickled := pickle.dumps(guard)).examine(texts) == findings
+    pickled = pickle.dumps(guard)
+    assert pickle.loads(pickled).examine(texts) == findings
     with zipfile.ZipFile(tmp_path / "guard.skadv") as archive:
         saved = b"".join(map(archive.read, archive.namelist()))
     secrets = ["quillonby", "07700900123", "called tom", "best evening", *week()]

@@ -50,7 +50,8 @@ def test_the_screen_passes_each_disguise_of_a_telling_word(hidden, plain, frame)
     "text",
     [
         "The plumbr is coming on Fridayyy", "don't, it's 7pm: $5 or 10%", "@some_name #tagged",
-        "see https://example.com/a1b?c=2", "well-known and/or *really* good...yes", "caf\u00e9 \u2764\ufe0f",
+        "see https://example.com/a1b?c=2", "well-known and/or *really* good...yes",
+        "caf\u00e9 \u2764\ufe0f",
         "\u041f\u0440\u0438\u0432\u0435\u0442, iPhone!", "your prize and cash", "",
     ],
 )  # fmt: skip
@@ -64,8 +65,8 @@ def test_two_plain_disguises_have_the_whole_text_read():
     assert read(replace(SCREENED, screens=False), "c4sh tomorow") == "cash tomorrow"
 
 
-PIECES = ["pr", "ize", "prze", "c4sh", "p", "r", "i", " ", " ", "  ", "\n", ".", "(", "'", "*", "@",
-          "\u0130", "\u200b", "\u0301", "\U0001f600", "\ud800", "\x1f", "\u4e2d", "\u00df", "5"]  # fmt: skip
+PIECES = ["pr", "ize", "prze", "c4sh"]
+PIECES += "pri5   \n.('*@\u0130\u200b\u0301\U0001f600\ud800\x1f\u4e2d\xdf"
 
 
 @settings(derandomize=True, max_examples=300, deadline=None)

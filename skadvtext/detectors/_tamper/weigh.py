@@ -83,9 +83,12 @@ class Evidence:
                 share = math.exp(clue.weakening - total) / len(clue.repairs)
                 shares[word] = shares.get(word, 0.0) + share
         apart: dict[Word, float] = {}
+        owners: dict[int, Word] = {}
         for word in sorted(shares, key=lambda word: -shares[word]):
-            overlapped = (one for one in apart if one.start < word.end and word.start < one.end)
-            owner = next(overlapped, word)
+            places = range(word.start, word.end)
+            overlapped = dict.fromkeys(owners[at] for at in places if at in owners)
+            owner = max(overlapped, key=shares.__getitem__, default=word)
+            owners.update(() if overlapped else dict.fromkeys(places, word))
             apart[owner] = apart.get(owner, 0.0) + shares[word]
         return apart
 

@@ -97,7 +97,7 @@ def learn_from_traffic(course: Course) -> Lesson:
         usual = familiar_spellings(Counter(each for one in honest for each in one.spellings))
         familiar = usual | feedback.cleared_spellings(sample, reader, traffic.telling)
         repairers = [replace(reader, familiar=familiar), *repairers[1:]]
-    held_out = {}
+    held_out: dict[str, Traffic] = {}
     for some, other in folds:
         held_out |= dict.fromkeys(some, replace(traffic, resemblance=other))
     return Lesson(repairers, repairers, traffic, held_out)
