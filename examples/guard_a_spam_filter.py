@@ -1,4 +1,4 @@
-"""Put a guard in front of a scikit-learn spam filter. It needs clean messages alone."""
+"""Put a guard in front of a scikit-learn spam filter. It needs messages with no labels."""
 
 from importlib.resources import files
 

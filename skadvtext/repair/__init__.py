@@ -14,6 +14,7 @@ from skadvtext.repair._synonyms import NeighborRepairer, SynonymRepairer, oddnes
 from skadvtext.repair._text_repairer import TextRepairer
 from skadvtext.repair._vocabulary import (
     FAMILIAR_FROM,
+    check_vocabulary,
     count_odd_spellings,
     familiar_spellings,
     known_words,

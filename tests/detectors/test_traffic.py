@@ -146,6 +146,14 @@ def test_with_no_blocked_text_it_asks_about_words_within_its_budget(budget, most
     assert guard.predict(["a jakcpot", "a j4ckpot"]).tolist() == [budget == "auto", 1]
 
 
+def test_the_vocabulary_is_asked_about_too():
+    def judge(texts):
+        return ["spam" if "zorblat" in text.split() else "ham" for text in texts]
+
+    guard = TamperDetector(judge, protect="spam", vocabulary=["Zorblat", "lol"]).fit(honest(50))
+    assert guard.examine(["try zorbalt"])[0].repaired_text == "try zorblat"
+
+
 def test_a_bad_budget_is_refused():
     with pytest.raises(ValueError, match="max_word_queries"):
         TamperDetector(word_list, protect="spam", max_word_queries=-1).fit(week())

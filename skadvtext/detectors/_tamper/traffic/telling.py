@@ -1,8 +1,8 @@
 """Find the telling words: those that move the target towards a protected label.
 
-The words of blocked traffic are the first candidates, then those of the rest and of the language.
-Each is asked about alone. Where the budget is too small for that, the rarer ones are asked about in
-groups, and a group that tells is taken apart.
+The words of blocked traffic are the first candidates, then the user's vocabulary, the words of the
+passed texts, and those of the language. Each is asked about alone. Where the budget is too small
+for that, the rarer ones are asked about in groups, and a group that tells is taken apart.
 """
 
 from __future__ import annotations
@@ -18,7 +18,7 @@ from statistics import median
 
 from skadvtext.detectors._tamper.lesson import Course
 from skadvtext.detectors._tamper.settings import Settings
-from skadvtext.repair import DisguiseRepairer, apply_repairs, known_words, terms
+from skadvtext.repair import DisguiseRepairer, apply_repairs, check_vocabulary, known_words, terms
 
 #: From texts to the target's margins, which are negative where it blocks.
 Margins = Callable[[list[str]], list[float]]
@@ -52,7 +52,9 @@ def find_telling_words(
     }
     likeliest = sorted((word for word in seen if leanings[word] > 0), key=lambda w: -leanings[w])
     commonest = sorted(listed, key=lambda word: -listed[word])
-    candidates = dict.fromkeys([*likeliest[: budget // 3], *seen[: budget // 4], *commonest])
+    own = sorted(check_vocabulary(course.wishes.vocabulary))
+    firsts = [*likeliest[: budget // 3], *own[: budget // 8], *seen[: budget // 4]]
+    candidates = dict.fromkeys([*firsts, *commonest])
     for_weak_words = 0 if has_scores else int(_FOR_WEAK_WORDS * budget)
     pulls = _pulls(_ask_about(candidates, ask, budget - for_weak_words), settings)
     weak = _weak_words(pulls, passed, ask, for_weak_words)
