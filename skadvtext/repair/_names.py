@@ -38,13 +38,15 @@ def names_in(
     plain, known = apply_repairs(text, repairs), get_lexicon(codes).known
     hidden = {word for repair in repairs for word in terms(repair.replacement)}
     words = [word for word in _WORD.finditer(plain) if not word[0].isdigit()]
-    marked = {word[0].lower() for word in words if word[0].lower() in hidden or _stands_out(word)}
+    coined = {word[0].lower() for word in words if word[0].lower() in hidden or _is_coined(word)}
+    marked = coined | {word[0].lower() for word in words if _has_capital(word)}
     spelled = [word[0].lower() for word in words]
     rare = {word for word in spelled if known.get(word, -99) < _ORDINARY and _is_distinct(word)}
     runs = (list(run) for is_marked, run in groupby(spelled, marked.__contains__) if is_marked)
     phrases = (" ".join(run) for run in runs if 1 < len(run) <= _MOST_WORDS)
     return (
-        rare & marked
+        rare & coined
+        or rare & marked
         or {word for word in rare if shares.get(word, 0) < _USUAL_SHARE}
         or {phrase for phrase in phrases if len(phrase) > _SHORTEST_INSIDE}
         or _rarest_stretch(plain, codes)
@@ -64,10 +66,13 @@ def find_names(text: str, names: Collection[str]) -> Iterator[Word]:
                 yield Word(written, *found.span())
 
 
-def _stands_out(word: regex.Match[str]) -> bool:
+def _is_coined(word: regex.Match[str]) -> bool:
+    return not word[0].isalpha() or bool(_DOMAIN.match(word.string, word.end()))
+
+
+def _has_capital(word: regex.Match[str]) -> bool:
     is_first = bool(_SENTENCE_START.match(word.string, 0, word.start()))
-    has_capital = any(map(str.isupper, word[0][is_first:]))
-    return has_capital or not word[0].isalpha() or bool(_DOMAIN.match(word.string, word.end()))
+    return any(map(str.isupper, word[0][is_first:]))
 
 
 def _is_distinct(word: str) -> bool:

@@ -226,6 +226,7 @@ def test_a_missed_example_teaches_its_name_alone(guard, taught):
         (f"come to {bold('Vexola')} today", ("vexola",)),
         ("come to vexola.com today", ("vexola",)),
         ("come and see the Golden Dragon today", ("golden dragon",)),
+        ("WOWZERZ, come to VEXOLA55, Thxalot", ("vexola55",)),
         ("come and see us today", ()),
     ],
 )
