@@ -45,6 +45,8 @@ def split_words(text: str) -> list[Word]:
 
 def normalized(form: Literal["NFC", "NFKC"], word: str) -> str:
     """Normalise piece by piece, since the time is quadratic in a run of combining marks."""
+    if word.isascii():
+        return word
     starts = range(0, len(word), _PIECE)
     return "".join(unicodedata.normalize(form, word[at : at + _PIECE]) for at in starts)
 

@@ -247,6 +247,11 @@ def test_clearing_a_quoted_disguise_lets_no_other_text_use_it():
     assert guard_of(cleared=[quoted]).predict([quoted, "win a j4ckpot"]).tolist() == [0, 1]
 
 
+def test_a_cleared_text_is_known_with_split_accents_and_other_spaces():
+    guard = guard_of(cleared=["the caf\u00e9 j4ckpot"])
+    assert guard.predict([" the cafe\u0301  j4ckpot\n", "the cafe j4ckpot"]).tolist() == [0, 1]
+
+
 def test_a_name_in_a_cleared_text_is_not_taught():
     assert guard_of(missed=[MISSED], cleared=["VEXOLA55 is my handle"]).traffic_.names == ()
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from typing import Any
 
 from skadvtext.repair import Repair
 
@@ -192,6 +193,10 @@ class Settings:
     #: Known attacks leave odd words, so a plain fit would ignore the other signals, which are all
     #: that natural words leave. Each unit of weight on a repair brings them this much.
     hedge: Mapping[str, float] = field(default_factory=_HEDGE.copy)
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        """A pickle lacks the settings that were added since."""
+        vars(self).update(vars(type(self)(**state)))
 
     def prior(self, repair: Repair) -> float:
         """Return the log-odds that the span was made from the replacement, in order to evade."""

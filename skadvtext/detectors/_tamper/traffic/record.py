@@ -9,6 +9,7 @@ from dataclasses import dataclass, field
 from skadvtext._utils.seeds import digest
 from skadvtext.detectors._tamper.settings import Settings
 from skadvtext.detectors._tamper.traffic.resemblance import Resemblance
+from skadvtext.text import normalized
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -47,5 +48,5 @@ class Traffic:
 
 
 def fingerprint(text: str) -> str:
-    """A text that comes back from a spreadsheet may have lost the space around it."""
-    return digest(" ".join(text.split())).hex()
+    """A text that comes back from a spreadsheet may have other spaces, or split accents."""
+    return digest(" ".join(normalized("NFC", text).split())).hex()

@@ -21,6 +21,7 @@ from sklearn.linear_model import LogisticRegression
 
 from skadvtext.models import Floats
 from skadvtext.repair import bone
+from skadvtext.text import normalized
 
 Ints = NDArray[Any]
 
@@ -105,7 +106,7 @@ def _n_grams(texts: Sequence[str]) -> Iterator[tuple[Ints, Ints, Ints]]:
 
     The last places of a text begin no n-gram, and have the hash `_NONE`.
     """
-    cut = [f" {text[:_MOST_CHARACTERS]} " for text in texts]
+    cut = [normalized("NFC", f" {text[:_MOST_CHARACTERS]} ") for text in texts]
     points = np.frombuffer("".join(cut).encode("utf-32-le", "surrogatepass"), "<u4")
     bounds = np.cumsum([0, *map(len, cut)])
     for view, symbols in enumerate(_symbols(points)):
