@@ -18,6 +18,7 @@ from anyascii import anyascii
 
 from skadvtext.perturb import match_case
 from skadvtext.repair._base import Repair
+from skadvtext.repair._fold import is_some_spelling
 from skadvtext.repair._languages import UNSPACED, UNSPACED_SCRIPTS
 from skadvtext.repair._nearness import COMMON, SHORTEST_WORD, Nearness
 from skadvtext.repair._words import BARRIER, scripts_of, without_ordinary
@@ -33,6 +34,8 @@ _ODD_PIECE = -10.5
 # A longer word after @ is a name, and not leet.
 _LONGEST_LEET = 8
 
+_NEIGHBOURS = ((-2, 0), (-1, 0), (-1, 1), (0, 1), (0, 2))
+
 _EDGES = ".,!?:;\"'()[]-\u2026\u201c\u201d\u2018\u2019\xab\xbb\u060c\u061f\u2013\u2014\xbf\xa1"
 _BREAKS = re.compile("[\t\n\r\xa0]")
 # Some letters in boxes and circles are emoji too.
@@ -44,6 +47,7 @@ _NO_LETTER = regex.compile(
     rf"(?:[\p{{P}}\p{{Sm}}\p{{Sc}}\x21-\x40\x5b-\x60\x7b-\x7e]|{_EMOJI}[\ufe0f\u200d]*+)++",
     regex.V1,
 )
+_EMOJIS, _LATIN = regex.compile(rf"{_EMOJI}[\ufe0f\u200d]*+", regex.V1), re.compile("[a-zA-Z]")
 _HAS_UNSPACED = regex.compile(f"[{UNSPACED}]")
 _CONTRACTION = re.compile(r"([^\W\d_]+)['\u2019](?i:[stmd]|ll|re|ve|all)")
 _MENTION_OR_AMOUNT = re.compile(r"@\w+|\W*\d[\d\W]*(?:[a-z]{1,2}|x\d+)?")
@@ -127,19 +131,12 @@ class Screen:
 
     def _joined(self, tokens: list[str], at: int) -> Iterator[tuple[int, Repair]]:
         """Yield each telling word that a token makes with its neighbours, by its first token."""
-        for first, last in (
-            (at - 2, at),
-            (at - 1, at),
-            (at - 1, at + 1),
-            (at, at + 1),
-            (at, at + 2),
-        ):
-            if first >= 0 and last < len(tokens):
-                written = " ".join(tokens[first : last + 1]).strip(_EDGES)
-                if written.replace(" ", "").lower() in self.near.telling and tokens[first].strip(
-                    _EDGES
-                ):
-                    yield from ((first, one) for one in self.near.joined(written, written.split()))
+        for first, last in _NEIGHBOURS:
+            run = tokens[at + first : at + last + 1] if at + first >= 0 else []
+            if "".join(run).strip(_EDGES).lower() in self.near.telling and run[0].strip(_EDGES):
+                written = " ".join(run).strip(_EDGES)
+                guesses = self.near.joined(written, written.split()) if " " in written else []
+                yield from ((at + first, guess) for guess in guesses)
 
     def _judge(self, token: str) -> str:
         core = token.strip(_EDGES)
@@ -175,6 +172,8 @@ class Screen:
         """Most words with a strange letter are names, which are like nothing that tells."""
         if "#" in core or len(core) > _LONGEST_WORD or len(scripts_of(core)) > 1:
             return "#" not in core
+        if _LATIN.search(core) and not _is_spelled_somewhere(core):
+            return True
         plain = "".join(filter(str.isprintable, anyascii(core)))
         return self.near.may_be_leet(core) or self._judge(plain) in (_NEAR, _ODD, _LETTER)
 
@@ -214,6 +213,11 @@ class Screen:
 
     def _is_leet(self, core: str) -> bool:
         return len(core) >= SHORTEST_WORD and core.lower().islower() and self.near.may_be_leet(core)
+
+
+def _is_spelled_somewhere(core: str) -> bool:
+    is_bare = all(one.isalpha() or one.isascii() or one in _EDGES for one in _EMOJIS.sub("", core))
+    return is_bare and is_some_spelling(core, "latin")
 
 
 def _placed(guesses: list[tuple[int, Repair]], tokens: list[str]) -> list[Repair]:

@@ -83,7 +83,7 @@ class ScreenedRepairer(DisguiseRepairer):
     def _quick_reader(self) -> Reader:
         """Most of a search goes to slips, which seldom join the signs that the screen passes."""
         tricks = [name for name in self.tricks if name not in ("sound_alike", "typo")]
-        return replace(self, tricks=tricks, min_plausibility=-self.preference)._reader
+        return replace(self, tricks=tricks)._reader
 
     @cached_property
     def _screen(self) -> Screen:

@@ -33,7 +33,7 @@ def read(repairer, text):
         *((one, "prize") for one in (
             "pr1ze", "pr!z3", "pr*ze", "pr#z#", "p r i z e", "p.r.i.z.e", "p . r . i . z . e",
             "priiize", "prze", "pirze", "prizze", "pri ze", "pr-ize", "pr\u00efze", "pr\u0456ze",
-            "pri\u200bze", "\uff50\uff52\uff49\uff5a\uff45",
+            "pri\u200bze", "pri\u0290\u0258", "\uff50\uff52\uff49\uff5a\uff45",
         )),
         ("kash", "cash"), ("ca$h", "cash"), ("cIaim", "claim"), ("WINNNER", "WINNER"),
         ("yourprize", "your prize"), ("claimthecash", "claim the cash"), ("z0rbet", "zorbet"),

@@ -6,6 +6,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property, partial
+from operator import itemgetter
 from typing import Any, ClassVar, Protocol
 
 import numpy as np
@@ -85,10 +86,12 @@ class Plan(ABC):
         """Return a row of signals per text: NaN for one that is blocked as it stands."""
         passed = [at for at, verdict in enumerate(verdicts) if not verdict.is_blocked]
         dissent = self.probe.dissent([texts[at] for at in passed])
-        rows = np.full((len(texts), len(names)), np.nan)
-        for at, share in zip(passed, dissent, strict=True):
-            signals = verdicts[at].signals() | {"support_disagrees": share}
-            rows[at] = [signals[name] for name in names]
+        rows, pick = np.full((len(texts), len(names)), np.nan), itemgetter(*names)
+        found = [
+            pick(verdicts[at].signals() | {"support_disagrees": share})
+            for at, share in zip(passed, dissent, strict=True)
+        ]
+        rows[passed] = np.reshape(found, (len(passed), len(names)))
         return rows
 
     def signals_at_next_gate(self, texts: list[str]) -> list[dict[str, float] | None]:

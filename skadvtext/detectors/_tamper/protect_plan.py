@@ -100,7 +100,7 @@ class ProtectPlan(Plan):
             return case
         # All of the text, since a disguise may wait behind padding that fills the target's window.
         text, settings = case.text, self.settings
-        span = (0, len(text)) if text.isascii() else without_stray_marks(text, 0, len(text))
+        span = without_stray_marks(text, 0, len(text)) if not text.isprintable() else (0, len(text))
         repairs = gather(self._readers, text, *span)
         if windows.may_be_padded(text, repairs, self._usual_words, self.traffic, settings):
             repairs += gather(self._cutters, text, *span)

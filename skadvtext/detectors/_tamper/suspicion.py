@@ -44,7 +44,7 @@ class Suspicion(NamedTuple):
         floor = so_far = self.settings.floors["repair_blocks"]
         added = {}
         for name, odds in zip(SIGNALS, self.odds, strict=True):
-            added[name] = log_sum([odds], so_far) - so_far if odds > floor else 0.0
+            added[name] = math.log1p(math.exp(odds - so_far)) if odds > floor else 0.0
             so_far += added[name]
         return added
 

@@ -181,4 +181,4 @@ def log_sum(values: list[float], floor: float = -math.inf) -> float:
     if not values:
         return floor
     top = max(floor, *values)
-    return top + math.log(math.exp(floor - top) + sum(math.exp(one - top) for one in values))
+    return top + math.log(math.exp(floor - top) + sum([math.exp(one - top) for one in values]))
