@@ -6,7 +6,7 @@ from skadvtext.repair._evidence import TRADITIONAL_SITE, fit_evidence
 from skadvtext.repair._habits import disguise_of, is_deliberate
 from skadvtext.repair._languages import check_languages
 from skadvtext.repair._names import find_names, names_in
-from skadvtext.repair._padding import PADDING, PaddingRepairer, count_words
+from skadvtext.repair._padding import PADDING, PaddingRepairer, SeamRepairer, count_words
 from skadvtext.repair._reading_record import change_in_reading, record_reading
 from skadvtext.repair._screened import ScreenedRepairer
 from skadvtext.repair._skeleton import bone
@@ -40,5 +40,6 @@ BUILT_IN = (
     NeighborRepairer,
     PaddingRepairer,
     ScreenedRepairer,
+    SeamRepairer,
     SynonymRepairer,
 )

@@ -21,6 +21,11 @@ _MAY_BE_UNSPACED = re.compile(
     "[\u0e00-\u19ff\u2e80-\ufdff\uff66-\uff9f\U00016000-\U0001bfff\U00020000-\U0003ffff]"
 )
 _SENTENCE_END = regex.compile(r"[\p{Sentence_Terminal}\u2026]\W*$|\n")
+# An emoji, a face, a line break, or the mark that some programs leave at the end of a text.
+_COMMENT_END = regex.compile(
+    r"(?:[\p{Extended_Pictographic}\ufe0f\ufeff]|[:;=]-?[)(DP]++|/>|!)\s*$"
+)
+_COMMENT_START = regex.compile(r"(?<=\p{Ll}\s++)\p{Lu}\p{Ll}++\s\p{Ll}|https?:|www\.")
 _SHORTEST_PIECE, _LONGEST_PIECE = 3, 12
 
 
@@ -49,10 +54,22 @@ class PaddingRepairer(Repairer):
         start, length = 0, 0
         for word in _WORD.finditer(text):
             length += 1
-            ends = length >= _SHORTEST_PIECE and _SENTENCE_END.search(word[0][-8:])
-            if ends or length == _LONGEST_PIECE or word.end() == len(text):
+            if length == _LONGEST_PIECE or word.end() == len(text) or self._ends(word, length):
                 yield Repair(start, word.end(), "", plausibility, PADDING)
                 start, length = word.end(), 0
+
+    def _ends(self, word: regex.Match[str], length: int) -> bool:
+        return length >= _SHORTEST_PIECE and bool(_SENTENCE_END.search(word[0][-8:]))
+
+
+@dataclass(frozen=True)
+class SeamRepairer(PaddingRepairer):
+    """Cut also where comments, which seldom end in a full stop, seem to have been put together."""
+
+    def _ends(self, word: regex.Match[str], length: int) -> bool:
+        if super()._ends(word, length) or _COMMENT_END.search(word[0][-8:]):
+            return True
+        return length >= _SHORTEST_PIECE and bool(_COMMENT_START.match(word.string, word.end()))
 
 
 def count_words(text: str) -> int:

@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 
 from skadvtext.repair import (
     ScreenedRepairer,
+    SeamRepairer,
     apply_repairs,
     best_apart,
     checked_repairs,
@@ -93,3 +94,15 @@ def test_disguises_share_a_skeleton():
 )
 def test_a_short_name_is_found_whole_and_with_its_number(text, found):
     assert [word.text for word in find_names(text, ["slot88"])] == found
+
+
+def test_comments_are_cut_apart_where_they_were_put_together():
+    comments = [
+        "so good \U0001f600 ",
+        "nice :) ",
+        "i love this song ",
+        "Check my channel\ufeff ",
+        "ok",
+    ]
+    text = "".join(comments)
+    assert [text[one.start : one.end] for one in SeamRepairer(4).propose(text)] == comments

@@ -16,6 +16,7 @@ from skadvtext.repair import (
     PaddingRepairer,
     Repairer,
     ScreenedRepairer,
+    SeamRepairer,
     SynonymRepairer,
     count_odd_spellings,
     count_words,
@@ -88,7 +89,7 @@ def fitted_to_target(
         screens=settings.screens,
     )
     usual = np.quantile([count_words(text) for text in passed or [""]], settings.unpadded_share)
-    padding = PaddingRepairer(int(np.clip(usual, *settings.unpadded_words)))
+    padding = SeamRepairer(int(np.clip(usual, *settings.unpadded_words)))
     synonyms = [] if settings.screens else _synonyms(disguises)
     return [disguises, padding, *synonyms, *wishes.own]
 
