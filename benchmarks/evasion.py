@@ -7,7 +7,15 @@ from importlib.resources import files
 
 import numpy as np
 from anyascii import anyascii
-from field_protocol import OPTIONS, disguised_spam, field_target, offensive_sets, passed, spam_sets
+from field_protocol import (
+    OPTIONS,
+    disguised_spam,
+    everyday,
+    field_target,
+    offensive_sets,
+    passed,
+    spam_sets,
+)
 from harness import in_new_process, percent, queries_per_text, run_tables
 from symspellpy import SymSpell, Verbosity
 from targets import load_target
@@ -91,25 +99,31 @@ def blocked(arguments):
     yield {"Blocked spam": len(texts), "Flagged": int(counts[0]), "Released": int(counts[1])}
 
 
-def measure_cost(arguments):
+def measure_cost(arguments, passed_only):
     target = field_target(arguments.data, "offensive")
-    clean, _, honest = offensive_sets(arguments, target)
-    guard, texts = TamperDetector(target, **GUARD).fit(clean), honest["everyday text"]
+    clean, texts = everyday(arguments)
+    texts = passed(target, texts) if passed_only else texts
+    guard = TamperDetector(target, **GUARD).fit(clean)
     gc.collect()  # what fit left behind is no cost of these texts
+    bare = [cpu_time(target.predict, texts)[0] for _ in range(3)]
+    seconds, (_, queries) = cpu_time(queries_per_text, guard.model_, guard.predict, texts)
+    bare += [cpu_time(target.predict, texts)[0] for _ in range(4)]
+    return queries, seconds / np.median(bare)
+
+
+def cpu_time(function, *arguments):
     start = time.process_time()
-    _, queries = queries_per_text(guard.model_, guard.predict, texts)
-    seconds, bare = time.process_time() - start, []
-    for _ in range(7):
-        start = time.process_time()
-        target.predict(texts)
-        bare.append(time.process_time() - start)
-    return queries, seconds / min(bare)
+    result = function(*arguments)
+    return time.process_time() - start, result
 
 
 def cost(arguments):
     """Each run is in a new process, so that the guard has seen none of the texts."""
-    queries, times = np.median([in_new_process(measure_cost, arguments) for _ in range(5)], axis=0)
-    yield {"Queries per text": round(queries, 2), "Times the target's time": round(times, 1)}
+    for name, passed_only in (("All", False), ("Those that the target passes", True)):
+        runs = [in_new_process(measure_cost, arguments, passed_only) for _ in range(7)]
+        queries, times = np.median(runs, axis=0).tolist()
+        costs = {"Queries per text": round(queries, 2), "Times the target's time": round(times, 1)}
+        yield {"Tweets": name, **costs}
 
 
 if __name__ == "__main__":

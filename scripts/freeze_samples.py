@@ -38,6 +38,7 @@ def estimators():
     pooled = CheckHardDetector(HardLabelAdapter(lexicon), auxiliary=["pwws", get_attack("pruthi")])
     yield "CheckHard-pooled", "lexicon", pooled
     yield "Tamper-protect", "lexicon", TamperDetector(lexicon, protect=1, vocabulary=["gerat"])
+    yield "Tamper-traffic", "lexicon", TamperDetector(lexicon, protect=1)
     yield "Tamper-labels", "lexicon", TamperDetector(HardLabelAdapter(lexicon), language_model=None)
     strict = ThresholdAdapter(lexicon, 1, threshold=0.8)
     yield "Tamper-threshold", "lexicon", TamperDetector(strict, protect=1, language=["en", "de"])
@@ -77,7 +78,10 @@ def main(folder):
     expected = {}
     for name, target, estimator in estimators():
         corrects = isinstance(estimator, PredictionCorrector)
-        estimator.fit(attacks.X, attacks.task_labels if corrects else attacks.y)
+        if name == "Tamper-traffic":
+            estimator.fit(toys.TEXTS, missed=samples.TEXTS[10:11], cleared=samples.TEXTS[7:8])
+        else:
+            estimator.fit(attacks.X, attacks.task_labels if corrects else attacks.y)
         skadvtext.save(estimator, folder / f"{name}.skadv")
         write_pickle(folder / f"{name}.pickle.gz", estimator)
         supports = len(getattr(estimator, "support_models", ()))

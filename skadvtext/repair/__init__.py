@@ -8,7 +8,7 @@ from skadvtext.repair._languages import check_languages
 from skadvtext.repair._names import find_names, names_in
 from skadvtext.repair._padding import PADDING, PaddingRepairer, SeamRepairer, count_words
 from skadvtext.repair._reading_record import change_in_reading, record_reading
-from skadvtext.repair._screened import ScreenedRepairer
+from skadvtext.repair._screen import ScreenedRepairer
 from skadvtext.repair._skeleton import bone
 from skadvtext.repair._synonyms import NeighborRepairer, SynonymRepairer, oddness, suspects
 from skadvtext.repair._text_repairer import TextRepairer

@@ -167,6 +167,15 @@ def test_an_ordinary_text_costs_one_query_and_no_search(guard, monkeypatch):
     assert guard.model_.n_queries_ - before == 2
 
 
+def test_without_the_early_stop_every_text_is_read_whole():
+    def judge(texts):
+        return ["spam" if "casino" in text.split() else "ham" for text in texts]
+
+    options = {"protect": "spam", "max_word_queries": 0}
+    guards = (TamperDetector(judge, early_stop=one, **options) for one in (True, False))
+    assert [guard.fit(honest(50)).predict(["our csaino"])[0] for guard in guards] == [0, 1]
+
+
 def test_a_rare_synonym_of_a_telling_word_is_put_back():
     def judge(texts):
         return ["spam" if "money" in text.split() else "ham" for text in texts]
@@ -311,7 +320,7 @@ def test_resemblance_is_the_model_that_was_fitted():
         counts.sum(axis=1) / model.usual_size, 1
     )
     sums = counts[:, model.hashes] @ (model.weights * model.rarities)
-    np.testing.assert_allclose(model(texts), sums / np.sqrt(norms) + model.intercept, atol=1e-6)
+    np.testing.assert_allclose(model(texts), sums / np.sqrt(norms) + model.intercept, atol=1e-5)
     assert np.array_equal(model(texts) > 0, is_blocked)
 
 

@@ -111,7 +111,7 @@ def _suspicion(
     traffic: Traffic,
     settings: Settings,
 ) -> Suspicion:
-    likeness, margin = max(map(of_form.__getitem__, forms)), case.reply.margin
+    likeness, margin = max(of_form[forms[0]], of_form[forms[-1]]), case.reply.margin
     if case.guesses.evident and (plain := _plain_answer(case)):
         margin = min(margin, plain.reply.margin)
     rest = settings.resemblance_offset - settings.per_margin * margin

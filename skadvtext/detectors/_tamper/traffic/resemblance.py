@@ -51,7 +51,7 @@ class Resemblance:
         """Return the log-odds that the target blocks texts like each of these."""
         sums, sizes = np.zeros(len(texts), complex), np.zeros(len(texts))
         for hashes, starts, counts in _n_grams(texts):
-            sums += np.add.reduceat(self._table[hashes], starts)
+            sums += np.add.reduceat(self._table.take(hashes), starts, dtype=complex)
             sizes += counts
         return sums.real / _length(sums.imag, sizes, self.usual_size) + self.intercept
 
@@ -59,9 +59,10 @@ class Resemblance:
         return {name: value for name, value in vars(self).items() if name != "_table"}
 
     @cached_property
-    def _table(self) -> NDArray[np.complex128]:
+    def _table(self) -> NDArray[np.complex64]:
         """Each hash's part of the sum and of the norm, as one number, which is fetched at once."""
-        table = np.append(np.full(_NONE, self.unseen**2 * 1j), 0)
+        table = np.full(_NONE + 1, self.unseen**2 * 1j, np.complex64)
+        table[_NONE] = 0
         table[self.hashes] = self.weights * self.rarities + self.rarities**2 * 1j
         return table
 

@@ -43,6 +43,8 @@ class Nearness:
             for word in sorted(listed)
             if len(word) >= SHORTEST_WORD
         }
+        letters = frozenset[str]().union(*(one.alphabet for one in reader.lexicon.languages))
+        self._vowels = "".join(sorted(reader.tricks.vowels & letters))
         self._by_sound: dict[str, list[str]] = defaultdict(list)
         self._by_deletion: dict[str, list[str]] = defaultdict(list)
         for word in self.telling:
@@ -74,8 +76,10 @@ class Nearness:
         """Guess at a word of letters alone that is neither common nor telling."""
         word = written.lower()
         likelihood = self.known.get(word, -math.inf)
-        # No honest reading of a listed word costs more than this.
-        limit = -likelihood - self.costs["name"] * written.istitle() - self.min_plausibility
+        # No honest reading of it costs more than this.
+        unlisted = self.costs["unknown_word"] + self.costs["unknown_letter"] * (len(word) + 4)
+        limit = min(-likelihood, unlisted) - self.costs["name"] * written.istitle()
+        limit -= self.min_plausibility
         options = self._misspelt(word, limit)
         if likelihood < _LISTED_WHOLE:
             options += self._apart(word)
@@ -141,14 +145,12 @@ class Nearness:
         return self.costs["changed_vowel" if {meant[at], word[at]} <= vowels else "changed_letter"]
 
     def _as_harmless_slip(self, word: str) -> float:
-        """Return the cost of the word as one slip in a word that doesn't tell."""
+        """Return the cost of the word as one common slip in a word that doesn't tell."""
         lexicon, cost_of = self.reader.lexicon, self.reader.decoder.cost_alone
         others = {*_deletions(word), *_swaps(word)}
-        for at in range(1, len(word) + 1):  # a slip in the first letter is rare
-            if word[:at] not in lexicon.beginnings:
-                break
-            others.update(longer + word[at:] for longer, _ in lexicon.continuations(word[:at]))
-        listed = (one for one in lexicon.originals.keys() & others if one not in self.telling)
+        for at in range(1, len(word) + 1):
+            others.update([word[:at] + one + word[at:] for one in self._vowels + word[at - 1]])
+        listed = (one for one in others if one in lexicon.originals and one not in self.telling)
         costs = (cost_of(other) + self._slip(other, word) for other in listed if other != word)
         return min(costs, default=math.inf)
 

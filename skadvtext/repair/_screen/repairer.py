@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
@@ -13,9 +13,10 @@ from skadvtext.perturb import synonyms
 from skadvtext.repair._base import Repair, best_apart
 from skadvtext.repair._disguise import DisguiseRepairer
 from skadvtext.repair._habits import is_deliberate
-from skadvtext.repair._nearness import Nearness
 from skadvtext.repair._reader import Reader
-from skadvtext.repair._screen import Screen
+from skadvtext.repair._screen.nearness import Nearness
+from skadvtext.repair._screen.screen import Screen
+from skadvtext.repair._screen.tokens import Judge
 from skadvtext.repair._vocabulary import terms
 
 # The log-probability of a word that no list has.
@@ -87,7 +88,8 @@ class ScreenedRepairer(DisguiseRepairer):
 
     @cached_property
     def _screen(self) -> Screen:
-        return Screen(Nearness(self._reader.words, self.telling, self.preference), self._synonyms())
+        near = Nearness(self._reader.words, self.telling, self.preference)
+        return Screen(Judge(near, self._synonyms()))
 
     def _synonyms(self) -> dict[str, list[Repair]]:
         """Return the telling words that each rare English word is a synonym of."""
@@ -103,7 +105,7 @@ class ScreenedRepairer(DisguiseRepairer):
 
 def _unbeaten(kept: Sequence[Repair], guesses: Sequence[Repair]) -> list[Repair]:
     """Drop a guess where a harmless one at the same span is likelier."""
-    best: Mapping[tuple[int, int], float] = {
+    best = {
         guess[:2]: guess.plausibility
         for guess in sorted(set(guesses) - set(kept), key=lambda one: one.plausibility)
     }
