@@ -58,7 +58,7 @@ def validation_jobs(arguments):
         (spam, ham, {}, {"Made-up tricks": others[::4], "Padding": padded}),
     ]
     for (name, source), (target, fit_on, texts) in long_jobs(arguments).items():
-        if source.endswith("raw") and name != "Honest YouTube comments":
+        if source.endswith("raw") and name in ("Honest Yelp reviews", "Padded YouTube spam"):
             jobs.append((target, fit_on, {}, {name: texts[:400]}))
     for setting in wild_protocol.settings(arguments.data, True):
         target, test = setting.target(), setting.test

@@ -108,6 +108,8 @@ def long_jobs(arguments):
     traffic = traffic.drop(rows.index) if arguments.validation else traffic
     spam, ham = (rows.text[rows.label == label].tolist() for label in (1, 0))
     found = make_attack_set(youtube, spam, [1] * len(spam), attack=Disguise("padding", filler=ham))
+    # Most of these comments end in a hidden mark, which shows where they were put together.
+    bare = passed(youtube, [text.replace("\ufeff", "") for text in found.X[found.y == 1]])
     return {
         ("Honest Yelp reviews", "SMS and YouTube, raw"): (both, dev.text, reviews),
         ("Honest Yelp reviews", "SMS and YouTube, ham alone"): (
@@ -116,6 +118,7 @@ def long_jobs(arguments):
             reviews,
         ),
         ("Padded YouTube spam", "YouTube, raw"): (youtube, traffic.text, found.X[found.y == 1]),
+        ("The same, with no marks between comments", "YouTube, raw"): (youtube, traffic.text, bare),
         ("Honest YouTube comments", "YouTube, raw"): (youtube, traffic.text, passed(youtube, ham)),
     }
 
