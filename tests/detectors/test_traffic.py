@@ -154,6 +154,11 @@ def test_the_vocabulary_is_asked_about_too():
     assert guard.examine(["try zorbalt"])[0].repaired_text == "try zorblat"
 
 
+def test_a_disguise_is_the_reason_though_no_query_is_left_for_its_reading():
+    guard = TamperDetector(word_list, protect="spam", max_queries=1).fit(honest(200))
+    assert verdicts(guard, [bold("huge jackpot tonight")]) == [(True, "disguise")]
+
+
 def test_a_bad_budget_is_refused():
     with pytest.raises(ValueError, match="max_word_queries"):
         TamperDetector(word_list, protect="spam", max_word_queries=-1).fit(week())

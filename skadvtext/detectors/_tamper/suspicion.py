@@ -60,7 +60,7 @@ class Suspicion(NamedTuple):
         if blocking := self._blocking():
             return blocking
         plain = _plain_answer(self.case)
-        reason = "disguise" if plain and not self.resembles else "resemblance"
+        reason = "disguise" if self.case.guesses.evident and not self.resembles else "resemblance"
         if self.evidence and self.odds[0] == max(self.odds):
             nearer = self.evidence.explanation()
             if nearer.reason:
