@@ -63,6 +63,7 @@ def test_it_passes_nothing_that_is_far_from_them(text):
 def test_two_plain_disguises_have_the_whole_text_read():
     assert read(SCREENED, "c4sh tomorow") == "cash tomorow"
     assert read(SCREENED, "c4sh pr1ze tomorow") == "cash prize tomorrow"
+    assert [read(SCREENED, text) for text in ("fr33", "fr33 c4sh")] == ["fr33", "free cash"]
     assert read(replace(SCREENED, screens=False), "c4sh tomorow") == "cash tomorrow"
 
 

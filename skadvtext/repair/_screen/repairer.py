@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
@@ -10,7 +11,7 @@ from functools import cached_property
 from typing import Any
 
 from skadvtext.perturb import synonyms
-from skadvtext.repair._base import Repair, best_apart
+from skadvtext.repair._base import Repair, apply_repairs, best_apart
 from skadvtext.repair._disguise import DisguiseRepairer
 from skadvtext.repair._habits import is_deliberate
 from skadvtext.repair._reader import Reader
@@ -21,6 +22,8 @@ from skadvtext.repair._vocabulary import terms
 
 # The log-probability of a word that no list has.
 _UNLISTED = -18.7
+# Alone, such a token is taken for a code.
+_MAY_BE_LEET = re.compile(r"[^\W\d_]{2}\d")
 
 
 @dataclass(frozen=True)
@@ -52,7 +55,8 @@ class ScreenedRepairer(DisguiseRepairer):
         read = self._quick_reader.propose(seen.odd) if seen.odd else []
         guesses = self._preferring(seen.near + read, text)
         mattering = [one for one in guesses if self._matters(one)]
-        if len(best_apart(one for one in mattering if one.plausibility > self.cause)) > 1:
+        plain = best_apart(one for one in mattering if one.plausibility > self.cause)
+        if len(plain) > 1 or (plain and _MAY_BE_LEET.search(apply_repairs(text, plain))):
             return self._read_whole(text)
         return iter(_unbeaten(mattering, guesses))
 

@@ -64,10 +64,11 @@ def cleared_spellings(
 
     Someone may quote such a disguise honestly, which must not let it through for everyone.
     """
-    return frozenset(
-        spelling_of(guess, text)
-        for text in sample.cleared
-        for guess in reader.propose(text)
-        if not is_deliberate(guess)
-        or all(telling.get(word, 0) < 1 for word in terms(guess.replacement))
-    )
+    spellings, hiding = set[str](), set[str]()
+    for text in sample.cleared:
+        for guess in reader.propose(text):
+            is_blocked = any(telling.get(word, 0) >= 1 for word in terms(guess.replacement))
+            (hiding if is_blocked and is_deliberate(guess) else spellings).add(
+                spelling_of(guess, text)
+            )
+    return frozenset(spellings - hiding)
