@@ -109,8 +109,12 @@ class Plan(ABC):
     ) -> list[Case]:
         return self.probe.ask(cases, [propose(case, self.settings) for case in cases])
 
-    def undo_disguises(self, cases: list[Case]) -> list[Case]:
-        for propose in (disguises.together, disguises.one_by_one, disguises.confirmed):
+    def undo_disguises(
+        self,
+        cases: list[Case],
+        first: Callable[[Case, Settings], list[Reading]] = disguises.together,
+    ) -> list[Case]:
+        for propose in (first, disguises.one_by_one, disguises.confirmed):
             cases = self.round(cases, propose)
         return cases
 

@@ -78,9 +78,7 @@ class ProtectPlan(Plan):
         return self.round(cases, disguises.plainest)
 
     def _undo_disguises(self, cases: list[Case]) -> list[Case]:
-        for propose in (disguises.plainest_and_together, disguises.one_by_one, disguises.confirmed):
-            cases = self.round(cases, propose)
-        return cases
+        return self.undo_disguises(cases, first=disguises.plainest_and_together)
 
     def _undo_padding(self, cases: list[Case]) -> list[Case]:
         cases = self.probe.ask(cases, windows.aimed(cases, self.traffic, self.settings))
