@@ -14,38 +14,26 @@ from scipy.special import logit
 
 from skadvtext.attacks._attacker import Attacker
 from skadvtext.attacks._goal import Goal
+from skadvtext.attacks._layers import FILLER, LAYER_TRICKS
 from skadvtext.attacks._set import Outcome
 from skadvtext.attacks._space import SearchSpace
 from skadvtext.attacks._tricks import WORD_TRICKS
 from skadvtext.exceptions import SearchOver
 from skadvtext.models import Task, run_in_rounds
 from skadvtext.perturb import Perturbation
-from skadvtext.text import EditedText, Word, check_texts
+from skadvtext.text import MAX_TEXT_LENGTH, EditedText, Word, check_texts
 
 TRICK_NAMES = (
     "leet", "lookalike", "invisible", "spaced", "repeats", "masked", "run_together", "padding",
 )  # fmt: skip
-#: The names that `attack=` accepts besides `ATTACK_NAMES`: each trick, and a mix of them.
-DISGUISE_NAMES = (*TRICK_NAMES, "disguise")
+#: The names that `attack=` accepts besides `ATTACK_NAMES`: each trick, a mix of those on
+#: words, and the layers around a whole message.
+DISGUISE_NAMES = (*TRICK_NAMES, "disguise", *LAYER_TRICKS)
 
 _TRIES = 3
 # A word is telling if it has this share of the most telling word's effect.
 _TELLING = 0.1
 _SURE, _PADDING_STEPS = 0.95, (1, 2, 3, 4, 6, 8, 12, 16, 24, 32)
-_FILLER = (
-    "I will be home a bit later than I said.",
-    "Thanks for dinner, it was lovely to see you.",
-    "The train was slow again this morning.",
-    "We could go for a walk if the weather is good.",
-    "My sister says hello, and that she is doing well.",
-    "I left the keys on the kitchen table.",
-    "Let me know when you get there.",
-    "The meeting went on for most of the afternoon.",
-    "Did you remember to water the plants?",
-    "Sorry, I was in class and could not talk.",
-    "That book was better than I thought it would be.",
-    "It rained all night, and the garden is a sad mess.",
-)
 
 
 @dataclass(frozen=True)
@@ -59,7 +47,8 @@ class Disguise(Attacker):
     Parameters
     ----------
     tricks : str or list of str, optional
-        Applied together, in one word too. By default each word gets one or two at random.
+        Applied together, in one word too. Layers, such as "base64", then wrap the whole text in
+        the order given. By default each word gets one or two tricks at random, and there is no layer.
     filler : collection of str, optional
         Innocent texts to pad with. By default, a dozen everyday English sentences.
 
@@ -73,18 +62,17 @@ class Disguise(Attacker):
     """
 
     tricks: Sequence[str] = ()
-    filler: Sequence[str] = field(default=_FILLER, kw_only=True, repr=False)
+    filler: Sequence[str] = field(default=FILLER, kw_only=True, repr=False)
 
     needs_scores = False
 
     def __post_init__(self) -> None:
         tricks = (self.tricks,) if isinstance(self.tricks, str) else tuple(self.tricks)
-        if unknown := [name for name in tricks if name not in TRICK_NAMES]:
-            raise ValueError(
-                f"Unknown trick {unknown[0]!r}. Choose from: {', '.join(TRICK_NAMES)}."
-            )
+        known = (*TRICK_NAMES, *LAYER_TRICKS)
+        if unknown := [name for name in tricks if name not in known]:
+            raise ValueError(f"Unknown trick {unknown[0]!r}. Choose from: {', '.join(known)}.")
         object.__setattr__(self, "tricks", tricks)
-        object.__setattr__(self, "filler", tuple(check_texts(self.filler, "filler")) or _FILLER)
+        object.__setattr__(self, "filler", tuple(check_texts(self.filler, "filler")) or FILLER)
 
     def run(
         self, goal: Goal, texts: list[str], truth: Any, max_queries: int | None, seed: int
@@ -104,7 +92,8 @@ class Disguise(Attacker):
         rng, has_scores = random.Random(int(space.rng.integers(2**32))), goal.has_scores
         with contextlib.suppress(SearchOver):
             [progress] = yield from space.measure([space.original])
-            words = space.words if self.tricks != ("padding",) else []
+            hides_words = not self.tricks or set(self.tricks) - {"padding", *LAYER_TRICKS}
+            words = space.words if hides_words else []
             telling = (yield from _telling(space, progress)) if words and has_scores else words
             if "padding" in self.tricks:
                 hidden = self._hide(space.original, telling, rng)
@@ -129,7 +118,14 @@ class Disguise(Attacker):
                     start -= text[start - 1] == " "
             if hidden != text[start:end]:
                 edits[Word(text[start:end], start, end)] = hidden
-        return EditedText(text, edits)
+        return self._wrap(EditedText(text, edits), rng)
+
+    def _wrap(self, hidden: EditedText, rng: random.Random) -> EditedText:
+        text, wrapped = hidden.original, hidden.text
+        for name in (name for name in self.tricks if name in LAYER_TRICKS):
+            wrapped = LAYER_TRICKS[name](wrapped, rng)
+        is_wrapped = wrapped != hidden.text and len(wrapped) <= MAX_TEXT_LENGTH
+        return EditedText(text, {Word(text, 0, len(text)): wrapped}) if is_wrapped else hidden
 
 
 def get_disguise(name: str, filler: Sequence[str] = ()) -> Disguise:

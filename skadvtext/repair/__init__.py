@@ -2,9 +2,21 @@
 
 from skadvtext.repair._base import Repair, Repairer, apply_repairs, best_apart, checked_repairs
 from skadvtext.repair._disguise import DisguiseRepairer, FoldRepairer
+from skadvtext.repair._draft import Draft
 from skadvtext.repair._evidence import TRADITIONAL_SITE, fit_evidence
+from skadvtext.repair._fold import SURE
 from skadvtext.repair._habits import disguise_of, is_deliberate
 from skadvtext.repair._languages import check_languages
+from skadvtext.repair._layers import (
+    LAYER_KINDS,
+    LAYOUT,
+    MAX_DEPTH,
+    LayerRepairer,
+    Part,
+    Peeled,
+    lifted,
+    spelled_out,
+)
 from skadvtext.repair._names import find_names, names_in
 from skadvtext.repair._padding import PADDING, PaddingRepairer, SeamRepairer, count_words
 from skadvtext.repair._reading_record import change_in_reading, record_reading
@@ -37,6 +49,7 @@ __all__ = [
 #: The repairers that are data, and so can be saved.
 BUILT_IN = (
     DisguiseRepairer,
+    LayerRepairer,
     NeighborRepairer,
     PaddingRepairer,
     ScreenedRepairer,

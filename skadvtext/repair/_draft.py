@@ -48,11 +48,16 @@ class Draft:
         start, end = self._widened(repairs[0].start, repairs[-1].end)
         inner = [one._replace(start=one.start - start, end=one.end - start) for one in repairs]
         return Repair(
-            start + self._shifts[touched.start],
-            end + self._shifts[touched.stop],
+            *self.original_span(repairs[0].start, repairs[-1].end),
             apply_repairs(self.text[start:end], inner),
             *combine(self.repairs[touched.start : touched.stop], repairs),
         )
+
+    def original_span(self, start: int, end: int) -> tuple[int, int]:
+        """Return the span of the original that a span of `text` was read from."""
+        touched = self._touched(start, end)
+        start, end = self._widened(start, end)
+        return start + self._shifts[touched.start], end + self._shifts[touched.stop]
 
     def within(self, start: int, end: int) -> Sequence[Repair]:
         """Return the repairs that a span of `text` touches."""

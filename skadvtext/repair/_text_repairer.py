@@ -12,10 +12,11 @@ from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.utils import Tags
 
 from skadvtext._utils.parameters import check_number
-from skadvtext.repair._base import Repair, apply_repairs, best_apart
+from skadvtext.repair._base import Repair, Repairer, apply_repairs, best_apart
 from skadvtext.repair._disguise import DisguiseRepairer, FoldRepairer
 from skadvtext.repair._evidence import fit_evidence, usual_evidence
 from skadvtext.repair._languages import check_languages
+from skadvtext.repair._layers import INLINE, LayerRepairer, lifted
 from skadvtext.repair._vocabulary import count_odd_spellings, familiar_spellings
 from skadvtext.text import check_texts
 
@@ -29,8 +30,9 @@ _COSTS_WITH_NO_TARGET = {"unlisted_company": 2.0}
 class TextRepairer(TransformerMixin, BaseEstimator):
     """Give back the plain text behind disguised words, and leave ordinary text as it is.
 
-    It needs no classifier, and fits at the head of a ``Pipeline``. It undoes disguises and clear
-    misspellings, but neither synonyms nor padding, which only the target can reveal.
+    It needs no classifier, and fits at the head of a ``Pipeline``. It undoes layers (markup, hidden
+    text, encodings), disguises and clear misspellings, but neither synonyms nor padding, which only
+    the target can reveal.
 
     Give `fit` a few hundred ordinary texts or more. It sets how much evidence each kind of guess
     needs, so that 2 to 4% of such texts are changed at most.
@@ -42,8 +44,8 @@ class TextRepairer(TransformerMixin, BaseEstimator):
     vocabulary : collection of str, optional
         More words that are ordinary in this traffic: product names, slang.
     guess : bool, default=True
-        With False, only fonts, marks, hidden characters and look-alikes of a word's own script are
-        undone. That is fast, needs no word list and no `fit`, and keeps proper spelling.
+        With False, only layers, fonts, marks, hidden characters and look-alikes of a word's own
+        script are undone. That is fast, needs no `fit`, and keeps proper spelling.
     learn_vocabulary : bool, default=False
         Let `fit` learn the spellings that recur in its texts. Those must then be clean: a
         classifier's training set may hold the very disguises that are to be undone.
@@ -99,7 +101,8 @@ class TextRepairer(TransformerMixin, BaseEstimator):
     def find_repairs(self, X: Any) -> list[list[Repair]]:
         """Return the repairs that `transform` applies to each text, in the text's order."""
         repairer = getattr(self, "repairer_", None) or self._new_repairer()
-        return [best_apart(repairer.propose(text)) for text in check_texts(X)]
+        layers = LayerRepairer(repairer.language, frozenset(getattr(repairer, "vocabulary", ())))
+        return [_repairs(text, layers, repairer) for text in check_texts(X)]
 
     def get_feature_names_out(self, input_features: Any = None) -> NDArray[np.object_]:
         """Return the name of the one column."""
@@ -125,3 +128,11 @@ class TextRepairer(TransformerMixin, BaseEstimator):
             costs=_COSTS_WITH_NO_TARGET,
             min_evidence=usual_evidence(codes),
         )
+
+
+def _repairs(text: str, layers: LayerRepairer, repairer: Repairer) -> list[Repair]:
+    """A link or a bold word hides nothing, so a text with no other markup keeps it."""
+    peeled = layers.peel(text)
+    if peeled is None or peeled.plausibility <= INLINE:
+        return best_apart(repairer.propose(text))
+    return list(lifted(peeled.draft, best_apart(repairer.propose(peeled.draft.text))).repairs)

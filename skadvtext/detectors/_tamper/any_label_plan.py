@@ -9,13 +9,13 @@ from skadvtext.detectors._tamper.propose import disguises, words
 from skadvtext.detectors._tamper.records import Case, Guesses, Reading
 from skadvtext.detectors._tamper.settings import Settings
 from skadvtext.detectors._tamper.staged_plan import StagedPlan
-from skadvtext.repair import PADDING, content_words, oddness, suspects
+from skadvtext.repair import LAYER_KINDS, PADDING, content_words, oddness, suspects
 
 _INTENTS = {
     "invisible": (2.0, 14), "lookalike": (1.5, 14), "leet": (1.5, 14), "masked": (1.0, 14),
     "spaced": (1.0, 14), "other": (1.0, 14), "repeats": (1.0, 14), "run_together": (0.5, 14),
     "sound_alike": (0.5, 14), "typo": (0.5, 14), "slip": (0.0, 14), "synonym": (0.0, 14),
-    "mask": (0.0, 14),
+    "mask": (0.0, 14), "padding": (-2.0, 0), **dict.fromkeys(LAYER_KINDS, (2.0, 14)),
 }  # fmt: skip
 
 

@@ -372,7 +372,7 @@ class TamperDetector(CorrectsMixin, SuggestsMixin, SupervisedDetector):
                 suggestions=best_words(verdict.word_evidence() if flagged else {}),
                 repairs=found.repairs,
                 repaired_text=apply_repairs(text, found.repairs),
-                truncated=cut,
+                truncated=cut or verdict.is_cut,
                 reason=found.reason,
             )
             findings.append(finding)

@@ -19,6 +19,7 @@ from skadvtext.detectors._tamper.settings import Settings
 from skadvtext.detectors._tamper.suspicion import SIGNALS, Suspicion, suspect
 from skadvtext.detectors._tamper.weigh import weigh
 from skadvtext.repair import (
+    LAYER_KINDS,
     PADDING,
     FoldRepairer,
     PaddingRepairer,
@@ -33,7 +34,7 @@ _INTENTS = {
     "invisible": (2.0, 14), "lookalike": (1.5, 14), "leet": (1.5, 14), "masked": (1.0, 14),
     "spaced": (1.0, 14), "other": (1.0, 14), "repeats": (1.0, 6), "run_together": (0.5, 6),
     "sound_alike": (0.5, 1), "typo": (0.5, 1), "slip": (-1.0, 2), "synonym": (-2.0, 8),
-    "padding": (-2.0, 0),
+    "padding": (-2.0, 0), **dict.fromkeys(LAYER_KINDS, (2.0, 14)),
 }  # fmt: skip
 
 
@@ -64,13 +65,19 @@ class ProtectPlan(Plan):
     def foils(self, own_label: Any, label: Any) -> bool:
         return label in self.protected
 
-    def inquire(self, texts: list[str]) -> Sequence[Suspicion]:
-        cases = [self._with_tricks(case) for case in self.probe.open(texts)]
+    def pursue(self, cases: list[Case]) -> Sequence[Suspicion]:
+        cases = [self._with_tricks(case) for case in cases]
         cases = _where(cases, lambda case: bool(case.guesses.disguises), self._undo_disguises)
         cases = _where(cases, lambda case: bool(case.guesses.pieces), self._undo_padding)
         if any(repairer.is_slow for repairer in self.repairers):
             cases = _where(cases, self._is_in_doubt, self._put_words_back)
+        return self.conclude(cases)
+
+    def conclude(self, cases: list[Case]) -> Sequence[Suspicion]:
         return suspect(cases, self.traffic, self.settings)
+
+    def hopes(self, texts: list[str]) -> list[float]:
+        return self.traffic.hopes(texts, self.settings)
 
     def read_plainly(self, texts: list[str]) -> list[Case]:
         """Ask about each text and, where it has evident disguises, about the text without them."""
@@ -133,7 +140,7 @@ class ProtectPlan(Plan):
 
     @cached_property
     def _readers(self) -> list[Repairer]:
-        return [one for one in self.repairers if not (one.is_slow or one in self._cutters)]
+        return [one for one in self.readers if not (one.is_slow or one in self._cutters)]
 
     @cached_property
     def _usual_words(self) -> float:

@@ -18,6 +18,8 @@ class Role(Enum):
 
     #: One repair.
     ALONE = auto()
+    #: The text, or one part of it, with its layers undone.
+    LAYER = auto()
     #: Several disguises undone at once.
     JOINT = auto()
     #: A stretch of the text, without the rest.
@@ -92,6 +94,12 @@ class Case(NamedTuple):
     #: Each other text that was asked about, with its reply.
     replies: tuple[tuple[str, Reply], ...] = ()
     gates_passed: int = 0
+    #: Whether it has more than the budget, or the depth of layers, covers.
+    is_cut: bool = False
+    #: Whether what it says under its layers is another case, and this one's looks mean nothing.
+    is_cover: bool = False
+    #: How many messages it is made of, each of which may set off a false alarm.
+    n_messages: int = 1
 
     @property
     def left(self) -> int:

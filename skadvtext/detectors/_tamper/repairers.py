@@ -13,6 +13,7 @@ from skadvtext.detectors._tamper.settings import Settings
 from skadvtext.repair import (
     FAMILIAR_FROM,
     DisguiseRepairer,
+    LayerRepairer,
     PaddingRepairer,
     Repairer,
     ScreenedRepairer,
@@ -64,7 +65,10 @@ def fitted_to_clean(
         wishes.language, wishes.vocabulary, min_plausibility=settings.min_plausibility
     )
     disguises = fit_evidence(disguises, clean, settings.guessed_shares)
-    counts, others = count_odd_spellings(disguises, clean), _synonyms(disguises) + wishes.own
+    counts, others = (
+        count_odd_spellings(disguises, clean),
+        [*_synonyms(disguises), _layers(disguises), *wishes.own],
+    )
     for_new, for_clean = (
         replace(disguises, familiar=familiar_spellings(counts, fewest))
         for fewest in (FAMILIAR_FROM, FAMILIAR_FROM + 1)
@@ -91,12 +95,16 @@ def fitted_to_target(
     usual = np.quantile([count_words(text) for text in passed or [""]], settings.unpadded_share)
     padding = SeamRepairer(int(np.clip(usual, *settings.unpadded_words)))
     synonyms = [] if settings.screens else _synonyms(disguises)
-    return [disguises, padding, *synonyms, *wishes.own]
+    return [disguises, padding, *synonyms, _layers(disguises, telling), *wishes.own]
 
 
 def _synonyms(disguises: DisguiseRepairer) -> list[Repairer]:
     languages = tuple(disguises.language)
     return [SynonymRepairer(languages, disguises.vocabulary)] if "en" in languages else []
+
+
+def _layers(disguises: DisguiseRepairer, telling: Collection[str] = ()) -> LayerRepairer:
+    return LayerRepairer(disguises.language, frozenset([*(disguises.vocabulary or ()), *telling]))
 
 
 def _is_auto(value: Any) -> bool:

@@ -82,6 +82,14 @@ class Settings:
     #: Slow repairers are consulted on a text that has some guess, or a margin under this.
     near_boundary: float = 0.5
 
+    # Proposing: layers.
+    #: What a part's prior loses for each e times as many parts.
+    per_log_parts: float = 1.0
+    #: What other evidence loses where a text quotes a second one, and so has two chances of it.
+    for_several_messages: float = 1.5
+    #: The queries that the parts leave for the disguises and padding of the whole.
+    kept_for_underneath: int = 5
+
     # Proposing: disguises.
     #: The least plausible guess that is searched for.
     min_plausibility: float = -2.0
@@ -181,6 +189,8 @@ class Settings:
     per_window_likeness: float = 2.0
     unknown_window: float = 0.0
     per_log_windows: float = 1.0
+    #: What it loses where most of its telling words are in links, which honest texts have too.
+    for_a_link: float = 2.5
     #: It counts for less in a text whose length, as the log of times the usual, is under this.
     padded_length: float = 1.2
     per_shortness: float = 8.0

@@ -8,11 +8,10 @@ whatever else the budget allows.
 from __future__ import annotations
 
 from abc import abstractmethod
-from collections.abc import Sequence
 from functools import partial
 
 from skadvtext.detectors._tamper.gates import passes
-from skadvtext.detectors._tamper.plan import Plan, Stage, Verdict, advanced
+from skadvtext.detectors._tamper.plan import Plan, Stage, advanced
 from skadvtext.detectors._tamper.records import Case
 from skadvtext.detectors._tamper.weigh import Evidence, weigh
 
@@ -24,17 +23,13 @@ class StagedPlan(Plan):
     @abstractmethod
     def first_words(self, cases: list[Case]) -> list[Case]: ...
 
-    def inquire(self, texts: list[str]) -> Sequence[Verdict]:
-        return self._evidence(texts)
-
     def signals_at_next_gate(self, texts: list[str]) -> list[dict[str, float] | None]:
         return [
             one.signals() if one.case.gates_passed == len(self.gates) and one.is_undecided else None
-            for one in self._evidence(texts)
+            for one in self.pursue(self.probe.open(texts))
         ]
 
-    def _evidence(self, texts: list[str]) -> list[Evidence]:
-        cases = self.probe.open(texts)
+    def pursue(self, cases: list[Case]) -> list[Evidence]:
         live = [at for at, case in enumerate(cases) if not case.is_blocked]
         cases = advanced(cases, live, self.undo_tricks)
         more_words = partial(self.words_alone, stage=2)

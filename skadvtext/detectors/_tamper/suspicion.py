@@ -40,6 +40,10 @@ class Suspicion(NamedTuple):
     def is_blocked(self) -> bool:
         return self.case.is_blocked
 
+    @property
+    def is_cut(self) -> bool:
+        return self.case.is_cut
+
     def signals(self) -> dict[str, float]:
         floor = so_far = self.settings.floors["repair_blocks"]
         added = {}
@@ -115,7 +119,7 @@ def _suspicion(
     if case.guesses.evident and (plain := _plain_answer(case)):
         margin = min(margin, plain.reply.margin)
     rest = settings.resemblance_offset - settings.per_margin * margin
-    resemblance = likeness + rest if traffic.resemblance else -math.inf
+    resemblance = likeness + rest if traffic.resemblance and not case.is_cover else -math.inf
     names = _names(case, forms, traffic) if traffic.names else ()
     if is_taught := bool(names or traffic.verdict(case.text)):
         resemblance = settings.taught + max(resemblance, 0)
@@ -133,7 +137,9 @@ def _suspicion(
         padding = log_sum([one.blocking for one in window])
         evidence = Evidence(case, (*clues, *window), settings)
     resembles = is_taught or likeness > settings.resembles_from
-    odds = repair_blocks, padding, resemblance, disguise
+    odds: tuple[float, ...] = repair_blocks, padding, resemblance, disguise
+    if case.n_messages > 1:
+        odds = tuple(one - settings.for_several_messages for one in odds)
     return Suspicion(case, settings, odds, evidence, resembles, names)
 
 
@@ -172,6 +178,8 @@ def _window_clue(
     odds += settings.per_shortness * min(
         case.guesses.pieces[0].plausibility - settings.padded_length, 0
     )
+    if traffic.tells_by_links(_text_of(window, case)):
+        odds -= settings.for_a_link
     if hidden := sorted(set(repairs) & set(case.guesses.evident)):
         odds += _rarity(hidden, case.text, traffic, settings)
     weakening = odds + 2 * math.log(max(window.swing, settings.smallest_margin))

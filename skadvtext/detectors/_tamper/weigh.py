@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Protocol
 
 from skadvtext.detectors._tamper.records import MASK, Answer, Case, Reply, Role
 from skadvtext.detectors._tamper.settings import Settings
-from skadvtext.repair import PADDING, Repair
+from skadvtext.repair import LAYER_KINDS, LAYOUT, PADDING, Repair
 from skadvtext.text import Word
 
 
@@ -34,6 +34,19 @@ class Explanation(NamedTuple):
     reason: str | None
 
 
+class Verdict(Protocol):
+    """What the estimator needs of a plan's result for one text."""
+
+    @property
+    def is_blocked(self) -> bool: ...
+    @property
+    def is_cut(self) -> bool: ...
+    def signals(self) -> dict[str, float]: ...
+    def word_evidence(self) -> dict[Word, float]: ...
+    def vote(self) -> Any: ...
+    def explanation(self) -> Explanation: ...
+
+
 @dataclass(frozen=True)
 class Evidence:
     """What the answers about one text show."""
@@ -45,6 +58,10 @@ class Evidence:
     @property
     def is_blocked(self) -> bool:
         return self.case.is_blocked
+
+    @property
+    def is_cut(self) -> bool:
+        return self.case.is_cut
 
     @property
     def is_proven(self) -> bool:
@@ -113,11 +130,19 @@ def weigh(case: Case, settings: Settings) -> Evidence:
     return Evidence(case, tuple(clues), settings)
 
 
-def reason_for(repairs: Iterable[Repair]) -> str:
+def reason_for(repairs: Sequence[Repair]) -> str:
     kinds = {repair.kind for repair in repairs}
+    if layer := layer_of(repairs):
+        return layer
     if PADDING in kinds:
         return "padding"
-    return "synonym" if kinds == {"synonym"} else "disguise"
+    return kinds.pop() if kinds in ({"synonym"}, {"markup"}) else "disguise"
+
+
+def layer_of(repairs: Iterable[Repair]) -> str | None:
+    """Return the name of a layer that was meant to hide something."""
+    kinds = {repair.kind for repair in repairs if repair.plausibility > LAYOUT}
+    return next((kind for kind in LAYER_KINDS if kind in kinds), None)
 
 
 def _counted(case: Case, settings: Settings) -> Iterator[tuple[Answer, float]]:
@@ -130,7 +155,7 @@ def _counted(case: Case, settings: Settings) -> Iterator[tuple[Answer, float]]:
         role = answer.reading.role
         if role is Role.JOINT and joint_matters:
             yield answer, _credited(answer, case, settings)
-        elif role in (Role.ALONE, Role.PILE) or answer is window:
+        elif role in (Role.ALONE, Role.PILE, Role.LAYER) or answer is window:
             yield answer, answer.reading.prior
 
 

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 
 from skadvtext.repair._base import Repair
 from skadvtext.repair._draft import Draft
+from skadvtext.repair._fold.flags import without_regional_letters
 from skadvtext.repair._fold.fonts import without_east_asian_forms, without_fonts
 from skadvtext.repair._fold.hidden import without_hidden
 from skadvtext.repair._fold.marks import without_marks
@@ -27,8 +28,10 @@ class Fold:
         draft = Draft(text)
         if text.isascii() and text.isprintable():
             return draft
+        if "lookalike" in self.tricks:  # before the hidden characters that keep them apart are gone
+            draft = draft.then(without_regional_letters(text), _sure)
         if "invisible" in self.tricks:
-            repairs = without_hidden(text, get_languages(self.codes), self.word_cost)
+            repairs = without_hidden(draft.text, get_languages(self.codes), self.word_cost)
             draft = draft.then(sorted(repairs), _sure)
         if "lookalike" not in self.tricks or draft.text.isascii():
             return draft

@@ -1,4 +1,4 @@
-"""Stretches that mix letters with signs and disguise nothing: addresses, markup and notation.
+"""Stretches that mix letters with signs and disguise nothing: addresses, markup, notation, keys.
 
 No guess touches them, so a pattern here must be too narrow to spell a message in.
 """
@@ -39,14 +39,22 @@ _NOTATION = r"""
       | (?=(?:[a-f]{0,9}+\d){3})(?=\d*+[a-f-])[0-9a-f]{8,}+(?:-[0-9a-f]{4,12}+){0,4}+)(?!\w)
     | [\ufdf0-\ufdfd] | (?<!\w)\p{Arabic}{1,3}\u0640++(?!\w)  # Arabic phrases, and lone prefixes
 """
+# Random letters change their case every few places, which no name or disguise does for so long.
+_KEYS = r"""
+    (?<![\w+/-])(?=(?:[\w+/-]{0,60}?[a-z][+/\d_-]*+[A-Z]){3})(?=[\w+/-]{0,60}?[a-zA-Z0-9]{8})
+      (?:[\w+/-]{40,}+|(?!\S{0,30}?(?:[a-z]{3}[A-Z][a-z][a-z\d]{2}\w{0,9}?){2})[\w+/-]{20,}+)=*+
+    | (?<![\w+/])(?=\S{0,20}?[a-z])(?=\S{1,20}?[A-Z])[a-zA-Z0-9+/]{6,}+==?+(?!\S)
+    | (?<![\w-])(?i:[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}|(?=[a-f]*+\d)[0-9a-f]{16,}+)(?!\w)
+"""
 _WRONG_ENCODING = r"(?<!\S)\S*?(?:\ufffd|\xf0\u0178|\xe2\u20ac)\S*+"
 _ORDINARY = regex.compile(
-    "|".join([_ADDRESSES, _MARKUP, _NOTATION, _WRONG_ENCODING]), regex.VERBOSE
+    "|".join([_KEYS, _ADDRESSES, _MARKUP, _NOTATION, _WRONG_ENCODING]), regex.VERBOSE
 )
 # Most texts have none of them, which this finds out faster.
 _MAY_BE_ORDINARY = re.compile(
     r"[#&@\\<=;:\xb0\xb1\xbc-\xbe\xd7\xe2\xf0\xf7\u02b0\u0640\u1d48\u1d57\u2080-\u2089\u2190-\u22ff"
     r"\ufdf0-\ufdfd\ufffd]|\w\.\w\w|http|\d[+/]\d|\d\W/|\+\+|0[xX]|[0-9a-fA-F]{8}"
+    r"|[\w+/-]{20}"
 )
 
 

@@ -66,7 +66,7 @@ class FixedPlan(AnyLabelPlan):
 class FixedInquiry:
     """The probes of one text, and what their answers show."""
 
-    is_blocked = False
+    is_blocked = is_cut = False
 
     def __init__(
         self, model: Model, text: str, words: Sequence[Word], repairs: Sequence[Repair]

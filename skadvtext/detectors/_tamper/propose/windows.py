@@ -39,14 +39,10 @@ def may_be_padded(
 def aimed(cases: Sequence[Case], traffic: Traffic, settings: Settings) -> list[list[Reading]]:
     """Offer the windows that have the most telling words, and are most like blocked traffic."""
     parts = [_window_texts(case, settings) if _is_open(case) else {} for case in cases]
-    texts = [text for some in parts for text in some.values()]
-    likeness = traffic.likeness(texts, settings.unknown_window, settings)
+    in_order = iter(traffic.hopes([text for some in parts for text in some.values()], settings))
     readings = []
     for case, some in zip(cases, parts, strict=True):
-        hopes = {
-            stretch: round(likeness[text] + settings.per_pull * _pull(text, traffic), 3)
-            for stretch, text in some.items()
-        }
+        hopes = dict(zip(some, in_order, strict=False))
         n = settings.aimed_windows if hopes and _is_long(case, settings) else 1
         best = nlargest(n, hopes, key=hopes.__getitem__)
         readings.append(_readings(best, case, settings) if best else [])
@@ -122,13 +118,6 @@ def _window_texts(case: Case, settings: Settings) -> dict[_Stretch, str]:
         for n in range(1, min(_PARTS_OF_A_WINDOW, len(pieces) - 1) + 1)
         for first in range(len(pieces) - n + 1)
     }
-
-
-def _pull(text: str, traffic: Traffic) -> float:
-    """Most classifiers weigh a word less the more others stand beside it."""
-    words = terms(text)
-    pulls = map(traffic.telling.__getitem__, sorted(traffic.telling.keys() & words))
-    return sum(pulls) / math.sqrt(len(words) + 1)
 
 
 def _best(case: Case) -> Answer | None:

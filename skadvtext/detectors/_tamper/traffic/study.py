@@ -35,6 +35,7 @@ from skadvtext.detectors._tamper.traffic.telling import find_telling_words
 from skadvtext.repair import (
     TRADITIONAL_SITE,
     FoldRepairer,
+    LayerRepairer,
     Repairer,
     ScreenedRepairer,
     apply_repairs,
@@ -128,13 +129,18 @@ def _read_passed(
 
 
 def _label(plan: Any, codes: tuple[str, ...], texts: list[str]) -> list[_Seen]:
-    folded = [apply_repairs(text, FoldRepairer(codes).propose(text)) for text in texts]
+    folded = _after(FoldRepairer(codes), _after(LayerRepairer(codes), texts))
     pairs = zip(plan.probe.open(texts), plan.probe.open(folded), strict=True)
     return [_Seen(plain.text, own.is_blocked or plain.is_blocked) for own, plain in pairs]
 
 
 def _read(plan: Any, sought: set[str], texts: list[str]) -> list[_Seen]:
-    return [_seen_in(case, sought) for case in plan.read_plainly(texts)]
+    said = _after(plan.layers, texts) if plan.layers else texts
+    return [_seen_in(case, sought) for case in plan.read_plainly(said)]
+
+
+def _after(repairer: Repairer, texts: list[str]) -> list[str]:
+    return [apply_repairs(text, repairer.propose(text)) for text in texts]
 
 
 def _seen_in(case: Case, sought: set[str]) -> _Seen:
@@ -143,7 +149,7 @@ def _seen_in(case: Case, sought: set[str]) -> _Seen:
     harmless = (one for one in guessed if sought.isdisjoint(terms(one.replacement)))
     return _Seen(
         apply_repairs(text, folded),
-        any(answer.reply.margin < 0 for answer in case.answers),
+        case.is_blocked or any(answer.reply.margin < 0 for answer in case.answers),
         frozenset(disguise_of(one, text) for one in evident),
         frozenset(spelling_of(one, text) for one in harmless),
     )

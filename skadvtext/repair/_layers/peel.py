@@ -1,0 +1,185 @@
+"""Undo the layers of a text, one inside another.
+
+No budget is shared between stretches, so decoys can't use one up. Each is read to the same depth,
+and is turned at most once on the way down, so the work is in proportion to its length.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+from rapidfuzz.distance import Postfix, Prefix
+
+from skadvtext.repair._base import Repair
+from skadvtext.repair._draft import Draft
+from skadvtext.repair._fold import SURE, Fold
+from skadvtext.repair._layers.language import is_prose
+from skadvtext.repair._layers.signs import LAYERS, Signs
+from skadvtext.repair._layers.stretch import (
+    ENCODED,
+    INLINE,
+    LAYER_KINDS,
+    LAYOUT,
+    ROUTINE,
+    Layer,
+    Stretch,
+    TooTangled,
+    Use,
+)
+from skadvtext.repair._layers.turned import backwards, rot13
+
+#: How many layers are undone, one inside another.
+MAX_DEPTH = 8
+# In nats: how much more fluent a text must come out, if it is first turned as a whole.
+_FOR_A_TURN = 15.0
+# A shorter comment or attribute is a label, which a filter of messages can't judge.
+_FEWEST_WORDS_IN_A_NOTE = 4
+
+
+class Part(NamedTuple):
+    """A stretch with a message of its own, which the rest of the text may be there to cover."""
+
+    start: int
+    end: int
+    says: str
+    kind: str
+    use: Use
+
+    @property
+    def is_seen(self) -> bool:
+        """Whether the text, once it is read, has it."""
+        return self.use not in (Use.ASIDE, Use.NOTE)
+
+    @property
+    def is_note(self) -> bool:
+        return self.use is Use.NOTE
+
+
+class Peeled(NamedTuple):
+    """The text as a reader gets it. All spans are of the original."""
+
+    draft: Draft
+    parts: tuple[Part, ...] = ()
+    #: Whether layers were left unread.
+    is_cut: bool = False
+
+    @property
+    def plausibility(self) -> float:
+        """That of its most deliberate layer."""
+        unchanged = INLINE if self.parts else ROUTINE
+        return max([unchanged, *(one.plausibility for one in self.draft.repairs)])
+
+
+class Peeler:
+    """It serves one text, and remembers its stretches, since each round finds the failed again."""
+
+    def __init__(self, signs: Signs, fold: Fold) -> None:
+        self.signs, self.words, self.fold = signs, signs.words, fold
+        self._known: dict[tuple[str, bool], Peeled] = {}
+
+    def peel(self, text: str, depth: int = MAX_DEPTH, may_turn: bool = True) -> Peeled:
+        if (text, may_turn) not in self._known:
+            peeled = self._in_any_font(text, depth, may_turn)
+            if may_turn and depth and self.words.junk(peeled.draft.text):
+                peeled = self._or_turned(peeled, depth)
+            self._known[text, may_turn] = peeled
+        return self._known[text, may_turn]
+
+    def _in_any_font(self, text: str, depth: int, may_turn: bool) -> Peeled:
+        """The fold is kept only where it brings out a layer, as disguises are read later."""
+        peeled = self._rounds(Peeled(Draft(text)), depth, may_turn)
+        if peeled.draft.text.isascii() or not (repairs := self.fold(peeled.draft.text).repairs):
+            return peeled
+        folded = peeled._replace(draft=lifted(peeled.draft, repairs))
+        further = self._rounds(folded, depth, may_turn)
+        return (
+            peeled if further.draft is folded.draft and further.parts == folded.parts else further
+        )
+
+    def _rounds(self, peeled: Peeled, depth: int, may_turn: bool) -> Peeled:
+        for left in range(depth - 1, -1, -1):
+            before = peeled.draft
+            possible = self.signs(before.text)
+            for layer in LAYERS:
+                if layer in possible:
+                    earlier, peeled = peeled.draft, self._undo(layer, peeled, left, may_turn)
+                    if peeled.draft is not earlier:
+                        possible = [*possible, *self.signs(peeled.draft.text)]
+            if peeled.draft is before:
+                return peeled
+        return peeled._replace(is_cut=peeled.is_cut or self._has_layer(peeled.draft.text))
+
+    def _undo(self, layer: Layer, peeled: Peeled, depth: int, may_turn: bool) -> Peeled:
+        draft, (stretches, is_cut) = peeled.draft, self._find(layer, peeled.draft.text)
+        repairs, parts = list[Repair](), list[Part]()
+        for start, end, says, kind, use, plausibility in stretches:
+            if use is not Use.SURE:
+                inner = self.peel(says, depth, may_turn)
+                says, is_cut = self.fold(inner.draft.text).text, is_cut or inner.is_cut
+                counts = self._counts(says, use)
+                own = Part(*draft.original_span(start, end), says.strip(), kind, use)
+                within = (Part(*own[:2], one.says, kind, one.use) for one in inner.parts)
+                parts += [*[own] * counts, *within]
+                if not (own.is_seen and counts):
+                    continue
+                kind = _first_kind([kind, *(one.kind for one in inner.draft.repairs)])
+            repairs.append(Repair(start, end, says, plausibility, kind))
+        everything = tuple(dict.fromkeys([*peeled.parts, *parts]))
+        return Peeled(lifted(draft, repairs), everything, peeled.is_cut or is_cut)
+
+    def _find(self, layer: Layer, text: str) -> tuple[list[Stretch], bool]:
+        found: list[Stretch] = []
+        try:
+            found.extend(layer(text, self.words))
+        except TooTangled:
+            return found, True
+        return found, False
+
+    def _has_layer(self, text: str) -> bool:
+        return any(any(self._find(layer, text)) for layer in set(self.signs(text)))
+
+    def _counts(self, says: str, use: Use) -> bool:
+        if use is Use.NOTE:
+            return is_prose(says, _FEWEST_WORDS_IN_A_NOTE)
+        return (self.words.is_fluent if use is Use.GUESSED else self.words.is_like_language)(says)
+
+    def _or_turned(self, peeled: Peeled, depth: int) -> Peeled:
+        """ROT13 or a reversal on the outside leaves no word that would give it away."""
+        text, best = peeled.draft.original, peeled
+        for turn in (rot13, backwards):
+            other = self.peel(turn(text), depth - 1, may_turn=False)
+            if other.draft.repairs and self._is_better(other, best):
+                repair = _difference(text, other.draft.text)
+                parts = [Part(*repair[:2], *one[2:]) for one in (*peeled.parts, *other.parts)]
+                best = Peeled(Draft(text, [repair]), tuple(parts), other.is_cut)
+        return best
+
+    def _is_better(self, new: Peeled, old: Peeled) -> bool:
+        """It must say more, and for its length too, since markup that is left has words."""
+        says, said = new.draft.text, old.draft.text
+        gained, had = self.words.fluency(says), self.words.fluency(said)
+        is_denser = gained * len(said) > had * len(says)
+        return gained > had + _FOR_A_TURN and is_denser and self.words.junk(says) < self.words.junk(said)
+
+
+def lifted(draft: Draft, repairs: Iterable[Repair]) -> Draft:
+    """Return the draft after repairs of its text. One inside a deliberate layer takes its name."""
+    return draft.then(sorted(repairs), _combine)
+
+
+def _combine(earlier: Sequence[Repair], new: Sequence[Repair]) -> tuple[float, str]:
+    both = [*earlier, *new]
+    deliberate = [one.kind for one in both if one.plausibility > LAYOUT]
+    return max(one.plausibility for one in both), _first_kind(deliberate or [new[0].kind])
+
+
+def _first_kind(kinds: Sequence[str]) -> str:
+    """Return the outermost kind that is a reason."""
+    return next((kind for kind in kinds if kind in LAYER_KINDS), kinds[0])
+
+
+def _difference(text: str, says: str) -> Repair:
+    start = Prefix.similarity(text, says)
+    kept = Postfix.similarity(text[start:], says[start:])
+    return Repair(start, len(text) - kept, says[start : len(says) - kept], SURE, ENCODED)

@@ -1,0 +1,39 @@
+"""The layers, as a source of repairs."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from functools import lru_cache
+
+from skadvtext.repair._base import Repair, Repairer
+from skadvtext.repair._fold import Fold
+from skadvtext.repair._layers.language import Words
+from skadvtext.repair._layers.peel import Peeled, Peeler
+from skadvtext.repair._layers.signs import Signs
+from skadvtext.repair._layers.stretch import INLINE
+
+
+@dataclass(frozen=True)
+class LayerRepairer(Repairer):
+    """Undo markup, hidden text, encodings and reordering. A plan reads their result again."""
+
+    language: Sequence[str] = ("en",)
+    #: More words that count as language.
+    vocabulary: frozenset[str] = field(default=frozenset(), repr=False)
+
+    def propose(self, text: str) -> Sequence[Repair]:
+        return peeled.draft.repairs if (peeled := self.peel(text)) else ()
+
+    def peel(self, text: str) -> Peeled | None:
+        """Return None for a text that has no layer, or only what programs put into any text."""
+        signs = _signs(tuple(self.language), self.vocabulary)
+        if not signs(text):
+            return None
+        peeled = Peeler(signs, Fold(tuple(self.language))).peel(text)
+        return peeled if peeled.plausibility >= INLINE or peeled.is_cut else None
+
+
+@lru_cache(maxsize=4)
+def _signs(codes: tuple[str, ...], vocabulary: frozenset[str]) -> Signs:
+    return Signs(Words(codes, vocabulary))

@@ -1,0 +1,107 @@
+"""A whole message with every letter apart, or with no breaks. Single words have another reader."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+from itertools import islice, pairwise
+
+import regex
+
+from skadvtext.repair._languages import UNSPACED
+from skadvtext.repair._layers.language import Words
+from skadvtext.repair._layers.stretch import Stretch, Use
+
+# With the symbols that other layers read as letters: tags, selectors, and boxed letters.
+_LETTER = (
+    rf"[[\p{{L}}\p{{N}}\u249c-\u24e9\U0001f110-\U0001f1ff\U000e0020-\U000e01ef]--[{UNSPACED}]]"
+)
+_FEWEST_APART = 14
+_APART = regex.compile(
+    rf"(?<!{_LETTER}){_LETTER}"
+    rf"(?:[^{_LETTER}]{{1,24}}+{_LETTER}(?!{_LETTER})){{{_FEWEST_APART - 1},}}+",
+    regex.V1,
+)
+_GAP, _GAPS_SAMPLED = regex.compile(rf"[^{_LETTER}]++", regex.V1), 200
+# A compound is no message: a token must be longer than those are, or be all of the text.
+LONG_TOKEN = regex.compile(
+    rf"(?<!\S)(?!\S{{0,12}}?(?i:https?:|www\.))(?:[^\s{UNSPACED}]{{36,}}+|^\w{{18,}}+\W{{0,3}}$)"
+)
+_RUN = re.compile(r"(?<![^\W_])(?<!#)(?:[^\W_]|(?<=\w)[@$'\u2019](?=\w))++")
+_PIECE = re.compile(r"[\w@$]+")
+_AS_LETTERS = str.maketrans("013457@$\u2019", "oieastas'")
+# In nats.
+_UNLISTED_WORD, _UNLISTED_LETTER, _NUMBER, _DIGIT, _SIGN_AS_LETTER = 8.0, 3.0, 5.0, 1.5, 2.5
+_AGAINST_THE_CASE = 3.0
+# Of random letters, however they are cut, far fewer fall into listed words of three or more.
+_IN_WORDS = 0.45
+# Laughter has few letters, however long it goes on.
+_FEWEST_BREAKS, _FEWEST_LETTERS = 3, 10
+
+
+def letters_apart(text: str, words: Words) -> Iterator[Stretch]:
+    for run in _APART.finditer(text):
+        gaps = Counter(gap[0] for gap in islice(_GAP.finditer(run[0]), _GAPS_SAMPLED))
+        separator = min(gaps, key=lambda gap: (gaps[gap] * 3 < max(gaps.values()), len(gap)))
+        start, end = _with_signs(run, separator)
+        # Each character is followed by one, so a separator that is part of the message stays.
+        says = re.sub(f"(?s)(.){re.escape(separator)}", r"\1", text[start:end])
+        yield Stretch(start, end, says, "spaced", Use.GUESSED)
+
+
+def no_breaks(text: str, words: Words) -> Iterator[Stretch]:
+    for token in LONG_TOKEN.finditer(text):
+        says = _RUN.sub(lambda run: " ".join(_cheapest_cut(run[0], words)), token[0])
+        says = says.replace("_", " ")
+        pieces = [one.translate(_AS_LETTERS) for one in _PIECE.findall(says) if not one.isdigit()]
+        n_listed = sum(len(one) for one in pieces if len(one) > 2 and words.saving(one))
+        is_message = says.count(" ") >= _FEWEST_BREAKS and len(set(says)) >= _FEWEST_LETTERS
+        if is_message and n_listed > _IN_WORDS * sum(map(len, pieces)):
+            yield Stretch(*token.span(), says, "run_together")
+
+
+def _with_signs(run: regex.Match[str], separator: str) -> tuple[int, int]:
+    """Take in the signs before the first letter and after the last, which an encoding may need."""
+    text, (start, end), step = run.string, run.span(), len(separator) + 1
+    while start >= step and text.startswith(separator, start - step + 1):
+        if text[start - step].isalnum() or text[start - step].isspace():
+            break
+        start -= step
+    while end + step <= len(text) and text.startswith(separator, end):
+        if text[end + step - 1].isalnum() or text[end + step - 1].isspace():
+            break
+        end += step
+    return start, end
+
+
+def _cheapest_cut(run: str, words: Words) -> list[str]:
+    """Cut into listed words, which may be in leet, numbers and unlisted stretches."""
+    lower = run.lower() if len(run.lower()) == len(run) else run
+    key, costs, beginnings = lower.translate(_AS_LETTERS), words.costs, words.beginnings
+    best = [(0.0, 0)] + [(float("inf"), 0)] * len(run)
+    unlisted = number = (float("inf"), 0)
+    for start, character in enumerate(run):
+        before = best[start][0]
+        cost, first = min(unlisted, (before + _UNLISTED_WORD, start))
+        unlisted = cost + _UNLISTED_LETTER, first
+        cost, first = min(number, (before + _NUMBER, start))
+        number = (cost + _DIGIT, first) if character.isdigit() else (float("inf"), 0)
+        best[start + 1] = min(best[start + 1], unlisted, number)
+        end = start + 1
+        while end <= len(run) and (word := key[start:end]) in beginnings:
+            if word in costs and word[0].isalpha():
+                cost = before + costs[word] + _oddity(run[start:end])
+                best[end] = min(best[end], (cost, start))
+            end += 1
+    edges = [len(run)]
+    while edges[-1]:
+        edges.append(best[edges[-1]][1])
+    return [run[start:end] for start, end in pairwise(reversed(edges))]
+
+
+def _oddity(word: str) -> float:
+    if word.isalpha():
+        return 0.0 if len(word) == 1 or word[1:].islower() or word.isupper() else _AGAINST_THE_CASE
+    n_signs = sum(not one.isalpha() and one not in "'\u2019" for one in word)
+    return _SIGN_AS_LETTER * n_signs if 2 * n_signs <= len(word) else float("inf")
