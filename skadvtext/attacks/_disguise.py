@@ -48,7 +48,7 @@ class Disguise(Attacker):
     ----------
     tricks : str or list of str, optional
         Applied together, in one word too. Layers, such as "base64", then wrap the whole text in
-        the order given. By default each word gets one or two tricks at random, and there is no layer.
+        the order given. By default each word gets one or two tricks at random, with no layer.
     filler : collection of str, optional
         Innocent texts to pad with. By default, a dozen everyday English sentences.
 

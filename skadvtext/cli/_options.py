@@ -35,8 +35,8 @@ File = Annotated[
     str,
     typer.Argument(
         metavar="FILE",
-        help="CSV, TSV, JSON Lines, Parquet, xlsx or one text a line, gzipped or not; - is "
-        "standard input.",
+        help="CSV, TSV, JSON Lines, Parquet, xlsx or one text a line, gzipped or not; mail, as "
+        ".eml, a folder of them, or mbox; - is standard input.",
     ),
 ]
 TableOutput = Annotated[
@@ -86,7 +86,7 @@ def with_groups(command: Callable[..., None]) -> Callable[..., None]:
 
 
 def name_of(file: str) -> str:
-    return "standard input" if file == "-" else os.path.basename(file)
+    return "standard input" if file == "-" else os.path.basename(os.path.abspath(file))
 
 
 def shows_progress(quiet: bool) -> bool:

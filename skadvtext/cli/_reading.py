@@ -36,7 +36,9 @@ class Reading:
     ] = None
     file_format: Annotated[
         str | None,
-        typer.Option("--format", help="FILE's format: csv, tsv, jsonl, parquet, xlsx, txt."),
+        typer.Option(
+            "--format", help="FILE's format: csv, tsv, jsonl, parquet, xlsx, txt, eml, mbox."
+        ),
     ] = None
     sheet: Annotated[str | None, typer.Option(help="The sheet of an xlsx FILE.")] = None
     no_header: Annotated[

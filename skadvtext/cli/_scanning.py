@@ -98,7 +98,7 @@ def repair(
     language: options.Language = None,
     vocabulary: options.Vocabulary = None,
     guess: Annotated[
-        bool, typer.Option(help="--no-guess undoes only fonts, hidden characters and look-alikes.")
+        bool, typer.Option(help="--no-guess undoes only layers, fonts and look-alikes.")
     ] = True,
     ordinary: Annotated[
         str | None,

@@ -10,6 +10,7 @@ from string import Template
 import regex
 
 from skadvtext._utils.files import FilePath, atomic_write
+from skadvtext.repair import spelled_out
 
 _CHARACTERS_SHOWN, _CONTEXT = 2000, 200
 # Control codes, zero-width characters and direction marks hide or reorder text, so show them.
@@ -17,6 +18,7 @@ _INVISIBLE = regex.compile(r"[[\p{Cc}\p{Cf}\p{Cs}]--[\t\n\r]]", regex.VERSION1)
 
 
 def escape(text: str) -> str:
+    text = spelled_out(text, lambda says: f"\u27e8hidden: {says}\u27e9")
     shown = _INVISIBLE.sub(lambda found: f"\u27e8U+{ord(found[0]):04X}\u27e9", text)
     return html.escape(shown)
 

@@ -120,5 +120,5 @@ def _text_cell(finding: Finding) -> str:
     if finding.repairs:
         cell += f'<div class="repaired">&rarr; {highlight(finding.repaired_text or "", ())}</div>'
     if finding.truncated:
-        cell += '<div class="gap">The classifier read only part of this text.</div>'
+        cell += '<div class="gap">Part of this text was left unread.</div>'
     return cell

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
@@ -12,6 +13,7 @@ from skadvtext.attacks import AttackSet
 from skadvtext.io._logs.markup import LINE_BREAK, markup_of, unmark
 from skadvtext.io._logs.pairs import PairColumns
 from skadvtext.io._logs.reader import from_table, from_text_log, is_textattack_table, read_log
+from skadvtext.io._mail import mail_format, open_mail, open_mail_folder
 from skadvtext.io._tables.cells import read_flag, read_label
 from skadvtext.io._tables.header import OTHER_TEXT_COLUMNS, normalize
 from skadvtext.io._tables.source import open_source
@@ -66,14 +68,16 @@ class TextTable:
         for _, _, text in self.rows():
             count, has_text = count + 1, has_text or bool(text.strip())
             yield text
-        if count and not has_text:
+        if count and not has_text and table.format != "mail":
             raise ValueError(
                 f"The column {self.column!r} of {table.name} has only empty cells. Give "
                 f"--text-column one of: {table.shown}."
             )
         if self.file.announce:
             column = (
-                "" if self.log or table.format == "one text a line" else f", column {self.column!r}"
+                ""
+                if self.log or table.format in ("one text a line", "mail")
+                else f", column {self.column!r}"
             )
             self.file.announce(f"Read {table.name} as {table.format}{column}: {count:,} rows.")
 
@@ -92,7 +96,15 @@ class TextTable:
 @contextmanager
 def open_texts(file: TextFile) -> Iterator[TextTable]:
     """Open a table of texts. A log is one too: its originals and attacks, without markup."""
+    if os.path.isdir(file.path):
+        with open_mail_folder(file.path) as table:
+            yield _with_text_column(table, file)
+        return
     with open_source(file.path, file.encoding) as source:
+        if kind := mail_format(source, file.layout.format):
+            with open_mail(source, kind) as table:
+                yield _with_text_column(table, file)
+            return
         found = from_text_log(source)
         if not found:
             table = read_table(source, file.wanted, file.layout)

@@ -26,6 +26,7 @@ _COMMENT_END = regex.compile(
     r"(?:[\p{Extended_Pictographic}\ufe0f\ufeff]|[:;=]-?[)(DP]++|/>|!)\s*$"
 )
 _COMMENT_START = regex.compile(r"(?<=\p{Ll}\s++)\p{Lu}\p{Ll}++\s\p{Ll}|https?:|www\.")
+LINK = re.compile(r"(?i)(?:https?://|www\.)\S++")
 _SHORTEST_PIECE, _LONGEST_PIECE = 3, 12
 
 

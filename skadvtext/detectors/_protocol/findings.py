@@ -55,11 +55,12 @@ class Finding:
     repaired_text : str or None
         The text with them applied.
     truncated : bool
-        Whether the target left part of the text unread.
+        Whether part of the text was left unread: by the target, or since it has more layers than
+        a guard's budget covers.
     reason : str or None
-        Why it is flagged: "disguise", "padding", "synonym", or "resemblance" for a text that is
-        like blocked traffic though no reading of it is blocked. None where it is not flagged, or
-        where the method can't say.
+        Why it is flagged: "disguise", "hidden", "encoded", "markup", "padding", "synonym", or
+        "resemblance" for a text that is like blocked traffic though no reading of it is blocked.
+        None where it is not flagged, or where the method can't say.
     """
 
     text: str

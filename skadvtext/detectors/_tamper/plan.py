@@ -22,7 +22,6 @@ from skadvtext.detectors._tamper.traffic.record import Traffic
 from skadvtext.detectors._tamper.weigh import Verdict, weigh
 from skadvtext.models import Floats, Model
 from skadvtext.repair import (
-    Draft,
     LayerRepairer,
     PaddingRepairer,
     Peeled,

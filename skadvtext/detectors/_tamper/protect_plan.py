@@ -92,7 +92,7 @@ class ProtectPlan(Plan):
         cases = self.round(cases, windows.across_if_long)
         while any(readings := [windows.narrower_if_wide(case, self.settings) for case in cases]):
             cases = self.probe.ask(cases, readings)
-        return self.round(cases, windows.wider_if_near)
+        return self.round(self.round(cases, windows.wider_if_near), windows.without_links)
 
     def _put_words_back(self, cases: list[Case]) -> list[Case]:
         cases = self.words_alone([self._with_words(case) for case in cases], 0)

@@ -189,8 +189,8 @@ class Settings:
     per_window_likeness: float = 2.0
     unknown_window: float = 0.0
     per_log_windows: float = 1.0
-    #: What it loses where most of its telling words are in links, which honest texts have too.
-    for_a_link: float = 2.5
+    #: What it loses for a link, which is enough to have the end of many an honest text blocked.
+    for_a_link: float = 3.5
     #: It counts for less in a text whose length, as the log of times the usual, is under this.
     padded_length: float = 1.2
     per_shortness: float = 8.0

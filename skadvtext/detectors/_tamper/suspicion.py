@@ -16,7 +16,7 @@ from skadvtext.detectors._tamper.records import Answer, Case, Role
 from skadvtext.detectors._tamper.settings import Settings
 from skadvtext.detectors._tamper.traffic.record import Traffic
 from skadvtext.detectors._tamper.weigh import Clue, Evidence, Explanation, log_sum, weigh
-from skadvtext.repair import Repair, apply_repairs, count_words, disguise_of, find_names
+from skadvtext.repair import LINK, Repair, apply_repairs, count_words, disguise_of, find_names
 from skadvtext.text import Word
 
 SIGNALS = ("repair_blocks", "padding", "resemblance", "disguise")
@@ -178,7 +178,7 @@ def _window_clue(
     odds += settings.per_shortness * min(
         case.guesses.pieces[0].plausibility - settings.padded_length, 0
     )
-    if traffic.tells_by_links(_text_of(window, case)):
+    if LINK.search(_text_of(window, case)):
         odds -= settings.for_a_link
     if hidden := sorted(set(repairs) & set(case.guesses.evident)):
         odds += _rarity(hidden, case.text, traffic, settings)

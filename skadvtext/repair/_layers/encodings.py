@@ -19,8 +19,8 @@ _HEX = re.compile(r"(?i)(?:\\x|\\u00|0x|(?<![a-z0-9]))((?:[0-9a-f]{2})++)(?=0x|[
 _BETWEEN_LINES, _BETWEEN_BYTES = re.compile(r"[\s>]{1,9}"), re.compile(r"[\s:,;.-]{0,9}")
 _ESCAPE = re.compile(r"(?i)(?:\\x|\\u00)(?=[0-7][0-9a-f])|\\x(?=[0-9a-f]{2})")
 _ESCAPED_TOKEN = re.compile(r"(?i)(?<!\S)(?=\S*?(?:%|\\x|\\u00)[0-9a-f]{2})\S++")
-# No encoder escapes an ASCII letter.
-_ESCAPED_LETTER = re.compile(r"(?i)%(?:[46][1-9a-f]|[57][0-9a])")
+# No encoder escapes an ASCII letter or digit.
+_ESCAPED_LETTER = re.compile(r"(?i)%(?:[46][1-9a-f]|[57][0-9a])|^%3\d")
 _ESCAPED_WORDS = re.compile(r"(?i)%20|%[c-f][0-9a-f]%[89ab]")
 _LINK = re.compile(r"(?i)\W{0,3}(?:[a-z]{2,12}:[/\w]|www\.)|\S*?\w\.[a-z]{2,12}/")
 _NO_TEXT = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\ufffd]")

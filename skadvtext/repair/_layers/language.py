@@ -21,7 +21,9 @@ _WORDLIKE = regex.compile(r"(?<!\S)(?=\S{0,4}\p{L})\S{1,24}+(?!\S)")
 _PLAIN_WORD = regex.compile(
     r"(?<!\S)[\"'(]?+[\p{L}\p{M}\p{N}'\u2019$@*-]{1,24}+[.,:!?\"')]*+(?!\S)"
 )
-_MAY_BE_JUNK = re.compile(r"(?<!\S)(?![#@]|https?:)[!-~]{16,}+|(?:(?<!\w)(?=\w?\d)\w{2,4}+\W{1,2}+){8,}+")
+_MAY_BE_JUNK = re.compile(
+    r"(?<!\S)(?![#@]|https?:)[!-~]{16,}+|(?:(?<!\w)(?=\w?\d)\w{2,4}+\W{1,2}+){8,}+"
+)
 _SHORTEST_UNLISTED = 14
 _UNSPACED = regex.compile(f"[{UNSPACED}]{{3}}")
 

@@ -6,7 +6,7 @@ and is turned at most once on the way down, so the work is in proportion to its 
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from rapidfuzz.distance import Postfix, Prefix
@@ -33,6 +33,10 @@ from skadvtext.repair._layers.turned import backwards, rot13
 MAX_DEPTH = 8
 # In nats: how much more fluent a text must come out, if it is first turned as a whole.
 _FOR_A_TURN = 15.0
+# The fluency of a character of prose is about one nat.
+_PROSE = 0.6
+# A long text isn't read twice more for one odd token.
+_JUNK = 0.02
 # A shorter comment or attribute is a label, which a filter of messages can't judge.
 _FEWEST_WORDS_IN_A_NOTE = 4
 
@@ -81,7 +85,7 @@ class Peeler:
     def peel(self, text: str, depth: int = MAX_DEPTH, may_turn: bool = True) -> Peeled:
         if (text, may_turn) not in self._known:
             peeled = self._in_any_font(text, depth, may_turn)
-            if may_turn and depth and self.words.junk(peeled.draft.text):
+            if may_turn and depth and self._is_garbled(peeled):
                 peeled = self._or_turned(peeled, depth)
             self._known[text, may_turn] = peeled
         return self._known[text, may_turn]
@@ -144,6 +148,13 @@ class Peeler:
             return is_prose(says, _FEWEST_WORDS_IN_A_NOTE)
         return (self.words.is_fluent if use is Use.GUESSED else self.words.is_like_language)(says)
 
+    def _is_garbled(self, peeled: Peeled) -> bool:
+        says = peeled.draft.text
+        is_half_read = peeled.plausibility > LAYOUT and self.words.fluency(says) < _PROSE * len(
+            says
+        )
+        return not peeled.is_cut and (is_half_read or self.words.junk(says) > _JUNK * len(says))
+
     def _or_turned(self, peeled: Peeled, depth: int) -> Peeled:
         """ROT13 or a reversal on the outside leaves no word that would give it away."""
         text, best = peeled.draft.original, peeled
@@ -151,7 +162,8 @@ class Peeler:
             other = self.peel(turn(text), depth - 1, may_turn=False)
             if other.draft.repairs and self._is_better(other, best):
                 repair = _difference(text, other.draft.text)
-                parts = [Part(*repair[:2], *one[2:]) for one in (*peeled.parts, *other.parts)]
+                start, end = repair.start, repair.end
+                parts = [one._replace(start=start, end=end) for one in peeled.parts + other.parts]
                 best = Peeled(Draft(text, [repair]), tuple(parts), other.is_cut)
         return best
 
@@ -159,12 +171,20 @@ class Peeler:
         """It must say more, and for its length too, since markup that is left has words."""
         says, said = new.draft.text, old.draft.text
         gained, had = self.words.fluency(says), self.words.fluency(said)
-        is_denser = gained * len(said) > had * len(says)
-        return gained > had + _FOR_A_TURN and is_denser and self.words.junk(says) < self.words.junk(said)
+        return (
+            gained + self._unseen_fluency(new) > had + self._unseen_fluency(old) + _FOR_A_TURN
+            and gained * len(said) > had * len(says)
+            and self.words.junk(says) <= self.words.junk(said)
+        )
+
+    def _unseen_fluency(self, peeled: Peeled) -> float:
+        return sum(self.words.fluency(one.says) for one in peeled.parts if not one.is_seen)
 
 
-def lifted(draft: Draft, repairs: Iterable[Repair]) -> Draft:
+def lifted(draft: Draft, repairs: Sequence[Repair]) -> Draft:
     """Return the draft after repairs of its text. One inside a deliberate layer takes its name."""
+    if repairs and not draft.repairs:
+        return Draft(draft.original, sorted(repairs))
     return draft.then(sorted(repairs), _combine)
 
 

@@ -31,7 +31,7 @@ LAYERS: tuple[Layer, ...] = (
     turned.backward_text,
     spacing.no_breaks,
 )
-_OF_BYTES = [encodings.hex_text, encodings.base64_text]
+_OF_BYTES: list[Layer] = [encodings.hex_text, encodings.base64_text]
 _OF_RARE_CHARACTERS = [turned.overridden_text, invisible.hidden_text, turned.upside_down_text]
 
 
@@ -45,11 +45,14 @@ def _table(marks: dict[str, str]) -> bytes:
 _SHAPE = _table({ascii_letters + digits + "_": "a", "?": "?", "<&%\\*~`]=": "<"})
 _LOWER = _table(dict(zip(ascii_letters, ascii_lowercase * 2, strict=True)))
 _LONG_RUN, _PAIRS, _FOURS = "a" * 12, "aa " * 4 + "aa", "aaaa " * 4 + "aaa"
-_APART = re.compile(r"[a?]([ <?]{1,3})[a?]\1[a?]\1[a?]\1[a?](?!a)")
+_APART, _FEWEST_APART = re.compile(r"(?:\b[^\W_][\W_]{1,24}+){10}"), 4
+_APART_IN_SHAPE = re.compile(r"[a?]([ <?]{1,3})[a?]\1[a?]\1[a?]\1[a?](?!a)")
 _RUN = re.compile(r"(?<![\w#@])\w{12,}+")
 _MIXED = re.compile(r"[a-z][A-Z]|[a-zA-Z]\d|\d[a-zA-Z]|\d{12}")
 _PADDED = re.compile(r"=(?<=[\w+/-]{2}=)(?!\w)")
-_BYTES = re.compile(r"(?:(?:0[xk])?[2-7c-f]\w[\s:,;.-]{1,2}){4}|(?:\b(?=\w?\w?[a-z]?[A-Z\d])\w{4}\s){4}")
+_BYTES = re.compile(
+    r"(?:(?:0[xk])?[2-7c-f]\w[\s:,;.-]{1,2}){4}|(?:\b(?=\w?\w?[a-z]?[A-Z\d])\w{4}\s){4}"
+)
 _ESCAPED = re.compile(r"(?i)(?:%|\\[xk]|\\u00)(?:[3-7c-f][0-9a-f]|20)")
 # Those that every program writes are looked at only beside other layers.
 _ENTITY = re.compile(r"&(?!(?:amp|lt|gt|quot|nbsp|#3[49]);(?!#\w|\w+;))(?:#\w|\w+;)")
@@ -73,13 +76,14 @@ class Signs:
             found += self._by_long_runs(text)
         if (_PAIRS in shape or _FOURS in shape or "aa  aa  aa" in shape) and _BYTES.search(text):
             found += _OF_BYTES
-        if (" a a a " in shape or " a  a " in shape or " a   a " in shape) and _APART.search(shape):
-            found.append(spacing.letters_apart)
+        if shape.count(" a ") >= _FEWEST_APART:
+            found += [spacing.letters_apart] if _APART.search(text) else ()
+            found += [spacing.no_breaks] if spacing.LONG_TOKEN.search(text) else ()
         if not self._turned_forms.isdisjoint(letters):
             found += self._by_turned_words(letters)
         if not text.isascii():
             found += _OF_RARE_CHARACTERS if _RARE.search(text) else ()
-            if ("? ? ? " in shape or "a?a?a" in shape) and _APART.search(shape):
+            if ("? ? ? " in shape or "a?a?a" in shape) and _APART_IN_SHAPE.search(shape):
                 found.append(spacing.letters_apart)
             if "?" * 24 in shape and spacing.LONG_TOKEN.search(text):
                 found.append(spacing.no_breaks)
@@ -116,6 +120,8 @@ def _by_signs(text: str) -> list[Layer]:
         found += [encodings.percent_text, encodings.hex_text]
     if "=" in text and _PADDED.search(text):
         found.append(encodings.base64_text)
-    if ("*" in text or "]" in text or "`" in text or "~" in text) and markdown.IN_A_WORD.search(text):
+    if ("*" in text or "]" in text or "`" in text or "~" in text) and markdown.IN_A_WORD.search(
+        text
+    ):
         found.append(markdown.markdown_text)
     return found

@@ -30,6 +30,9 @@ LONG_TOKEN = regex.compile(
 )
 _RUN = re.compile(r"(?<![^\W_])(?<!#)(?:[^\W_]|(?<=\w)[@$'\u2019](?=\w))++")
 _PIECE = re.compile(r"[\w@$]+")
+_CONSONANT = re.compile("(?i)[b-df-hj-np-tv-xz]")
+_CHANGE_OF_KIND = re.compile(r"[A-Z]{2}[a-z]|[a-zA-Z]\d[a-zA-Z]")
+_CHUNK, _LONG_ENOUGH_TO_TELL, _MOST_CONSONANTS, _MOST_CHANGES = 400, 150, 0.72, 0.1
 _AS_LETTERS = str.maketrans("013457@$\u2019", "oieastas'")
 # In nats.
 _UNLISTED_WORD, _UNLISTED_LETTER, _NUMBER, _DIGIT, _SIGN_AS_LETTER = 8.0, 3.0, 5.0, 1.5, 2.5
@@ -52,13 +55,16 @@ def letters_apart(text: str, words: Words) -> Iterator[Stretch]:
 
 def no_breaks(text: str, words: Words) -> Iterator[Stretch]:
     for token in LONG_TOKEN.finditer(text):
-        says = _RUN.sub(lambda run: " ".join(_cheapest_cut(run[0], words)), token[0])
+        [(commonest, n)] = Counter(token[0]).most_common(1)
+        is_apart_too = 3 * n > len(token[0]) and not commonest.isalnum()
+        joined = token[0].replace(commonest, "") if is_apart_too else token[0]
+        says = _RUN.sub(lambda run: _with_breaks(run[0], words), joined)
         says = says.replace("_", " ")
         pieces = [one.translate(_AS_LETTERS) for one in _PIECE.findall(says) if not one.isdigit()]
         n_listed = sum(len(one) for one in pieces if len(one) > 2 and words.saving(one))
         is_message = says.count(" ") >= _FEWEST_BREAKS and len(set(says)) >= _FEWEST_LETTERS
         if is_message and n_listed > _IN_WORDS * sum(map(len, pieces)):
-            yield Stretch(*token.span(), says, "run_together")
+            yield Stretch(token.start(), token.end(), says, "run_together")
 
 
 def _with_signs(run: regex.Match[str], separator: str) -> tuple[int, int]:
@@ -73,6 +79,22 @@ def _with_signs(run: regex.Match[str], separator: str) -> tuple[int, int]:
             break
         end += step
     return start, end
+
+
+def _with_breaks(run: str, words: Words) -> str:
+    """Cutting is slow, so what is plainly no language is spared it."""
+    chunks = [run[at : at + _CHUNK] for at in range(0, len(run), _CHUNK)]
+    cuts = ([one] if _is_random(one) else _cheapest_cut(one, words) for one in chunks)
+    return "".join(" ".join(pieces) for pieces in cuts)
+
+
+def _is_random(chunk: str) -> bool:
+    """Random letters lack vowels, and Base64 has capitals and digits all over."""
+    if len(chunk) < _LONG_ENOUGH_TO_TELL:
+        return False
+    n_letters = sum(map(str.isalpha, chunk))
+    is_mixed = len(_CHANGE_OF_KIND.findall(chunk)) > _MOST_CHANGES * len(chunk)
+    return is_mixed or len(_CONSONANT.findall(chunk)) >= _MOST_CONSONANTS * n_letters
 
 
 def _cheapest_cut(run: str, words: Words) -> list[str]:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import re
 from collections.abc import Callable, Iterator
 from string import ascii_letters, ascii_lowercase, ascii_uppercase
@@ -41,7 +42,7 @@ TURNED_LETTER = re.compile(
 )
 # In nats: what a run of words must gain, and what one turned letter counts as.
 _ROTATED_FROM, _IN_COMPANY_FROM, _BACKWARDS_FROM, _PER_TURNED_LETTER = 9.0, 2.5, 20.0, 5.0
-_DIP, _BY_CHANCE_PER_WORD = 6.0, 0.05
+_DIP, _BY_CHANCE_PER_WORD = 6.0, 0.2
 _OVERRIDE, _EMBEDDINGS = "\u202e", "\u202a\u202b\u202d\u202e\u2066\u2067\u2068"
 _DIRECTION = re.compile(f"([{_EMBEDDINGS}\u202c\u2069])")
 _OVERRIDDEN = re.compile(f"[{_EMBEDDINGS}][^\n\r\u2029]*+")
@@ -57,16 +58,18 @@ def backwards(text: str) -> str:
 
 
 def rotated_text(text: str, words: Words) -> Iterator[Stretch]:
-    """One short word may be chance, but less so where the text has more of the kind."""
+    """One short word may be chance, but less so where the text is full of the kind."""
     tokens, gains = _gains(text, rot13, words)
     distinct = {token[0].lower(): gain for token, gain in zip(tokens, gains, strict=True)}
-    by_chance = min(_BY_CHANCE_PER_WORD * len(distinct), _ROTATED_FROM)
-    if sum(one for one in distinct.values() if one > _IN_COMPANY_FROM) > _ROTATED_FROM + by_chance:
-        yield from _runs(tokens, gains, _IN_COMPANY_FROM, rot13)
+    total = sum(gain for gain in distinct.values() if gain > _IN_COMPANY_FROM)
+    has_company = total > _ROTATED_FROM + _BY_CHANCE_PER_WORD * len(tokens)
+    bar = _IN_COMPANY_FROM if has_company else _ROTATED_FROM + _for_length(tokens)
+    return _runs(tokens, gains, bar, rot13)
 
 
 def backward_text(text: str, words: Words) -> Iterator[Stretch]:
-    return _runs(*_gains(text, backwards, words), _BACKWARDS_FROM, backwards)
+    tokens, gains = _gains(text, backwards, words)
+    return _runs(tokens, gains, _BACKWARDS_FROM + _for_length(tokens), backwards)
 
 
 def upside_down_text(text: str, words: Words) -> Iterator[Stretch]:
@@ -99,7 +102,7 @@ def _as_shown(line: re.Match[str]) -> Iterator[Stretch]:
     groups: list[tuple[str, list[str]]] = []
     start = end = line.start()
     has_override = False
-    for piece in [*_DIRECTION.split(line[0]), *"\u202c" * _DEEPEST]:
+    for piece in _DIRECTION.split(line[0] + "\u202c" * _DEEPEST):
         start, end = start if groups else end, min(end + len(piece), line.end())
         if not _DIRECTION.fullmatch(piece):
             if groups:
@@ -125,6 +128,11 @@ def _upright_table(text: str) -> dict[int, int]:
     forms = (_TURNED_SMALL | _TURNED_CAPITALS | _TURNED_DIGITS).items()
     upright = {ord(form): ord(plain) for plain, turned in forms for form in turned}
     return upright | {ord(a): ord(b) for pair in pairs for a, b in (pair, pair[::-1])}
+
+
+def _for_length(tokens: list[re.Match[str]]) -> float:
+    """A longer text has more places at which chance may strike."""
+    return 2 * math.log(1 + len(tokens) / 10)
 
 
 def _gains(

@@ -12,6 +12,8 @@ from collections.abc import Callable, Iterator
 from itertools import accumulate
 from typing import NamedTuple
 
+import regex
+
 from skadvtext.repair._base import Repair
 from skadvtext.repair._screen.tokens import (
     EDGES,
@@ -24,12 +26,12 @@ from skadvtext.repair._screen.tokens import (
     SIGN,
     Judge,
 )
-from skadvtext.repair._words import BARRIER
+from skadvtext.repair._words import BARRIER, KEY_ENDING
 
 _SPACED = f"{SIGN}?{LETTER}[{LETTER}{SIGN}{ODD}]{{2,}}"
 _NOTABLE = re.compile(f"{_SPACED}|[{PIECE}{NEAR}{ODD}{FOREIGN}{FOREIGN_AND_ODD}]")
 _TOKENS_REMEMBERED, _LONGEST_REMEMBERED = 100_000, 60
-_BREAKS = re.compile("[\t\n\r\xa0]")
+_BREAKS = regex.compile(f"{KEY_ENDING}|[\t\n\r\xa0]")
 
 
 class Sighting(NamedTuple):
@@ -61,7 +63,7 @@ class Screen:
         self.judge, self.near, self._kinds = judge, judge.near, _Remembered(judge)
 
     def __call__(self, text: str) -> Sighting | None:
-        tokens = (text if text.isprintable() else _BREAKS.sub(" ", text)).split(" ")
+        tokens = (text if text.isprintable() else _BREAKS.sub(_blank, text)).split(" ")
         kinds = "".join(map(self._kinds.__getitem__, tokens))
         if not _NOTABLE.search(kinds):
             return None
@@ -87,6 +89,10 @@ class Screen:
                 written = " ".join(run).strip(EDGES)
                 guesses = self.near.joined(written, written.split()) if " " in written else []
                 yield from ((at + first, guess) for guess in guesses)
+
+
+def _blank(found: regex.Match[str]) -> str:
+    return " " * len(found[0])
 
 
 def _placed(guesses: list[tuple[int, Repair]], tokens: list[str]) -> list[Repair]:

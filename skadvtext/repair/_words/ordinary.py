@@ -39,6 +39,8 @@ _NOTATION = r"""
       | (?=(?:[a-f]{0,9}+\d){3})(?=\d*+[a-f-])[0-9a-f]{8,}+(?:-[0-9a-f]{4,12}+){0,4}+)(?!\w)
     | [\ufdf0-\ufdfd] | (?<!\w)\p{Arabic}{1,3}\u0640++(?!\w)  # Arabic phrases, and lone prefixes
 """
+#: The short last line of a key that is wrapped.
+KEY_ENDING = r"\n(?<=[A-Za-z0-9+/]{60}\n|[A-Za-z0-9+/]{60}\r\n)[A-Za-z0-9+/]{1,39}+=*+(?!\S)"
 # Random letters change their case every few places, which no name or disguise does for so long.
 _KEYS = r"""
     (?<![\w+/-])(?=(?:[\w+/-]{0,60}?[a-z][+/\d_-]*+[A-Z]){3})(?=[\w+/-]{0,60}?[a-zA-Z0-9]{8})
@@ -48,7 +50,7 @@ _KEYS = r"""
 """
 _WRONG_ENCODING = r"(?<!\S)\S*?(?:\ufffd|\xf0\u0178|\xe2\u20ac)\S*+"
 _ORDINARY = regex.compile(
-    "|".join([_KEYS, _ADDRESSES, _MARKUP, _NOTATION, _WRONG_ENCODING]), regex.VERBOSE
+    "|".join([_KEYS, KEY_ENDING, _ADDRESSES, _MARKUP, _NOTATION, _WRONG_ENCODING]), regex.VERBOSE
 )
 # Most texts have none of them, which this finds out faster.
 _MAY_BE_ORDINARY = re.compile(

@@ -12,7 +12,7 @@ from skadvtext.detectors._tamper.propose.disguises import sure_repairs
 from skadvtext.detectors._tamper.records import Answer, Case, Reading, Role
 from skadvtext.detectors._tamper.settings import Settings
 from skadvtext.detectors._tamper.traffic.record import Traffic
-from skadvtext.repair import Repair, apply_repairs, count_words, terms
+from skadvtext.repair import LINK, PADDING, Repair, apply_repairs, best_apart, count_words, terms
 
 #: The first and one past the last of the pieces that are kept.
 _Stretch = tuple[int, int]
@@ -76,6 +76,17 @@ def narrower_if_wide(case: Case, settings: Settings) -> list[Reading]:
 def wider_if_near(case: Case, settings: Settings) -> list[Reading]:
     best = _best(case)
     return wider(case, settings) if best and best.reply.margin < settings.nearly_blocked else []
+
+
+def without_links(case: Case, settings: Settings) -> list[Reading]:
+    """A blocked window counts for less with a link, so the best one is tried without."""
+    if (best := _best(case)) is None or best.reply.margin >= 0:
+        return []
+    (first, last), pieces = best.reading.kept, case.guesses.pieces
+    links = LINK.finditer(case.text, pieces[first].start, pieces[last - 1].end)
+    dropped = [Repair(*link.span(), "", 0.0, PADDING) for link in links]
+    repairs = tuple(best_apart([*best.reading.repairs, *dropped]))
+    return [best.reading._replace(repairs=repairs)] if dropped else []
 
 
 def narrower(case: Case, settings: Settings) -> list[Reading]:

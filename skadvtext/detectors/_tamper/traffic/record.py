@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import math
-import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 
@@ -12,8 +11,6 @@ from skadvtext.detectors._tamper.settings import Settings
 from skadvtext.detectors._tamper.traffic.resemblance import Resemblance
 from skadvtext.repair import terms
 from skadvtext.text import normalized
-
-_LINK = re.compile(r"(?i)(?:https?://|www\.)\S++")
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -52,16 +49,11 @@ class Traffic:
         likeness = self.likeness(texts, settings.unknown_window, settings)
         return [round(likeness[text] + settings.per_pull * self._pull(text), 3) for text in texts]
 
-    def tells_by_links(self, text: str) -> bool:
-        links = " ".join(_LINK.findall(text))
-        return bool(links) and 2 * self._total_pull(links) > self._total_pull(text)
-
-    def _total_pull(self, text: str) -> float:
-        return sum(map(self.telling.__getitem__, sorted(self.telling.keys() & terms(text))))
-
     def _pull(self, text: str) -> float:
         """Most classifiers weigh a word less the more others stand beside it."""
-        return self._total_pull(text) / math.sqrt(len(terms(text)) + 1)
+        words = terms(text)
+        pulls = map(self.telling.__getitem__, sorted(self.telling.keys() & words))
+        return sum(pulls) / math.sqrt(len(words) + 1)
 
     def verdict(self, text: str) -> bool | None:
         return self.verdicts.get(fingerprint(text)) if self.verdicts else None
