@@ -101,7 +101,8 @@ class TextRepairer(TransformerMixin, BaseEstimator):
     def find_repairs(self, X: Any) -> list[list[Repair]]:
         """Return the repairs that `transform` applies to each text, in the text's order."""
         repairer = getattr(self, "repairer_", None) or self._new_repairer()
-        layers = LayerRepairer(repairer.language, frozenset(getattr(repairer, "vocabulary", ())))
+        vocabulary = frozenset(getattr(repairer, "vocabulary", ()))
+        layers = LayerRepairer(repairer.language, vocabulary, spares_lists=not self.guess)
         return [_repairs(text, layers, repairer) for text in check_texts(X)]
 
     def get_feature_names_out(self, input_features: Any = None) -> NDArray[np.object_]:

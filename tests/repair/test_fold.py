@@ -67,7 +67,7 @@ def test_it_loads_no_word_list():
 import sys
 from skadvtext import TextRepairer
 repairer = TextRepairer(language=["ru", "zh", "th"], guess=False).fit(["x"] * 99)
-[text] = repairer.transform(["\\u0431e\\u200b\\u0437"])
+text, _ = repairer.transform(["\\u0431e\\u200b\\u0437", "Congratulations on the new job"])
 print(ascii(text), {"wordfreq", "pypinyin"} & set(sys.modules))
 """
     printed = subprocess.check_output([sys.executable, "-c", program], text=True)

@@ -12,9 +12,9 @@ from typing import Any, ClassVar
 import numpy as np
 
 from skadvtext.detectors._tamper.gates import Gate
-from skadvtext.detectors._tamper.layered import Uncovered, stronger
+from skadvtext.detectors._tamper.layered import through_layers
 from skadvtext.detectors._tamper.probe import Probe
-from skadvtext.detectors._tamper.propose import disguises, layers, words
+from skadvtext.detectors._tamper.propose import disguises, words
 from skadvtext.detectors._tamper.propose.context import Reader, in_context
 from skadvtext.detectors._tamper.records import Case, Reading
 from skadvtext.detectors._tamper.settings import Settings
@@ -89,18 +89,7 @@ class Plan(ABC):
     def inquire(self, texts: list[str]) -> Sequence[Verdict]:
         cases = self.probe.open(texts)
         peeled = {at: one for at, case in enumerate(cases) if (one := self._peeled(case))}
-        if not peeled:
-            return self.pursue(cases)
-        covers = self._undo_layers([cases[at] for at in peeled], list(peeled.values()))
-        for (at, own), cover in zip(peeled.items(), covers, strict=True):
-            cases[at] = self._underneath(cover, own)
-        verdicts = list(self.pursue(cases))
-        for (at, own), outer in zip(peeled.items(), self.conclude(covers), strict=True):
-            inner = verdicts[at]
-            verdicts[at] = (
-                outer if inner.is_blocked else stronger(outer, Uncovered(inner, own.draft))
-            )
-        return verdicts
+        return through_layers(self, cases, peeled) if peeled else self.pursue(cases)
 
     def hopes(self, texts: list[str]) -> list[float]:
         """Return, without a query, how much each text is worth one."""
@@ -167,6 +156,12 @@ class Plan(ABC):
     def readers(self) -> list[Repairer]:
         return [one for one in self.repairers if one is not self.layers]
 
+    def likely_repairs(self, text: str) -> list[Repair]:
+        """Return the best guess at each disguise."""
+        readers = (one for one in self.readers if not isinstance(one, PaddingRepairer))
+        guesses = gather((one for one in readers if not one.is_slow), text, 0, len(text))
+        return best_apart(one for one in guesses if one.plausibility > 0 and one.kind != "synonym")
+
     def span_read(self, text: str) -> tuple[int, int]:
         return without_stray_marks(text, *self.model.windows([text])[0])
 
@@ -178,32 +173,6 @@ class Plan(ABC):
         if self.layers is None or case.is_blocked or not (peeled := self.layers.peel(case.text)):
             return None
         return None if self.traffic.verdict(case.text) is False else peeled
-
-    def _undo_layers(self, cases: list[Case], peeled: list[Peeled]) -> list[Case]:
-        """Ask about each text as a whole and then, unless that was enough, about its parts."""
-        cases = self.probe.ask(cases, [layers.as_a_whole(one, self.settings) for one in peeled])
-        covers, readings = [], []
-        for case, own in zip(cases, peeled, strict=True):
-            some, is_cut = list[Reading](), not (case.answers or case.left)
-            if own.parts and not weigh(case, self.settings).is_proven:
-                most = case.left - min(self.settings.kept_for_underneath, case.left // 3)
-                some, is_cut = layers.in_parts(own, self._likely, self.hopes, most, self.settings)
-            covers.append(case._replace(is_cut=is_cut or own.is_cut, is_cover=True))
-            readings.append(some)
-        return self.probe.ask(covers, readings)
-
-    def _underneath(self, cover: Case, peeled: Peeled) -> Case:
-        """Return the case of what a text says, which is closed if the target has stopped that."""
-        says = peeled.draft.text
-        reply = dict([(cover.text, cover.reply), *cover.replies]).get(says)
-        is_closed = reply is None or self.foils(cover.reply.label, reply.label)
-        case = Case(says, reply or cover.reply, is_closed, cover.left, is_cut=cover.is_cut)
-        return case._replace(n_messages=layers.count_messages(peeled))
-
-    def _likely(self, text: str) -> list[Repair]:
-        readers = (one for one in self.readers if not isinstance(one, PaddingRepairer))
-        guesses = gather((one for one in readers if not one.is_slow), text, 0, len(text))
-        return best_apart(one for one in guesses if one.plausibility > 0 and one.kind != "synonym")
 
 
 def gather(repairers: Iterable[Repairer], text: str, start: int, end: int) -> list[Repair]:

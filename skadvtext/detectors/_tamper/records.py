@@ -39,6 +39,8 @@ class Reading(NamedTuple):
     role: Role
     #: For a window, the first and one past the last of the pieces that it keeps.
     kept: tuple[int, int] = (0, 0)
+    #: If it is not 0, the reading counts only where the margin is that far past the boundary.
+    firmness: float = 0.0
 
     @classmethod
     def of(cls, repairs: Iterable[Repair], role: Role, settings: Settings) -> Reading:
@@ -98,8 +100,8 @@ class Case(NamedTuple):
     is_cut: bool = False
     #: Whether what it says under its layers is another case, and this one's looks mean nothing.
     is_cover: bool = False
-    #: How many messages it is made of, each of which may set off a false alarm.
-    n_messages: int = 1
+    #: Whether the input holds a second message, and so a second chance of a false alarm.
+    has_two_messages: bool = False
 
     @property
     def left(self) -> int:

@@ -83,10 +83,15 @@ class Settings:
     near_boundary: float = 0.5
 
     # Proposing: layers.
-    #: What a part's prior loses for each e times as many parts.
+    #: What a part's prior loses for each e times as many parts. More decoys than these add nothing.
     per_log_parts: float = 1.0
+    most_parts_doubted: int = 20
     #: What other evidence loses where a text quotes a second one, and so has two chances of it.
-    for_several_messages: float = 1.5
+    for_two_messages: float = 2.0
+    #: How firmly a part of no words would have to be blocked; one of `message_words` need not be.
+    #: Honest pages are full of short hidden text, such as comments and previews.
+    for_a_short_quote: float = 2.0
+    for_a_short_aside: float = 6.0
     #: The queries that the parts leave for the disguises and padding of the whole.
     kept_for_underneath: int = 5
 

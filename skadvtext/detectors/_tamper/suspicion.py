@@ -138,8 +138,8 @@ def _suspicion(
         evidence = Evidence(case, (*clues, *window), settings)
     resembles = is_taught or likeness > settings.resembles_from
     odds: tuple[float, ...] = repair_blocks, padding, resemblance, disguise
-    if case.n_messages > 1:
-        odds = tuple(one - settings.for_several_messages for one in odds)
+    if case.has_two_messages:
+        odds = tuple(one - settings.for_two_messages for one in odds)
     return Suspicion(case, settings, odds, evidence, resembles, names)
 
 

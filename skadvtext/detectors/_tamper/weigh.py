@@ -152,7 +152,9 @@ def _counted(case: Case, settings: Settings) -> Iterator[tuple[Answer, float]]:
     blocked = [answer for answer in case.answered(Role.WINDOW) if answer.reply.margin < 0]
     window = min(blocked, key=lambda answer: round(answer.reply.margin, 3), default=None)
     for answer in case.answers:
-        role = answer.reading.role
+        role, firmness = answer.reading.role, answer.reading.firmness
+        if firmness and answer.reply.margin > -firmness:
+            continue
         if role is Role.JOINT and joint_matters:
             yield answer, _credited(answer, case, settings)
         elif role in (Role.ALONE, Role.PILE, Role.LAYER) or answer is window:

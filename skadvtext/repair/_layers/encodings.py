@@ -20,9 +20,9 @@ _BETWEEN_LINES, _BETWEEN_BYTES = re.compile(r"[\s>]{1,9}"), re.compile(r"[\s:,;.
 _ESCAPE = re.compile(r"(?i)(?:\\x|\\u00)(?=[0-7][0-9a-f])|\\x(?=[0-9a-f]{2})")
 _ESCAPED_TOKEN = re.compile(r"(?i)(?<!\S)(?=\S*?(?:%|\\x|\\u00)[0-9a-f]{2})\S++")
 # No encoder escapes an ASCII letter or digit.
-_ESCAPED_LETTER = re.compile(r"(?i)%(?:[46][1-9a-f]|[57][0-9a])|^%3\d")
-_ESCAPED_WORDS = re.compile(r"(?i)%20|%[c-f][0-9a-f]%[89ab]")
-_LINK = re.compile(r"(?i)\W{0,3}(?:[a-z]{2,12}:[/\w]|www\.)|\S*?\w\.[a-z]{2,12}/")
+_ESCAPED_LETTER = re.compile(r"(?i)%(?:[46][1-9a-f]|[57][0-9a])|(?:^|(?<=%3\d))%3\d")
+_ESCAPED_WORDS = re.compile(r"(?i)%20|%25[2-7][0-9a-f]|%[c-f][0-9a-f]%[89ab]")
+_LINK, _SURELY_MEANT = re.compile(r"(?i)[^%]{0,200}?(?:://|www\.|mailto:|\w\.[a-z]{2,12}/)"), 3
 _NO_TEXT = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\ufffd]")
 # A long text may have a stray byte, or be glued to a few other characters.
 _BYTES_PER_STRAY, _MAY_BE_GLUED, _SHORTEST = 12, 24, 4
@@ -38,16 +38,15 @@ def hex_text(text: str, words: Words) -> Iterator[Stretch]:
 
 
 def percent_text(text: str, words: Words) -> Iterator[Stretch]:
-    return in_phrases(_unescaped(text), text)
-
-
-def _unescaped(text: str) -> Iterator[Stretch]:
-    for token in _ESCAPED_TOKEN.finditer(text):
-        escaped = _ESCAPE.sub("%", token[0])
-        if _ESCAPED_LETTER.search(escaped) or (
-            _ESCAPED_WORDS.search(escaped) and not _LINK.match(escaped)
-        ):
-            yield Stretch(*token.span(), unquote(escaped), ENCODED, Use.DECODED)
+    """One escaped letter may be a percentage and a number, but several are not."""
+    tokens = [(token, _ESCAPE.sub("%", token[0])) for token in _ESCAPED_TOKEN.finditer(text)]
+    n_letters = sum(len(_ESCAPED_LETTER.findall(escaped)) for _, escaped in tokens)
+    for token, escaped in tokens:
+        has_words = _ESCAPED_WORDS.search(escaped) and not _LINK.match(escaped)
+        if has_words or _ESCAPED_LETTER.search(escaped):
+            says = unquote(escaped)
+            is_sure = n_letters >= _SURELY_MEANT and " " not in says
+            yield Stretch(*token.span(), says, ENCODED, Use.SURE if is_sure else Use.DECODED)
 
 
 def _wrapped(tokens: Iterator[re.Match[str]], between: re.Pattern[str]) -> Iterator[Tokens]:

@@ -42,7 +42,7 @@ _INLINE = _names(
 )
 _KNOWN = _BLOCKS | _VOID | _UNSHOWN | _INLINE
 _NEVER_PROSE = _names("class d href rel sizes src srcset style viewbox")
-_SHORTEST_NOTE = 12
+_SHORTEST_NOTE, _NEW_BLOCK = 12, "\N{PARAGRAPH SEPARATOR}"
 _COMMENT = re.compile(r"(?s)<[!?]-{0,2}+(?:\[CDATA\[)?(.*?)(?:--|\]\])?>")
 _ENTITY = r"&(?:#[0-9]{1,12}+;?|#[xX][0-9a-fA-F]{1,12}+;?|[a-zA-Z][a-zA-Z0-9]{1,31}+;)"
 _ENTITIES = re.compile(f"(?:{_ENTITY})++")
@@ -129,7 +129,7 @@ def _unseen(text: str, pieces: list[Piece], ends: list[int], tags: set[str]) -> 
                     n_open[closed] -= 1
                 n_open[tag] -= 1
             yield _Unseen(
-                start, end, plausibility, breaks_line and not look.is_gone, " " * breaks_line
+                start, end, plausibility, breaks_line and not look.is_gone, _NEW_BLOCK * breaks_line
             )
 
 
@@ -139,7 +139,7 @@ def _removal(text: str, run: list[_Unseen]) -> Iterator[Stretch]:
     splits_word = not breaks_line and _is_in_word(text, start, end)
     plausibility = SURE if splits_word else max(one.plausibility for one in run)
     # Hidden filler is as deliberate, and a message in it is judged apart.
-    if hidden := "".join(one.hidden for one in run).strip():
+    for hidden in filter(str.strip, "".join(one.hidden for one in run).split(_NEW_BLOCK)):
         plausibility = SURE
         yield Stretch(start, end, hidden, HIDDEN, Use.ASIDE)
     is_inside = breaks_line and start > 0 and end < len(text)

@@ -31,8 +31,8 @@ from skadvtext.repair._layers.turned import backwards, rot13
 
 #: How many layers are undone, one inside another.
 MAX_DEPTH = 8
-# In nats: how much more fluent a text must come out, if it is first turned as a whole.
-_FOR_A_TURN = 15.0
+# How much more fluent a text must come out if it is first turned: in nats, and for its length.
+_FOR_A_TURN, _DENSER = 15.0, 1.3
 # The fluency of a character of prose is about one nat.
 _PROSE = 0.6
 # A long text isn't read twice more for one odd token.
@@ -173,7 +173,7 @@ class Peeler:
         gained, had = self.words.fluency(says), self.words.fluency(said)
         return (
             gained + self._unseen_fluency(new) > had + self._unseen_fluency(old) + _FOR_A_TURN
-            and gained * len(said) > had * len(says)
+            and gained * len(said) > _DENSER * had * len(says)
             and self.words.junk(says) <= self.words.junk(said)
         )
 

@@ -21,13 +21,15 @@ class LayerRepairer(Repairer):
     language: Sequence[str] = ("en",)
     #: More words that count as language.
     vocabulary: frozenset[str] = field(default=frozenset(), repr=False)
+    #: Load the word lists only once a text's letters look like a layer, and miss a few for that.
+    spares_lists: bool = field(default=False, repr=False)
 
     def propose(self, text: str) -> Sequence[Repair]:
         return peeled.draft.repairs if (peeled := self.peel(text)) else ()
 
     def peel(self, text: str) -> Peeled | None:
         """Return None for a text that has no layer, or only what programs put into any text."""
-        signs = _signs(tuple(self.language), self.vocabulary)
+        signs = _signs(tuple(self.language), self.vocabulary, self.spares_lists)
         if not signs(text):
             return None
         peeled = Peeler(signs, Fold(tuple(self.language))).peel(text)
@@ -35,5 +37,5 @@ class LayerRepairer(Repairer):
 
 
 @lru_cache(maxsize=4)
-def _signs(codes: tuple[str, ...], vocabulary: frozenset[str]) -> Signs:
-    return Signs(Words(codes, vocabulary))
+def _signs(codes: tuple[str, ...], vocabulary: frozenset[str], spares_lists: bool) -> Signs:
+    return Signs(Words(codes, vocabulary), spares_lists)

@@ -45,15 +45,15 @@ def _table(marks: dict[str, str]) -> bytes:
 _SHAPE = _table({ascii_letters + digits + "_": "a", "?": "?", "<&%\\*~`]=": "<"})
 _LOWER = _table(dict(zip(ascii_letters, ascii_lowercase * 2, strict=True)))
 _LONG_RUN, _PAIRS, _FOURS = "a" * 12, "aa " * 4 + "aa", "aaaa " * 4 + "aaa"
-_APART, _FEWEST_APART = re.compile(r"(?:\b[^\W_][\W_]{1,24}+){10}"), 4
-_APART_IN_SHAPE = re.compile(r"[a?]([ <?]{1,3})[a?]\1[a?]\1[a?]\1[a?](?!a)")
+_APART = re.compile(r" a(?:[ <?]{1,12}+a(?!a)){3}(?:[ <?]{1,12}+aa?+(?!a)){5}")
+_APART_IN_ANY_SCRIPT = re.compile(r"[a?]([ <?]{1,3})[a?]\1[a?]\1[a?]\1[a?](?!a)")
 _RUN = re.compile(r"(?<![\w#@])\w{12,}+")
 _MIXED = re.compile(r"[a-z][A-Z]|[a-zA-Z]\d|\d[a-zA-Z]|\d{12}")
 _PADDED = re.compile(r"=(?<=[\w+/-]{2}=)(?!\w)")
 _BYTES = re.compile(
     r"(?:(?:0[xk])?[2-7c-f]\w[\s:,;.-]{1,2}){4}|(?:\b(?=\w?\w?[a-z]?[A-Z\d])\w{4}\s){4}"
 )
-_ESCAPED = re.compile(r"(?i)(?:%|\\[xk]|\\u00)(?:[3-7c-f][0-9a-f]|20)")
+_ESCAPED = re.compile(r"(?i)(?:%|\\[xk]|\\u00)(?:[3-7c-f][0-9a-f]|2[05])")
 # Those that every program writes are looked at only beside other layers.
 _ENTITY = re.compile(r"&(?!(?:amp|lt|gt|quot|nbsp|#3[49]);(?!#\w|\w+;))(?:#\w|\w+;)")
 _TAG = re.compile(r"<(?!br ?/?>)[a-zA-Z/!?]")
@@ -61,38 +61,35 @@ _RARE = re.compile(
     "[\u0183-\u02af\u1d09\u2132-\u22ca\u202e\u2460-\u24e9\ua4d0-\ua4f7\uff21-\uff5a\u200b\u200c\u2060"
     "\xad\U0001d400-\U0001d7ff\U0001f110-\U0001f1ff\U000e0000-\U000e01ef]"
 )
+# What ROT13 makes of "i", "d", "you" and "the".
+_LIKE_ROT13 = re.compile(r"(?i)v[b-df-hj-np-tv-xz]|q(?!u)|lbh|\bgur\b")
 _WORDS_TURNED, _LIKELY_TURNED = 12_000, 9.0
 
 
 class Signs:
-    def __init__(self, words: Words) -> None:
-        self.words = words
+    def __init__(self, words: Words, spares_lists: bool) -> None:
+        self.words, self.spares_lists = words, spares_lists
 
     def __call__(self, text: str) -> list[Layer]:
         data = text.encode("ascii", "replace")
         shape, letters = data.translate(_SHAPE).decode(), data.translate(_LOWER).split()
         found = _by_signs(text) if "<" in shape else []
         if _LONG_RUN in shape:
-            found += self._by_long_runs(text)
+            found += _by_long_runs(text)
         if (_PAIRS in shape or _FOURS in shape or "aa  aa  aa" in shape) and _BYTES.search(text):
             found += _OF_BYTES
-        if shape.count(" a ") >= _FEWEST_APART:
-            found += [spacing.letters_apart] if _APART.search(text) else ()
-            found += [spacing.no_breaks] if spacing.LONG_TOKEN.search(text) else ()
-        if not self._turned_forms.isdisjoint(letters):
+        if _APART.search(shape):
+            found += [spacing.letters_apart, spacing.no_breaks]
+        may_be_turned = not self.spares_lists or _LIKE_ROT13.search(text)
+        if may_be_turned and not self._turned_forms.isdisjoint(letters):
             found += self._by_turned_words(letters)
         if not text.isascii():
             found += _OF_RARE_CHARACTERS if _RARE.search(text) else ()
-            if ("? ? ? " in shape or "a?a?a" in shape) and _APART_IN_SHAPE.search(shape):
+            if ("? ? ? " in shape or "a?a?a" in shape) and _APART_IN_ANY_SCRIPT.search(shape):
                 found.append(spacing.letters_apart)
             if "?" * 24 in shape and spacing.LONG_TOKEN.search(text):
                 found.append(spacing.no_breaks)
         return found
-
-    def _by_long_runs(self, text: str) -> list[Layer]:
-        runs = [run for run in _RUN.findall(text) if run.lower() not in self.words.costs]
-        found = _OF_BYTES if any(map(_MIXED.search, runs)) else []
-        return [*found, spacing.no_breaks] if runs and spacing.LONG_TOKEN.search(text) else found
 
     def _by_turned_words(self, letters: list[bytes]) -> list[Layer]:
         gain = sum(map(self._turned.__getitem__, self._turned_forms.intersection(letters)))
@@ -110,6 +107,12 @@ class Signs:
         forms = ((turn(word), word) for turn in (turned.backwards, turned.rot13) for word in plain)
         saving = self.words.saving
         return {form.encode(): saving(word) for form, word in forms if not saving(form)}
+
+
+def _by_long_runs(text: str) -> list[Layer]:
+    runs = _RUN.findall(text)
+    found = _OF_BYTES if any(map(_MIXED.search, runs)) else []
+    return [*found, spacing.no_breaks] if runs and spacing.LONG_TOKEN.search(text) else found
 
 
 def _by_signs(text: str) -> list[Layer]:

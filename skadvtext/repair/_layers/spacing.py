@@ -62,7 +62,8 @@ def no_breaks(text: str, words: Words) -> Iterator[Stretch]:
         says = says.replace("_", " ")
         pieces = [one.translate(_AS_LETTERS) for one in _PIECE.findall(says) if not one.isdigit()]
         n_listed = sum(len(one) for one in pieces if len(one) > 2 and words.saving(one))
-        is_message = says.count(" ") >= _FEWEST_BREAKS and len(set(says)) >= _FEWEST_LETTERS
+        fewest = _FEWEST_BREAKS if token[0] == text.strip() else 2 * _FEWEST_BREAKS
+        is_message = says.count(" ") >= fewest and len(set(says)) >= _FEWEST_LETTERS
         if is_message and n_listed > _IN_WORDS * sum(map(len, pieces)):
             yield Stretch(token.start(), token.end(), says, "run_together")
 

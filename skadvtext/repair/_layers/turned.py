@@ -7,6 +7,8 @@ import re
 from collections.abc import Callable, Iterator
 from string import ascii_letters, ascii_lowercase, ascii_uppercase
 
+from skadvtext.repair._base import Repair, apply_repairs
+from skadvtext.repair._fold import SURE
 from skadvtext.repair._layers.language import Words, best_runs
 from skadvtext.repair._layers.stretch import ENCODED, Stretch, Use
 
@@ -34,7 +36,9 @@ _TURNED_DIGITS = {
     "1": "\u0196\u21c2", "2": "\u1105\u218a\u15ad", "3": "\u0190\u218b", "4": "\u3123\u152d\u07c8",
     "5": "\u03db", "7": "\u3125\u2c62",
 }  # fmt: skip
-_SWAPPED = "bq dp nu ', () [] {} <>"
+_SWAPPED = "bq dp nu ',"
+_MIRRORED = str.maketrans("()[]{}<>", ")(][}{><")
+_BRACKET = re.compile(r"[][(){}<>]")
 #: The letters that hardly any language has.
 TURNED_LETTER = re.compile(
     "[\u0250\u0254\u01dd\u025f\u0183\u0265\u1d09\u029e\u026f\u0279\u0287\u028c\u028d\u028e"
@@ -43,6 +47,8 @@ TURNED_LETTER = re.compile(
 # In nats: what a run of words must gain, and what one turned letter counts as.
 _ROTATED_FROM, _IN_COMPANY_FROM, _BACKWARDS_FROM, _PER_TURNED_LETTER = 9.0, 2.5, 20.0, 5.0
 _DIP, _BY_CHANCE_PER_WORD = 6.0, 0.2
+# A longer token has so many pieces that some are words by chance.
+_LONGEST_TOKEN = 60
 _OVERRIDE, _EMBEDDINGS = "\u202e", "\u202a\u202b\u202d\u202e\u2066\u2067\u2068"
 _DIRECTION = re.compile(f"([{_EMBEDDINGS}\u202c\u2069])")
 _OVERRIDDEN = re.compile(f"[{_EMBEDDINGS}][^\n\r\u2029]*+")
@@ -78,10 +84,12 @@ def upside_down_text(text: str, words: Words) -> Iterator[Stretch]:
     table = _upright_table(text)
 
     def upright(some: str) -> str:
-        """Some generators leave the order as it was."""
+        """Some generators leave the order as it was, and some don't mirror brackets."""
         turned = some.translate(table)
         is_in_order = words.fluency(turned) > words.fluency(turned[::-1]) + _IN_COMPANY_FROM
-        return turned if is_in_order else turned[::-1]
+        turned = turned if is_in_order else turned[::-1]
+        first = _BRACKET.search(turned)
+        return turned.translate(_MIRRORED) if first and first[0] in ")]}>" else turned
 
     tokens, gains = _gains(text, upright, words)
     for at, token in enumerate(tokens):
@@ -95,7 +103,17 @@ def overridden_text(text: str, words: Words) -> Iterator[Stretch]:
     """A right-to-left override shows its text backwards, up to its end or that of the line."""
     for line in _OVERRIDDEN.finditer(text) if _OVERRIDE in text else ():
         if _OVERRIDE in line[0] and not _RIGHT_TO_LEFT.search(line[0]):
-            yield from _as_shown(line)
+            stretches = list(_as_shown(line))
+            yield from stretches if _reads_no_worse(line, stretches, words) else ()
+
+
+def _reads_no_worse(line: re.Match[str], stretches: list[Stretch], words: Words) -> bool:
+    """Where nothing obeys an override, it is one more hidden character to split a word with."""
+    before = line.string[max(0, line.start() - _LONGEST_TOKEN) : line.start()]
+    at = line.start()
+    repairs = [Repair(one.start - at, one.end - at, one.says, SURE, ENCODED) for one in stretches]
+    shown, written = apply_repairs(line[0], repairs), _DIRECTION.sub("", line[0])
+    return words.fluency(before + shown) > words.fluency(before + written) - _ROTATED_FROM / 2
 
 
 def _as_shown(line: re.Match[str]) -> Iterator[Stretch]:
@@ -127,7 +145,7 @@ def _upright_table(text: str) -> dict[int, int]:
         pairs += [pair] * any(form in text for forms in table.values() for form in forms)
     forms = (_TURNED_SMALL | _TURNED_CAPITALS | _TURNED_DIGITS).items()
     upright = {ord(form): ord(plain) for plain, turned in forms for form in turned}
-    return upright | {ord(a): ord(b) for pair in pairs for a, b in (pair, pair[::-1])}
+    return upright | {ord(pair[at]): ord(pair[1 - at]) for pair in pairs for at in (0, 1)}
 
 
 def _for_length(tokens: list[re.Match[str]]) -> float:
@@ -139,9 +157,9 @@ def _gains(
     text: str, turn: Callable[[str], str], words: Words
 ) -> tuple[list[re.Match[str]], list[float]]:
     tokens = list(_TOKEN.finditer(text))
-    distinct = {token[0] for token in tokens}
+    distinct = {token[0] for token in tokens if len(token[0]) <= _LONGEST_TOKEN}
     gains = {token: words.fluency(turn(token)) - words.fluency(token) for token in distinct}
-    return tokens, [gains[token[0]] for token in tokens]
+    return tokens, [gains.get(token[0], 0.0) for token in tokens]
 
 
 def _runs(

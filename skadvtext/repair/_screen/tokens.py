@@ -37,8 +37,8 @@ _NEIGHBOURS = {
 EDGES = ".,!?:;\"'()[]-\u2026\u201c\u201d\u2018\u2019\xab\xbb\u060c\u061f\u2013\u2014\xbf\xa1"
 # Some letters in boxes and circles are emoji too.
 _EMOJI = (
-    r"[[\p{Extended_Pictographic}\p{Emoji_Modifier}\p{Regional_Indicator}\u2500-\u2775]"
-    r"--[\u2139\u24c2\U0001f110-\U0001f189]]"
+    r"[[\p{Extended_Pictographic}\p{Emoji_Modifier}\u2500-\u2775]"
+    r"--[\u2139\u24c2\U0001f110-\U0001f1ff]]"
 )
 _NO_LETTER = regex.compile(
     rf"(?:[\p{{P}}\p{{Sm}}\p{{Sc}}\x21-\x40\x5b-\x60\x7b-\x7e]|{_EMOJI}[\ufe0f\u200d]*+)++",
