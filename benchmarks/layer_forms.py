@@ -226,7 +226,7 @@ def with_base64(text, rng, ham):
 def in_html(text, rng, ham):
     body = html.escape(text).replace(". ", ".<br>")
     pages = (
-        f'<div dir="ltr">{body}<div><br></div>-- <br><a href="mailto:ann@example.org">Ann</a></div>',
+        f'<div dir="ltr">{body}<div><br></div>-- <br><a href="mailto:a@example.org">Ann</a></div>',
         "<!DOCTYPE html><html><head><title>Note</title><style>td { text-align: center }</style>"
         '</head><body><!-- start of the mobile layout --><span style="display:none">A note from Ann'
         f'</span><table width="600"><tr><td style="color:#333">{body}</td></tr></table>'

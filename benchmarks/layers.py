@@ -26,7 +26,7 @@ def keeps_the_message(pair):
     if outer == "Tag characters":
         return inner not in BEYOND_ASCII
     if outer == "No word breaks":
-        return inner in ("ROT13", "Upside down", "Every letter apart")
+        return inner in ("ROT13", "Every letter apart")
     return not (inner == "Base64" and outer in ("Regional indicators", "Boxed letters"))
 
 

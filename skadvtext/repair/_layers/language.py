@@ -22,7 +22,7 @@ _PLAIN_WORD = regex.compile(
     r"(?<!\S)[\"'(]?+[\p{L}\p{M}\p{N}'\u2019$@*-]{1,24}+[.,:!?\"')]*+(?!\S)"
 )
 _MAY_BE_JUNK = re.compile(
-    r"(?<!\S)(?![#@]|https?:)[!-~]{16,}+|&#\w++;|(?:(?<!\w)(?=\w?\d)\w{2,4}+\W{1,2}+){8,}+"
+    r"(?<!\S)(?![#@]|https?:)[!-~]{24,}+|&#\w++;|(?:(?<!\w)(?=\w?\d)\w{2,4}+\W{1,2}+){8,}+"
 )
 _SHORTEST_UNLISTED = 14
 _UNSPACED = regex.compile(f"[{UNSPACED}]{{3}}")

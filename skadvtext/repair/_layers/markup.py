@@ -22,7 +22,7 @@ from skadvtext.repair._layers.stretch import (
     Use,
 )
 from skadvtext.repair._layers.styles import Look, Sheet
-from skadvtext.repair._layers.tags import CLOSE, COMMENT, EMPTY, OPEN, TEXT, Piece, cut_up
+from skadvtext.repair._layers.tags import CLOSE, COMMENT, OPEN, TEXT, Piece, cut_up
 
 
 def _names(listed: str) -> frozenset[str]:
@@ -59,13 +59,9 @@ class _Unseen(NamedTuple):
 
 
 def entities(text: str, words: Words) -> Iterator[Stretch]:
-    """Programs escape punctuation and accents, but no plain letter or digit."""
     for run in _ENTITIES.finditer(text) if "&" in text else ():
         if (says := html.unescape(run[0])) != run[0]:
-            is_plain = any(one.isalnum() and one.isascii() for one in says)
-            is_unseen = not (says.isprintable() or says.isspace())
-            is_meant = is_plain or len(says) > 3 or (is_unseen and _is_in_word(text, *run.span()))
-            yield Stretch(*run.span(), says, MARKUP, plausibility=SURE if is_meant else ROUTINE)
+            yield Stretch(*run.span(), says, MARKUP, plausibility=_intent(says, run))
 
 
 def html_text(text: str, words: Words) -> Iterator[Stretch]:
@@ -89,17 +85,28 @@ def html_text(text: str, words: Words) -> Iterator[Stretch]:
         raise TooTangled
 
 
+def _intent(says: str, run: re.Match[str]) -> float:
+    """Programs escape punctuation, and some of them accents, but none a plain letter or digit."""
+    is_unseen = not (says.isprintable() or says.isspace())
+    if any(one.isalnum() and one.isascii() for one in says):
+        return SURE
+    if is_unseen and _is_in_word(run.string, *run.span()):
+        return SURE
+    return LAYOUT if any(map(str.isalnum, says)) else ROUTINE
+
+
 def _true_tags(text: str, pieces: list[Piece], ends: list[int]) -> set[str]:
     """In plain text, angle brackets also hold addresses, comparisons and placeholders."""
     closed = {piece.tag for piece in pieces if piece.what == CLOSE}
     tags = set[str]()
     for piece, end in zip(pieces, ends, strict=True):
-        if piece.what in (OPEN, EMPTY):
+        if piece.tag:
             has_values = all(value is not None for _, value in piece.attributes)
             is_splitter = _is_in_word(text, piece.start, end) and not piece.attributes
-            if piece.tag in closed or is_splitter or (has_values and piece.tag in _KNOWN):
+            is_paired = piece.what == OPEN and piece.tag in closed
+            if is_paired or is_splitter or (has_values and piece.tag in _KNOWN):
                 tags.add(piece.tag)
-    return {one.tag for one in pieces} - {""} if tags & _BLOCKS else tags | (closed & _KNOWN)
+    return {one.tag for one in pieces} - {""} if tags & _BLOCKS else tags
 
 
 def _unseen(text: str, pieces: list[Piece], ends: list[int], tags: set[str]) -> Iterator[_Unseen]:

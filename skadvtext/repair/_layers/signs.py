@@ -9,7 +9,7 @@ from __future__ import annotations
 import re
 from functools import cached_property
 from itertools import islice
-from string import ascii_letters, ascii_lowercase, digits
+from string import ascii_letters, ascii_lowercase, ascii_uppercase, digits
 
 from skadvtext.repair._layers import encodings, invisible, markdown, markup, spacing, turned
 from skadvtext.repair._layers.language import Words
@@ -27,9 +27,9 @@ LAYERS: tuple[Layer, ...] = (
     encodings.percent_text,
     encodings.hex_text,
     encodings.base64_text,
+    spacing.no_breaks,
     turned.rotated_text,
     turned.backward_text,
-    spacing.no_breaks,
 )
 _OF_BYTES: list[Layer] = [encodings.hex_text, encodings.base64_text]
 _OF_RARE_CHARACTERS = [turned.overridden_text, invisible.hidden_text, turned.upside_down_text]
@@ -44,22 +44,23 @@ def _table(marks: dict[str, str]) -> bytes:
 # In a text's shape, "?" is whatever ASCII lacks, and "<" a sign that may start a layer.
 _SHAPE = _table({ascii_letters + digits + "_": "a", "?": "?", "<&%\\*~`]=": "<"})
 _LOWER = _table(dict(zip(ascii_letters, ascii_lowercase * 2, strict=True)))
-_LONG_RUN, _PAIRS, _FOURS = "a" * 12, "aa " * 4 + "aa", "aaaa " * 4 + "aaa"
+_CASES = _table({ascii_lowercase + digits: "a", ascii_uppercase: "A"})
+_LONG_RUN, _DIGITS = "a" * 12, digits.encode()
+_INNER_CAPITAL = re.compile(r"\s[a-zA-Z\d+/]{0,9}?[a-z\d][A-Z]")
 _APART = re.compile(r" a(?:[ <?]{1,12}+a(?!a)){3}(?:[ <?]{1,12}+aa?+(?!a)){5}")
 _APART_IN_ANY_SCRIPT = re.compile(r"[a?]([ <?]{1,3})[a?]\1[a?]\1[a?]\1[a?](?!a)")
 _RUN = re.compile(r"(?<![\w#@])\w{12,}+")
 _MIXED = re.compile(r"[a-z][A-Z]|[a-zA-Z]\d|\d[a-zA-Z]|\d{12}")
 _PADDED = re.compile(r"=(?<=[\w+/-]{2}=)(?!\w)")
-_BYTES = re.compile(
-    r"(?:(?:0[xk])?[2-7c-f]\w[\s:,;.-]{1,2}){4}|(?:\b(?=\w?\w?[a-z]?[A-Z\d])\w{4}\s){4}"
-)
+_BYTES = re.compile(r"(?:(?:[2-9]\w|[a-fA-F]\d|[a-f]{2}){1,5}+[\s:,;.-]{1,2}+(?:0[xk])?){5}")
 _ESCAPED = re.compile(r"(?i)(?:%|\\[xk]|\\u00)(?:[3-7c-f][0-9a-f]|2[05])")
 # Those that every program writes are looked at only beside other layers.
 _ENTITY = re.compile(r"&(?!(?:amp|lt|gt|quot|nbsp|#3[49]);(?!#\w|\w+;))(?:#\w|\w+;)")
 _TAG = re.compile(r"<(?!br ?/?>)[a-zA-Z/!?]")
 _RARE = re.compile(
     "[\u0183-\u02af\u1d09\u2132-\u22ca\u202e\u2460-\u24e9\ua4d0-\ua4f7\uff21-\uff5a\u200b\u200c\u2060"
-    "\xad\U0001d400-\U0001d7ff\U0001f110-\U0001f1ff\U000e0000-\U000e01ef]"
+    "\xad\U0001d400-\U0001d7ff\U0001f110-\U0001f189\U000e0000-\U000e01ef]"
+    "|[\U0001f1e6-\U0001f1ff]{7}"
 )
 # What ROT13 makes of "i", "d", "you" and "the".
 _LIKE_ROT13 = re.compile(r"(?i)v[b-df-hj-np-tv-xz]|q(?!u)|lbh|\bgur\b")
@@ -76,8 +77,10 @@ class Signs:
         found = _by_signs(text) if "<" in shape else []
         if _LONG_RUN in shape:
             found += _by_long_runs(text)
-        if (_PAIRS in shape or _FOURS in shape or "aa  aa  aa" in shape) and _BYTES.search(text):
-            found += _OF_BYTES
+        if data.translate(_CASES).count(b"aA") > 2 and len(_INNER_CAPITAL.findall(text)) > 2:
+            found.append(encodings.base64_text)
+        if len(data) - len(data.translate(None, _DIGITS)) > 7 and _BYTES.search(text):
+            found.append(encodings.hex_text)
         if _APART.search(shape):
             found += [spacing.letters_apart, spacing.no_breaks]
         may_be_turned = not self.spares_lists or _LIKE_ROT13.search(text)

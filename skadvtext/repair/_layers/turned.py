@@ -26,7 +26,7 @@ _TURNED_SMALL = {
 }  # fmt: skip
 _TURNED_CAPITALS = {
     "A": "\u2200\u2c6f\ua4ef", "B": "\U00010412\u15fa\ua4ed\u1660", "C": "\u0186\u2183\ua4db",
-    "D": "\u15e1\u25d6\ua4f7", "E": "\u018e\u2203\ua4f1", "F": "\u2132\ua4de",
+    "D": "\u15e1\u25d6\ua4f7", "E": "\u018e\u2203\ua4f1", "F": "\u15b5\u2132\ua4de",
     "G": "\u2141\u05e4\ua4e8", "J": "\u148b\ua4e9", "K": "\u22ca\ua4d8\ua7b0",
     "L": "\u02e5\u2142\ua4f6\ua780", "P": "\u0500\ua4d2", "Q": "\u038c\u1ff8\ua779",
     "R": "\u1d1a\ua4e4", "T": "\u22a5\u2534\ua4d5\ua7b1", "U": "\u2229\u0548\ua4f5",
