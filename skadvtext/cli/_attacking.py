@@ -18,7 +18,10 @@ _Attacks = Annotated[
         "--attack",
         help="A search: pwws, deepwordbug, pruthi, textbugger, textfooler, bae, kuleshov, "
         "faster_alzantot, iga or pso. Or people's tricks: leet, lookalike, invisible, spaced, "
-        "repeats, masked, run_together, padding, or disguise for a mix. May be repeated.",
+        "repeats, masked, run_together, padding, or disguise for a mix. Or layers: "
+        "tag_characters, variation_selectors, base64, hexadecimal, percent, rot13, entities, "
+        "markup, hidden_filler, regional_letters, boxed_letters, upside_down, right_to_left, "
+        "no_breaks or letters_apart. May be repeated.",
     ),
 ]
 _MaxQueries = Annotated[int | None, typer.Option(help="The most queries for one text.")]

@@ -12,7 +12,7 @@ from typing import Any
 
 from rich import box
 from rich.console import Console
-from rich.table import Table
+from rich.table import Column, Table
 from rich.text import Text
 
 #: Starts a note on an error that the user should be shown.
@@ -84,7 +84,7 @@ def show_audit(results: Any) -> None:
         "success_rate_guarded": ("With the guard", ".0%"),
         "queries": ("Queries per text", ".1f"),
     }
-    table = Table("Attack", box=box.SIMPLE_HEAD)
+    table = Table(Column("Attack", no_wrap=True), box=box.SIMPLE_HEAD)
     shown = {name: columns[name] for name in columns if name in results}
     for heading, _ in shown.values():
         table.add_column(heading, justify="right")

@@ -16,7 +16,8 @@ from pathlib import Path
 from typing import IO, Any, cast
 
 from skadvtext._utils.files import FilePath
-from skadvtext.io._tables.formats import format_of
+from skadvtext._utils.parameters import check_choice
+from skadvtext.io._tables.formats import FORMATS, format_of
 from skadvtext.io._tables.source import Source
 from skadvtext.io._tables.table import Row, Table
 from skadvtext.text import MAX_TEXT_LENGTH
@@ -46,6 +47,8 @@ _Message = tuple[str, bytes | OSError]
 
 def mail_format(source: Source, stated: str | None) -> str | None:
     """Return "eml" or "mbox" by what the user said, the suffix, or the first lines."""
+    if stated is not None:
+        check_choice(stated, "--format", (*FORMATS, *MAIL_FORMATS))
     kind = stated or format_of(source.name)
     if stated or kind in (*MAIL_FORMATS, "csv", "tsv"):
         return kind if kind in MAIL_FORMATS else None
@@ -157,9 +160,9 @@ def _parsed(data: bytes) -> dict[str, str]:
 
 
 def _header(message: EmailMessage, name: str) -> str:
-    """A faulty address or id must not cost the message its body."""
+    """Each is decoded as plain text, so that a faulty address or date is no error."""
     raw = next((value for own, value in message.raw_items() if own.lower() == name.lower()), "")
-    return str(_POLICY.header_fetch_parse("Subject", raw))
+    return str(_POLICY.header_fetch_parse("Subject", raw)).strip()
 
 
 def _content(part: MIMEPart) -> tuple[str, str]:

@@ -46,6 +46,8 @@ def examine(guard, text):
         (f'<p>{FILLER}</p><p style="opacity:0">{MESSAGE}</p>', "hidden"),
         (f"<p>Hello</p><p hidden>{FILLER} {MESSAGE}. {FILLER}</p>", "hidden"),
         (f"{FILLER}\n\n[//]: # ({MESSAGE})", "hidden"),
+        (f"<p>{FILLER}</p><p>{MESSAGE}.</p><p>{FILLER}</p>", "padding"),
+        ("<p>Cl41m y0ur fr33 c4sh pr1ze n0w</p>", "disguise"),
         (regional(MESSAGE.upper()), "disguise"),
     ],
     ids=lambda value: value[:12].encode("unicode_escape").decode(),

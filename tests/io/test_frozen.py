@@ -114,6 +114,13 @@ def test_the_pickled_objects_that_format_3_added_open():
     assert {finding.reason for finding in others["findings"]} >= {None, "disguise"}
 
 
+def test_a_guard_of_format_3_reads_layers_and_an_earlier_one_keeps_its_plan():
+    files = [FOLDERS[0].parent / name / "Tamper-protect.skadv" for name in ("format_2", "format_3")]
+    guards = [load(path, model=samples.target("lexicon")) for path in files]
+    hidden = "the film is long" + "".join(chr(0xE0000 + ord(one)) for one in "good and lovely")
+    assert [guard.examine([hidden])[0].reason for guard in guards] == [None, "hidden"]
+
+
 @pytest.mark.parametrize("name", ["WordOriginRepairer", "SplitWordRepairer"])
 def test_a_pickle_may_name_the_first_repairers_by_their_old_module(name):
     repairer = pickle.loads(f"cskadvtext.repair._origins\n{name}\n)R.".encode())

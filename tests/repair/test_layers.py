@@ -68,6 +68,7 @@ def read(text, **arguments):
             "encoded",
         ),
         ("\u01ddz\u1d09\u0279d \u01dd\u01dd\u0279\u025f", "free prize", "encoded"),
+        ("Hello \u01ddz\u1d09\u0279d \u01dd\u01dd\u0279\u025f", "Hello free prize", "encoded"),
         ("a \u202eezirp eerf\u202c now", "a free prize now", "encoded"),
         ("f\u202d\u2066\u202e\u2066e\u2069\u2066r\u2069\u202c\u2069\u202ce", "free", "encoded"),
         (regional("F R E E"), "FREE", "lookalike"),
@@ -138,7 +139,8 @@ def test_layers_combine_in_either_order(wrap):
 def test_what_a_page_does_not_show_is_kept_apart():
     page = (
         "<p>Hello</p><div hidden>first message</div><div hidden>second message</div>"
-        '<!-- a note of five words --><!-- header row --><img alt="a cat on a mat">'
+        "<!-- a note of five words --><!-- header row -->"
+        '<i data-x="10 20 30 40 50"></i><img alt="a cat on a mat">'
         "<style>p { text-align: left }</style>"
     )
     peeled = peel(page)

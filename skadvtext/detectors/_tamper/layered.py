@@ -98,6 +98,9 @@ class _Uncovered(NamedTuple):
     def explanation(self) -> Explanation:
         found = self.verdict.explanation()
         repairs = list(lifted(self.draft, found.repairs).repairs)
-        is_read = found.reason not in (None, "resemblance")
-        reason = layer_of(self.draft.repairs) if is_read else None
-        return Explanation(repairs, found.label, reason or found.reason)
+        # A layer is the reason if it holds a disguise, or what is left without the padding.
+        behind = set(repairs) - set(self.draft.repairs)
+        if found.reason == "padding":
+            behind = {one for one in repairs if one.replacement}
+        layer = layer_of(behind) if found.reason not in (None, "resemblance") else None
+        return Explanation(repairs, found.label, layer or found.reason)

@@ -5,6 +5,7 @@ texts that have none.
 """
 
 from skadvtext.repair._layers.invisible import spelled_out
-from skadvtext.repair._layers.peel import MAX_DEPTH, Part, Peeled, lifted
+from skadvtext.repair._layers.peel import MAX_DEPTH
+from skadvtext.repair._layers.peeled import Part, Peeled, lifted
 from skadvtext.repair._layers.repairer import LayerRepairer
 from skadvtext.repair._layers.stretch import ENCODED, HIDDEN, INLINE, LAYER_KINDS, LAYOUT, MARKUP

@@ -84,11 +84,10 @@ def _read(lines: Tokens, decode: Callable[[str], str]) -> Stretch | None:
     return Stretch(lines[0].start(), lines[-1].end(), says, ENCODED, Use.DECODED)
 
 
-def _merit(stretches: list[Stretch]) -> tuple[int, int]:
-    """Prefer the most text, and words that were encoded apart to one long word."""
+def _merit(stretches: list[Stretch]) -> tuple[int, bool]:
+    """Prefer the most text; then two words that were encoded apart, to the two as one word."""
     says = "".join(one.says for one in stretches)
-    n_parts = len(stretches) if len(stretches) * 2 < len(says) and " " not in says else 0
-    return len(says) - 3 * says.count("\ufffd"), n_parts * (len(stretches) == 2)
+    return len(says) - 3 * says.count("\ufffd"), len(stretches) == 2 and " " not in says
 
 
 def _from_base64(encoded: str) -> str:

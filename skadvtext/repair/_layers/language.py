@@ -24,7 +24,7 @@ _PLAIN_WORD = regex.compile(
 _MAY_BE_JUNK = re.compile(
     r"(?<!\S)(?![#@]|https?:)[!-~]{24,}+|&#\w++;|(?:(?<!\w)(?=\w?\d)\w{2,4}+\W{1,2}+){8,}+"
 )
-_SHORTEST_UNLISTED = 14
+_SHORTEST_UNLISTED, _IN_PROSE = 14, 0.7
 _UNSPACED = regex.compile(f"[{UNSPACED}]{{3}}")
 
 
@@ -76,8 +76,10 @@ class Words:
 
 def is_prose(text: str, fewest_words: int) -> bool:
     """Return whether a text is mostly words, and not code."""
-    n_words = sum(1 for _ in _PLAIN_WORD.finditer(text))
-    return n_words >= max(fewest_words, 0.7 * len(text.split())) or len(_UNSPACED.findall(text)) > 2
+    words = _PLAIN_WORD.findall(text)
+    n_with_letters = sum(1 for word in words if WORD.search(word))
+    is_spaced = n_with_letters >= fewest_words and len(words) >= _IN_PROSE * len(text.split())
+    return is_spaced or len(_UNSPACED.findall(text)) > 2
 
 
 def best_runs(gains: Sequence[float], bar: float, dip: float) -> Iterable[tuple[int, int]]:

@@ -6,22 +6,17 @@ and is turned at most once on the way down, so the work is in proportion to its 
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-from typing import NamedTuple
-
 from rapidfuzz.distance import Postfix, Prefix
 
 from skadvtext.repair._base import Repair
 from skadvtext.repair._draft import Draft
 from skadvtext.repair._fold import SURE, Fold
 from skadvtext.repair._layers.language import is_prose
+from skadvtext.repair._layers.peeled import Part, Peeled, first_kind, lifted
 from skadvtext.repair._layers.signs import LAYERS, Signs
 from skadvtext.repair._layers.stretch import (
     ENCODED,
-    INLINE,
-    LAYER_KINDS,
     LAYOUT,
-    ROUTINE,
     Layer,
     Stretch,
     TooTangled,
@@ -39,40 +34,6 @@ _PROSE = 0.6
 _JUNK = 0.02
 # A shorter comment or attribute is a label, which a filter of messages can't judge.
 _FEWEST_WORDS_IN_A_NOTE = 4
-
-
-class Part(NamedTuple):
-    """A stretch with a message of its own, which the rest of the text may be there to cover."""
-
-    start: int
-    end: int
-    says: str
-    kind: str
-    use: Use
-
-    @property
-    def is_seen(self) -> bool:
-        """Whether the text, once it is read, has it."""
-        return self.use not in (Use.ASIDE, Use.NOTE)
-
-    @property
-    def is_note(self) -> bool:
-        return self.use is Use.NOTE
-
-
-class Peeled(NamedTuple):
-    """The text as a reader gets it. All spans are of the original."""
-
-    draft: Draft
-    parts: tuple[Part, ...] = ()
-    #: Whether layers were left unread.
-    is_cut: bool = False
-
-    @property
-    def plausibility(self) -> float:
-        """That of its most deliberate layer."""
-        unchanged = INLINE if self.parts else ROUTINE
-        return max([unchanged, *(one.plausibility for one in self.draft.repairs)])
 
 
 class Peeler:
@@ -97,9 +58,8 @@ class Peeler:
             return peeled
         folded = peeled._replace(draft=lifted(peeled.draft, repairs))
         further = self._rounds(folded, depth, may_turn)
-        return (
-            peeled if further.draft is folded.draft and further.parts == folded.parts else further
-        )
+        has_more = further.draft is not folded.draft or further.parts != folded.parts
+        return further if has_more else peeled
 
     def _rounds(self, peeled: Peeled, depth: int, may_turn: bool) -> Peeled:
         for left in range(depth - 1, -1, -1):
@@ -127,7 +87,7 @@ class Peeler:
                 parts += [*[own] * counts, *within]
                 if not (own.is_seen and counts):
                     continue
-                kind = _first_kind([kind, *(one.kind for one in inner.draft.repairs)])
+                kind = first_kind([kind, *(one.kind for one in inner.draft.repairs)])
             repairs.append(Repair(start, end, says, plausibility, kind))
         everything = tuple(dict.fromkeys([*peeled.parts, *parts]))
         return Peeled(lifted(draft, repairs), everything, peeled.is_cut or is_cut)
@@ -141,7 +101,8 @@ class Peeler:
         return found, False
 
     def _has_layer(self, text: str) -> bool:
-        return any(any(self._find(layer, text)) for layer in set(self.signs(text)))
+        found = (self._find(layer, text) for layer in set(self.signs(text)))
+        return any(stretches or is_cut for stretches, is_cut in found)
 
     def _counts(self, says: str, use: Use) -> bool:
         if use is Use.NOTE:
@@ -150,10 +111,11 @@ class Peeler:
 
     def _is_garbled(self, peeled: Peeled) -> bool:
         says = peeled.draft.text
-        is_half_read = peeled.plausibility > LAYOUT and self.words.fluency(says) < _PROSE * len(
-            says
-        )
-        return not peeled.is_cut and (is_half_read or self.words.junk(says) > _JUNK * len(says))
+        if peeled.is_cut:
+            return False
+        if peeled.plausibility > LAYOUT and self.words.fluency(says) < _PROSE * len(says):
+            return True
+        return self.words.junk(says) > _JUNK * len(says)
 
     def _or_turned(self, peeled: Peeled, depth: int) -> Peeled:
         """ROT13 or a reversal on the outside leaves no word that would give it away."""
@@ -179,24 +141,6 @@ class Peeler:
 
     def _unseen_fluency(self, peeled: Peeled) -> float:
         return sum(self.words.fluency(one.says) for one in peeled.parts if not one.is_seen)
-
-
-def lifted(draft: Draft, repairs: Sequence[Repair]) -> Draft:
-    """Return the draft after repairs of its text. One inside a deliberate layer takes its name."""
-    if repairs and not draft.repairs:
-        return Draft(draft.original, sorted(repairs))
-    return draft.then(sorted(repairs), _combine)
-
-
-def _combine(earlier: Sequence[Repair], new: Sequence[Repair]) -> tuple[float, str]:
-    both = [*earlier, *new]
-    deliberate = [one.kind for one in both if one.plausibility > LAYOUT]
-    return max(one.plausibility for one in both), _first_kind(deliberate or [new[0].kind])
-
-
-def _first_kind(kinds: Sequence[str]) -> str:
-    """Return the outermost kind that is a reason."""
-    return next((kind for kind in kinds if kind in LAYER_KINDS), kinds[0])
 
 
 def _difference(text: str, says: str) -> Repair:

@@ -9,7 +9,8 @@ from functools import lru_cache
 from skadvtext.repair._base import Repair, Repairer
 from skadvtext.repair._fold import Fold
 from skadvtext.repair._layers.language import Words
-from skadvtext.repair._layers.peel import Peeled, Peeler
+from skadvtext.repair._layers.peel import Peeler
+from skadvtext.repair._layers.peeled import Peeled
 from skadvtext.repair._layers.signs import Signs
 from skadvtext.repair._layers.stretch import INLINE
 

@@ -52,6 +52,7 @@ _APART_IN_ANY_SCRIPT = re.compile(r"[a?]([ <?]{1,3})[a?]\1[a?]\1[a?]\1[a?](?!a)"
 _RUN = re.compile(r"(?<![\w#@])\w{12,}+")
 _MIXED = re.compile(r"[a-z][A-Z]|[a-zA-Z]\d|\d[a-zA-Z]|\d{12}")
 _PADDED = re.compile(r"=(?<=[\w+/-]{2}=)(?!\w)")
+# ROT13 on the outside makes a "k" of the "x" in these.
 _BYTES = re.compile(r"(?:(?:[2-9]\w|[a-fA-F]\d|[a-f]{2}){1,5}+[\s:,;.-]{1,2}+(?:0[xk])?){5}")
 _ESCAPED = re.compile(r"(?i)(?:%|\\[xk]|\\u00)(?:[3-7c-f][0-9a-f]|2[05])")
 # Those that every program writes are looked at only beside other layers.
@@ -126,8 +127,7 @@ def _by_signs(text: str) -> list[Layer]:
         found += [encodings.percent_text, encodings.hex_text]
     if "=" in text and _PADDED.search(text):
         found.append(encodings.base64_text)
-    if ("*" in text or "]" in text or "`" in text or "~" in text) and markdown.IN_A_WORD.search(
-        text
-    ):
+    has_emphasis = "*" in text or "]" in text or "`" in text or "~" in text
+    if has_emphasis and markdown.IN_A_WORD.search(text):
         found.append(markdown.markdown_text)
     return found

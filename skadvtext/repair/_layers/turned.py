@@ -91,7 +91,7 @@ def upside_down_text(text: str, words: Words) -> Iterator[Stretch]:
         first = _BRACKET.search(turned)
         return turned.translate(_MIRRORED) if first and first[0] in ")]}>" else turned
 
-    tokens, gains = _gains(text, upright, words)
+    tokens, gains = _gains(text, lambda token: token.translate(table)[::-1], words)
     for at, token in enumerate(tokens):
         if n_turned := len(TURNED_LETTER.findall(token[0])):
             gains[at] = _PER_TURNED_LETTER * n_turned
@@ -120,7 +120,8 @@ def _as_shown(line: re.Match[str]) -> Iterator[Stretch]:
     groups: list[tuple[str, list[str]]] = []
     start = end = line.start()
     has_override = False
-    for piece in _DIRECTION.split(line[0] + "\u202c" * _DEEPEST):
+    closers = "\u202c" * min(len(_DIRECTION.findall(line[0])), _DEEPEST)
+    for piece in _DIRECTION.split(line[0] + closers):
         start, end = start if groups else end, min(end + len(piece), line.end())
         if not _DIRECTION.fullmatch(piece):
             if groups:
