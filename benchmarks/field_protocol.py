@@ -18,7 +18,8 @@ from sklearn.pipeline import make_pipeline
 from skadvtext import make_attack_set
 from skadvtext.attacks import DISGUISE_NAMES, Disguise
 
-TRICKS = [name for name in DISGUISE_NAMES if name != "disguise"]
+#: Those on words. layers.py measures the others.
+TRICKS = DISGUISE_NAMES[: DISGUISE_NAMES.index("disguise")]
 #: With `--validation`, half of the clean validation rows fit the guard, and the rest measure it.
 OPTIONS = {"--validation": {"action": "store_true", "help": "use no test row, and save nothing"}}
 
