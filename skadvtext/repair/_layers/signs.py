@@ -41,15 +41,14 @@ def _table(marks: dict[str, str]) -> bytes:
     return "".join(own.get(chr(point), " ") for point in range(256)).encode()
 
 
-# In a text's shape, "?" is whatever ASCII lacks, and "<" a sign that may start a layer.
-_SHAPE = _table({ascii_letters + digits + "_": "a", "?": "?", "<&%\\*~`]=": "<"})
+# In a text's shape, "?" is whatever ASCII lacks, "<" may start a layer, and "#" starts a name.
+_SHAPE = _table({ascii_letters + digits + "_": "a", "?": "?", "#@": "#", "<&%\\*~`]=": "<"})
 _LOWER = _table(dict(zip(ascii_letters, ascii_lowercase * 2, strict=True)))
 _CASES = _table({ascii_lowercase + digits: "a", ascii_uppercase: "A"})
-_LONG_RUN, _DIGITS = "a" * 12, digits.encode()
+_LONG_RUN, _DIGITS = re.compile("a" * 12 + "(?<![a#]a{12})a*"), digits.encode()
 _INNER_CAPITAL = re.compile(r"\s[a-zA-Z\d+/]{0,9}?[a-z\d][A-Z]")
-_APART = re.compile(r" a(?:[ <?]{1,12}+a(?!a)){3}(?:[ <?]{1,12}+aa?+(?!a)){5}")
-_APART_IN_ANY_SCRIPT = re.compile(r"[a?]([ <?]{1,3})[a?]\1[a?]\1[a?]\1[a?](?!a)")
-_RUN = re.compile(r"(?<![\w#@])\w{12,}+")
+_APART = re.compile(r" a(?:[ <?#]{1,12}+a(?!a)){3}(?:[ <?#]{1,12}+aa?+(?!a)){5}")
+_APART_IN_ANY_SCRIPT = re.compile(r"[a?]([ <?#]{1,3})[a?]\1[a?]\1[a?]\1[a?](?!a)")
 _MIXED = re.compile(r"[a-z][A-Z]|[a-zA-Z]\d|\d[a-zA-Z]|\d{12}")
 _PADDED = re.compile(r"=(?<=[\w+/-]{2}=)(?!\w)")
 # ROT13 on the outside makes a "k" of the "x" in these.
@@ -76,8 +75,8 @@ class Signs:
         data = text.encode("ascii", "replace")
         shape, letters = data.translate(_SHAPE).decode(), data.translate(_LOWER).split()
         found = _by_signs(text) if "<" in shape else []
-        if _LONG_RUN in shape:
-            found += _by_long_runs(text)
+        if _LONG_RUN.search(shape):
+            found += _by_long_runs(text, shape)
         if data.translate(_CASES).count(b"aA") > 2 and len(_INNER_CAPITAL.findall(text)) > 2:
             found.append(encodings.base64_text)
         if len(data) - len(data.translate(None, _DIGITS)) > 7 and _BYTES.search(text):
@@ -113,10 +112,15 @@ class Signs:
         return {form.encode(): saving(word) for form, word in forms if not saving(form)}
 
 
-def _by_long_runs(text: str) -> list[Layer]:
-    runs = _RUN.findall(text)
+def _by_long_runs(text: str, shape: str) -> list[Layer]:
+    runs = (text[run.start() : run.end()] for run in _LONG_RUN.finditer(shape))
     found = _OF_BYTES if any(map(_MIXED.search, runs)) else []
-    return [*found, spacing.no_breaks] if runs and spacing.LONG_TOKEN.search(text) else found
+    may_lack_breaks = max(map(len, text.split())) >= spacing.SHORTEST_MESSAGE
+    return (
+        [*found, spacing.no_breaks]
+        if may_lack_breaks and spacing.LONG_TOKEN.search(text)
+        else found
+    )
 
 
 def _by_signs(text: str) -> list[Layer]:

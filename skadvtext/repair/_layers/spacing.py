@@ -25,8 +25,10 @@ _APART = regex.compile(
 )
 _GAP, _GAPS_SAMPLED = regex.compile(rf"[^{_LETTER}]++", regex.V1), 200
 # A compound is no message: a token must be longer than those are, or be all of the text.
+SHORTEST_MESSAGE = 18
 LONG_TOKEN = regex.compile(
-    rf"(?<!\S)(?!\S{{0,12}}?(?i:https?:|www\.))(?:[^\s{UNSPACED}]{{36,}}+|^\w{{18,}}+\W{{0,3}}$)"
+    rf"(?<!\S)(?!\S{{0,12}}?(?i:https?:|www\.))"
+    rf"(?:[^\s{UNSPACED}]{{{2 * SHORTEST_MESSAGE},}}+|^\w{{{SHORTEST_MESSAGE},}}+\W{{0,3}}$)"
 )
 _RUN = re.compile(r"(?<![^\W_])(?<!#)(?:[^\W_]|(?<=\w)[@$'\u2019](?=\w))++")
 _PIECE = re.compile(r"[\w@$]+")

@@ -50,17 +50,20 @@ _KEYS = r"""
 """
 _WRONG_ENCODING = r"(?<!\S)\S*?(?:\ufffd|\xf0\u0178|\xe2\u20ac)\S*+"
 _ORDINARY = regex.compile(
-    "|".join([_KEYS, KEY_ENDING, _ADDRESSES, _MARKUP, _NOTATION, _WRONG_ENCODING]), regex.VERBOSE
+    "|".join([_ADDRESSES, _MARKUP, _NOTATION, _WRONG_ENCODING]), regex.VERBOSE
 )
+_KEY = regex.compile(f"{_KEYS}|{KEY_ENDING}", regex.VERBOSE)
+_MAY_BE_KEY = re.compile(r"(?<![\w+/-])[\w+/-]{16}|=(?!\S)", re.ASCII)
 # Most texts have none of them, which this finds out faster.
 _MAY_BE_ORDINARY = re.compile(
     r"[#&@\\<=;:\xb0\xb1\xbc-\xbe\xd7\xe2\xf0\xf7\u02b0\u0640\u1d48\u1d57\u2080-\u2089\u2190-\u22ff"
     r"\ufdf0-\ufdfd\ufffd]|\w\.\w\w|http|\d[+/]\d|\d\W/|\+\+|0[xX]|[0-9a-fA-F]{8}"
-    r"|[\w+/-]{20}"
 )
 
 
 def without_ordinary(text: str) -> str:
+    if _MAY_BE_KEY.search(text):
+        text = _KEY.sub(barrier, text)
     if not _MAY_BE_ORDINARY.search(text):
         return text
     return _ORDINARY.sub(barrier, text)
