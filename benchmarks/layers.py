@@ -10,7 +10,7 @@ import numpy as np
 from anyascii import anyascii
 from evasion import GUARD, cpu_time
 from field_protocol import OPTIONS, everyday, field_target, passed, spam_sets
-from harness import in_new_process, percent, queries_per_text, run_tables
+from harness import percent, queries_per_text, run_tables
 from layer_forms import HONEST, TRICKS
 
 from skadvtext import TamperDetector, TextRepairer
@@ -76,33 +76,27 @@ def false_alarms(arguments):
         yield {"Honest texts": name, **rates(target, guard, texts)}
 
 
-def measure_cost(arguments, corpus, has_layers):
-    target = field_target(arguments.data, corpus)
-    clean, texts = (
-        everyday(arguments) if corpus == "offensive" else spam_sets(arguments, corpus)[:2]
-    )
-    guard = TamperDetector(target, **GUARD).fit(clean)
-    guard = guard if has_layers else without_layers(guard)
-    bare = [cpu_time(target.predict, texts)[0] for _ in range(3)]
-    seconds, (_, queries) = cpu_time(queries_per_text, guard.model_, guard.predict, texts)
-    bare += [cpu_time(target.predict, texts)[0] for _ in range(4)]
-    return queries, seconds / np.median(bare)
-
-
 def cost(arguments):
-    """Each run is in a new process, and is timed against the target in that process."""
-    for name, corpus in (("Tweets", "offensive"), ("SMS", "sms_spam")):
-        runs = [
-            [in_new_process(measure_cost, arguments, corpus, on) for on in (False, True)]
-            for _ in range(7)
-        ]
-        (queries_off, time_off), (queries_on, time_on) = np.median(runs, axis=0).tolist()
+    """The two guards take turns on the same texts, and the best of each one's times counts."""
+    sets = {
+        "Tweets": ("offensive", everyday(arguments)),
+        "SMS": ("sms_spam", spam_sets(arguments, "sms_spam")[:2]),
+    }
+    for name, (corpus, (clean, texts)) in sets.items():
+        guard = TamperDetector(field_target(arguments.data, corpus), **GUARD).fit(clean)
+        runs = [[measured(one, texts) for one in (without_layers(guard), guard)] for _ in range(25)]
+        (queries_off, time_off), (queries_on, time_on) = np.min(runs, axis=0).tolist()
         yield {
             "Ordinary texts": name,
             "Queries with no layers": round(queries_off, 3),
             "Queries": round(queries_on, 3),
             "Times the CPU time with no layers": round(time_on / time_off, 2),
         }
+
+
+def measured(guard, texts):
+    seconds, (_, queries) = cpu_time(queries_per_text, guard.model_, guard.predict, texts)
+    return queries, seconds
 
 
 def nested_base64(length):

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from functools import lru_cache
+from functools import cached_property, lru_cache
+from typing import Any
 
 from skadvtext.repair._base import Repair, Repairer
 from skadvtext.repair._fold import Fold
@@ -30,13 +31,19 @@ class LayerRepairer(Repairer):
 
     def peel(self, text: str) -> Peeled | None:
         """Return None for a text that has no layer, or only what programs put into any text."""
-        signs = _signs(tuple(self.language), self.vocabulary, self.spares_lists)
-        if not signs(text):
+        if not (signs := self._signs)(text):
             return None
         peeled = Peeler(signs, Fold(tuple(self.language))).peel(text)
         return peeled if peeled.plausibility >= INLINE or peeled.is_cut else None
 
+    def __getstate__(self) -> dict[str, Any]:
+        return {name: value for name, value in vars(self).items() if name != "_signs"}
+
+    @cached_property
+    def _signs(self) -> Signs:
+        return _shared_signs(tuple(self.language), self.vocabulary, self.spares_lists)
+
 
 @lru_cache(maxsize=4)
-def _signs(codes: tuple[str, ...], vocabulary: frozenset[str], spares_lists: bool) -> Signs:
+def _shared_signs(codes: tuple[str, ...], vocabulary: frozenset[str], spares_lists: bool) -> Signs:
     return Signs(Words(codes, vocabulary), spares_lists)

@@ -46,10 +46,13 @@ _SHAPE = _table({ascii_letters + digits + "_": "a", "?": "?", "#@": "#", "<&%\\*
 _LOWER = _table(dict(zip(ascii_letters, ascii_lowercase * 2, strict=True)))
 _CASES = _table({ascii_lowercase + digits: "a", ascii_uppercase: "A"})
 _LONG_RUN, _DIGITS = re.compile("a" * 12 + "(?<![a#]a{12})a*"), digits.encode()
-_INNER_CAPITAL = re.compile(r"\s[a-zA-Z\d+/]{0,9}?[a-z\d][A-Z]")
-_APART = re.compile(r" a(?:[ <?#]{1,12}+a(?!a)){3}(?:[ <?#]{1,12}+aa?+(?!a)){5}")
+_INNER_CAPITAL = re.compile(r"\s[a-zA-Z\d+/]{0,9}?[a-z\d][A-Z](?![a-z]{3})")
+_APART = re.compile(
+    r" a [ <?#]{0,12}+a(?!a)(?:[ <?#]{1,12}+a(?!a)){2}(?:[ <?#]{1,12}+aa?+(?!a)){5}"
+)
 _APART_IN_ANY_SCRIPT = re.compile(r"[a?]([ <?#]{1,3})[a?]\1[a?]\1[a?]\1[a?](?!a)")
-_MIXED = re.compile(r"[a-z][A-Z]|[a-zA-Z]\d|\d[a-zA-Z]|\d{12}")
+# Names in camel case have longer pieces.
+_MIXED = re.compile(r"[a-z][A-Z][a-z]?[A-Z]|[A-Z][a-z][A-Z]|[a-zA-Z]\d+[a-zA-Z]|\d{8}")
 _PADDED = re.compile(r"=(?<=[\w+/-]{2}=)(?!\w)")
 # ROT13 on the outside makes a "k" of the "x" in these.
 _BYTES = re.compile(r"(?:(?:[2-9]\w|[a-fA-F]\d|[a-f]{2}){1,5}+[\s:,;.-]{1,2}+(?:0[xk])?){5}")
@@ -77,11 +80,11 @@ class Signs:
         found = _by_signs(text) if "<" in shape else []
         if _LONG_RUN.search(shape):
             found += _by_long_runs(text, shape)
-        if data.translate(_CASES).count(b"aA") > 2 and len(_INNER_CAPITAL.findall(text)) > 2:
+        if data.translate(_CASES).count(b"aA") > 3 and len(_INNER_CAPITAL.findall(text)) > 2:
             found.append(encodings.base64_text)
         if len(data) - len(data.translate(None, _DIGITS)) > 7 and _BYTES.search(text):
             found.append(encodings.hex_text)
-        if _APART.search(shape):
+        if _APART.search(shape) or "a<a<a<a" in shape or "a#a#a#a" in shape:
             found += [spacing.letters_apart, spacing.no_breaks]
         may_be_turned = not self.spares_lists or _LIKE_ROT13.search(text)
         if may_be_turned and not self._turned_forms.isdisjoint(letters):
@@ -113,9 +116,9 @@ class Signs:
 
 
 def _by_long_runs(text: str, shape: str) -> list[Layer]:
-    runs = (text[run.start() : run.end()] for run in _LONG_RUN.finditer(shape))
+    runs = [text[run.start() : run.end()] for run in _LONG_RUN.finditer(shape)]
     found = _OF_BYTES if any(map(_MIXED.search, runs)) else []
-    may_lack_breaks = max(map(len, text.split())) >= spacing.SHORTEST_MESSAGE
+    may_lack_breaks = sum(map(len, runs)) >= spacing.SHORTEST_MESSAGE
     return (
         [*found, spacing.no_breaks]
         if may_lack_breaks and spacing.LONG_TOKEN.search(text)
