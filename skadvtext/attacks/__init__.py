@@ -2,11 +2,12 @@
 
 from skadvtext.attacks._attack import Attack, get_attack
 from skadvtext.attacks._attacker import Attacker
-from skadvtext.attacks._disguise import DISGUISE_NAMES, Disguise, get_disguise
+from skadvtext.attacks._disguise import Disguise
 from skadvtext.attacks._genetic import GeneticSearch
 from skadvtext.attacks._goal import Goal
 from skadvtext.attacks._greedy import GreedySearch, RankedSearch
 from skadvtext.attacks._make import make_attack_set
+from skadvtext.attacks._names import DISGUISE_NAMES, get_disguise
 from skadvtext.attacks._search import Search
 from skadvtext.attacks._set import AttackSet, Outcome, Spans, assemble
 from skadvtext.attacks._space import SearchSpace

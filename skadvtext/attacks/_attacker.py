@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from typing import Any
+from typing import Any, Self
 
 from skadvtext.attacks._goal import Goal
 from skadvtext.attacks._set import Outcome
@@ -11,6 +11,8 @@ from skadvtext.attacks._set import Outcome
 
 class Attacker(ABC):
     needs_scores = True
+    #: Whether `after` changes it.
+    learns = False
 
     @abstractmethod
     def run(
@@ -20,3 +22,10 @@ class Attacker(ABC):
 
         :meta private:
         """
+
+    def after(self, lesson: Any) -> Self:
+        """Return the attacker as it is once it has learned an outcome's lesson.
+
+        :meta private:
+        """
+        return self

@@ -6,18 +6,21 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
+from tqdm.auto import tqdm
+
 from skadvtext._utils.parameters import check_count, check_number
 from skadvtext._utils.seeds import fixed_seed
 from skadvtext.attacks._attack import get_attack
 from skadvtext.attacks._attacker import Attacker
-from skadvtext.attacks._disguise import DISGUISE_NAMES, get_disguise
 from skadvtext.attacks._goal import Goal, goal_for
+from skadvtext.attacks._names import DISGUISE_NAMES, get_disguise
 from skadvtext.attacks._set import AttackSet, Outcome, assemble
 from skadvtext.models import check_labels, language, map_chunks, to_target_labels
 from skadvtext.perturb import ATTACK_NAMES
 from skadvtext.text import check_texts
 
 _NAMES = ", ".join([*ATTACK_NAMES, *DISGUISE_NAMES])
+_LARGEST_WAVE = 128
 
 
 def make_attack_set(
@@ -88,14 +91,38 @@ def make_attack_set(
     truths = predictions
     if labels is not predictions:
         truths = to_target_labels(labels, goal.target, predictions, "labels")
-    outcomes = map_chunks(
-        language.beside(goal.target, partial(_attack_chunk, goal, attackers, max_queries, seed)),
-        list(zip(texts, truths, predictions, strict=True)),
-        n_jobs=n_jobs,
-        verbose=verbose,
-        description="Attacking",
-    )
+    rows = list(zip(texts, truths, predictions, strict=True))
+    outcomes = _attack_rows(goal, attackers, rows, max_queries, seed, n_jobs, verbose)
     return assemble(zip(texts, labels, predictions, outcomes, strict=True))
+
+
+def _attack_rows(
+    goal: Goal,
+    attackers: list[Attacker],
+    rows: list[tuple[str, Any, Any]],
+    max_queries: int | None,
+    seed: int,
+    n_jobs: int | None,
+    verbose: bool,
+) -> list[list[Outcome]]:
+    def attack(wave: list[tuple[str, Any, Any]], verbose: bool) -> list[list[Outcome]]:
+        task = partial(_attack_chunk, goal, attackers, max_queries, seed)
+        task_there = language.beside(goal.target, task)
+        return map_chunks(task_there, wave, n_jobs=n_jobs, verbose=verbose, description="Attacking")
+
+    if not any(one.learns for one in attackers):
+        return attack(rows, verbose)
+    # Attackers learn between waves that double in size, so no result depends on the workers.
+    outcomes: list[list[Outcome]] = []
+    with tqdm(total=len(rows), desc="Attacking", unit="text", disable=not verbose) as progress:
+        while (done := len(outcomes)) < len(rows):
+            outcomes += attack(rows[done : done + min(max(done, 1), _LARGEST_WAVE)], False)
+            for found in outcomes[done:]:
+                if found[0].status != "skipped":
+                    pairs = zip(attackers, found, strict=True)
+                    attackers = [one.after(outcome.lesson) for one, outcome in pairs]
+            progress.update(len(outcomes) - done)
+    return outcomes
 
 
 def _by_name(name: str) -> Attacker:
@@ -144,7 +171,7 @@ def _confirm(goal: Goal, outcomes: list[Outcome], truth: Any) -> list[Outcome]:
         if outcome.status != "succeeded":
             confirmed.append(outcome)
         elif labels[outcome.text] == truth:
-            confirmed.append(Outcome("failed", outcome.n_queries))
+            confirmed.append(Outcome("failed", outcome.n_queries, lesson=outcome.lesson))
         else:
             confirmed.append(replace(outcome, label=labels[outcome.text]))
     return confirmed

@@ -28,6 +28,8 @@ class Outcome:
     text: str = ""
     spans: Spans = field(default_factory=list)
     label: Any = None
+    #: What the attacker learned from this text, for `Attacker.after`.
+    lesson: Any = None
 
 
 @dataclass(frozen=True, eq=False, repr=False)

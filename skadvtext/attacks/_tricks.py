@@ -6,23 +6,16 @@ import random
 import unicodedata
 from collections.abc import Callable
 
+import regex
+
+from skadvtext.attacks._scripts import is_vowel, signs_for, twins_of
 from skadvtext.perturb import HOMOGLYPHS
 
-_SIGNS = {
-    "a": "4@",
-    "b": "8",
-    "e": "3",
-    "g": "9",
-    "i": "1!",
-    "l": "1",
-    "o": "0",
-    "s": "5$",
-    "t": "7",
-}
 _INVISIBLES = "\u200b\u200c\u200d\u2060\u00ad\ufeff"
 _SEPARATORS, _MASKS, _ACCENTS = "   ..-_*/\u00b7", "***#%_\u2022", "\u0300\u0301\u0302\u0308"
 # Where "a" stands in the full-width, circled, bold and monospace alphabets.
 _FONTS = (0xFF41, 0x24D0, 0x1D41A, 0x1D68A)
+_GRAPHEME = regex.compile(r"\X")
 
 
 def _at_some(word: str, places: list[int], change: Callable[[str], str], rng: random.Random) -> str:
@@ -32,23 +25,24 @@ def _at_some(word: str, places: list[int], change: Callable[[str], str], rng: ra
 
 
 def _vowels_or_inner(word: str) -> list[int]:
-    inner = [at for at in range(1, len(word) - 1) if word[at].isalpha()]
-    vowels = [at for at in inner if unicodedata.normalize("NFD", word[at].lower())[0] in "aeiou"]
-    return vowels or inner or [at for at in range(1, len(word)) if word[at].isalpha()]
+    letters = [at for at, letter in enumerate(word) if letter.isalpha()]
+    inner = [at for at in letters if 0 < at < len(word) - 1]
+    return [at for at in inner if is_vowel(word[at])] or inner or letters[-1:]
 
 
 def leet(word: str, rng: random.Random) -> str:
-    places = [at for at, letter in enumerate(word) if letter.lower() in _SIGNS]
-    places = places[1:] if len(places) == len(word) else places  # digits alone read as a number
-    return _at_some(word, places, lambda letter: rng.choice(_SIGNS[letter.lower()]), rng)
+    places = [at for at, letter in enumerate(word) if signs_for(letter)]
+    if len(places) == len(word) > 1 and word.isascii():  # digits alone read as a number
+        places = places[1:]
+    return _at_some(word, places, lambda letter: rng.choice(signs_for(letter)), rng)
 
 
 def lookalike(word: str, rng: random.Random) -> str:
-    places = [at for at, letter in enumerate(word) if letter.lower() in HOMOGLYPHS]
+    places = [at for at, letter in enumerate(word) if twins_of(letter)]
     form = rng.choice(("script", "script", "font", "accent"))
-    if form == "script":
-        return _at_some(word, places, lambda letter: HOMOGLYPHS[letter.lower()], rng)
-    if form == "font":
+    if places and (form == "script" or HOMOGLYPHS.keys().isdisjoint(word.lower())):
+        return _at_some(word, places, lambda letter: rng.choice(twins_of(letter)), rng)
+    if places and form == "font":
         shift = rng.choice(_FONTS) - ord("a")
         return word.lower().translate({ord(letter): ord(letter) + shift for letter in HOMOGLYPHS})
     accented = _at_some(word, _vowels_or_inner(word), lambda c: c + rng.choice(_ACCENTS), rng)
@@ -57,11 +51,14 @@ def lookalike(word: str, rng: random.Random) -> str:
 
 def invisible(word: str, rng: random.Random) -> str:
     mark = rng.choice(_INVISIBLES)
+    if len(word) == 1:
+        return word + mark
     return _at_some(word, list(range(1, len(word))), lambda letter: mark + letter, rng)
 
 
 def spaced(word: str, rng: random.Random) -> str:
-    return rng.choice(_SEPARATORS).join(word)
+    separator = rng.choice(_SEPARATORS)
+    return separator.join(_GRAPHEME.findall(word)) if len(word) > 1 else word + separator
 
 
 def repeats(word: str, rng: random.Random) -> str:

@@ -21,7 +21,8 @@ _Attacks = Annotated[
         "repeats, masked, run_together, padding, or disguise for a mix. Or layers: "
         "tag_characters, variation_selectors, base64, hexadecimal, percent, rot13, entities, "
         "markup, hidden_filler, regional_letters, boxed_letters, upside_down, right_to_left, "
-        "no_breaks or letters_apart. May be repeated.",
+        "no_breaks or letters_apart. Or adaptive, which tries mixes of these until one passes. "
+        "May be repeated.",
     ),
 ]
 _MaxQueries = Annotated[int | None, typer.Option(help="The most queries for one text.")]

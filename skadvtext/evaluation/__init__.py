@@ -1,7 +1,7 @@
 """Metrics, audits, comparisons, plots and reports."""
 
 from skadvtext.evaluation._audit import audit, run_trials, summarise
-from skadvtext.evaluation._audit_page import audit_page
+from skadvtext.evaluation._audit_page import audit_page, audit_verdict
 from skadvtext.evaluation._compare import compare
 from skadvtext.evaluation._defences import DEFENCES, compare_defences, try_defences
 from skadvtext.evaluation._defences_page import defences_page

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import compress
 from typing import Any
@@ -21,23 +22,32 @@ _MOST_FILLER = 200
 
 @dataclass(frozen=True)
 class Trial:
-    """One attack on the texts, and what the guard made of each of its successes."""
+    """One attack on the texts and, with a guard, on the guarded classifier."""
 
     name: str
     attacks: AttackSet
-    findings: list[Finding] | None
+    #: The same set, unless the attack adapts to the guard; and the guard's finding on each success.
+    guarded: AttackSet | None = None
+    findings: Sequence[Finding] = ()
+    false_alarms: float = np.nan
 
     def measures(self) -> dict[str, float]:
-        originals = self.attacks.subset((self.attacks.y == 0) & (self.attacks.status != "skipped"))
+        originals = _attacked(self.attacks)
         row = {
             "attacked": len(originals),
             "success_rate": originals.success_rate,
             "queries": originals.n_queries.mean(),
         }
-        if self.findings is not None:
+        if self.guarded is not None:
             missed = sum(not finding.flagged for finding in self.findings)
             row["success_rate_guarded"] = missed / len(originals)
+            row["queries_guarded"] = _attacked(self.guarded).n_queries.mean()
+            row["false_alarms"] = self.false_alarms
         return row
+
+
+def _attacked(attacks: AttackSet) -> AttackSet:
+    return attacks.subset((attacks.y == 0) & (attacks.status != "skipped"))
 
 
 def audit(
@@ -55,7 +65,8 @@ def audit(
 ) -> pd.DataFrame:
     """Attack a classifier in several ways, and measure how often each gets through.
 
-    The attacks aim at the classifier, and don't know of the guard.
+    "adaptive" aims at the guard too, and tries again when it is flagged. The other attacks don't
+    know of the guard. A sender needs only one attack that works, so go by the worst row.
 
     Parameters
     ----------
@@ -63,13 +74,13 @@ def audit(
         The classifier.
     texts : one-dimensional collection of str
         Clean texts. With `protect`, those that have a protected label are attacked, and the others
-        serve as padding.
+        serve as padding and show the guard's false alarms.
     labels : array-like, optional
         Their true classes, so that texts which the model gets wrong are left out.
     guard : fitted detector, optional
-        It examines each successful attack.
+        It examines each successful attack. Fit it on other texts than these.
     attacks : "auto", name, list of names, or dict of name to attack, default="auto"
-        "auto" is each trick, a mix of them and, if the model gives scores, DeepWordBug and PWWS.
+        "auto" is each of `DISGUISE_NAMES` and, if the model gives scores, DeepWordBug and PWWS.
     protect : label or list of labels, optional
         What attackers want to escape. By default, that of `guard`, or any label.
     max_queries : int or None, default=500
@@ -81,8 +92,9 @@ def audit(
     -------
     DataFrame
         One row per attack, indexed by name: `attacked`, a count of texts; `success_rate`, from 0
-        to 1; `queries` per attacked text; and with a guard, `success_rate_guarded`, the share of
-        attacked texts that fool the model and are not flagged.
+        to 1; and `queries` per attacked text. With a guard there are also `success_rate_guarded`,
+        the share of attacked texts that fool the model and are not flagged; `queries_guarded`; and
+        `false_alarms`, the share of the honest texts that the guard flags.
 
     Examples
     --------
@@ -114,20 +126,30 @@ def run_trials(
     guard = unwrapped(guard)
     if guard is not None and protect is None:
         protect = getattr(detector_and_threshold(guard)[0], "protected_", None) or None
-    victims, filler = _victims_and_filler(model, texts, labels, protect)
+    victims, honest = _victims_and_honest(model, texts, labels, protect)
+    protected = protected_labels(protect, model, model.labels(texts))
+    false_alarms = np.nan
+    if guard is not None and honest:
+        false_alarms = float(np.mean([finding.flagged for finding in guard.examine(honest)]))
+
+    def escapes(victim: Any, attack: Any) -> AttackSet:
+        if isinstance(attack, str) and attack in DISGUISE_NAMES:
+            attack = get_disguise(attack, honest[:_MOST_FILLER])
+        return _only_escapes(make_attack_set(victim, victims, attack=attack, **options), protected)
+
     trials = []
     for name, attack in tqdm(_by_name(attacks, model).items(), "Attacking", disable=not verbose):
-        if isinstance(attack, str) and attack in DISGUISE_NAMES:
-            attack = get_disguise(attack, filler)
-        found = make_attack_set(model, victims, attack=attack, **options)
-        if protect is not None:  # another protected label is no escape
-            found = _only_escapes(found, protected_labels(protect, model, model.labels(texts)))
-        findings = None if guard is None else guard.examine(found.X[found.y == 1])
-        trials.append(Trial(name, found, findings))
+        found = escapes(model, attack)
+        if guard is None:
+            trials.append(Trial(name, found))
+            continue
+        guarded = escapes(guard, attack) if attack == "adaptive" else found
+        findings = guard.examine(guarded.X[guarded.y == 1])
+        trials.append(Trial(name, found, guarded, findings, false_alarms))
     return trials
 
 
-def _victims_and_filler(
+def _victims_and_honest(
     model: Model, texts: list[str], labels: Any, protect: Any
 ) -> tuple[list[str], list[str]]:
     given = truths = model.labels(texts)
@@ -143,11 +165,15 @@ def _victims_and_filler(
     if not any(is_victim):
         wanted = f"gives a label in protect={protect!r}" if protected else "gets right"
         raise ValueError(f"There is nothing to attack: add texts that the model {wanted}.")
-    passing = [text for text, own in zip(texts, given, strict=True) if own not in protected]
-    return list(compress(texts, is_victim)), passing[:_MOST_FILLER]
+    is_honest = [
+        own not in protected and truth not in protected
+        for own, truth in zip(given, truths, strict=True)
+    ]
+    return list(compress(texts, is_victim)), list(compress(texts, is_honest))
 
 
 def _only_escapes(found: AttackSet, protected: list[Any]) -> AttackSet:
+    """Another protected label is no escape."""
     stays = (found.y == 1) & np.array([label in protected for label in found.predictions.tolist()])
     found.status[np.isin(found.groups, found.groups[stays])] = "failed"
     return found.subset(~stays)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import numpy as np
+import pandas as pd
 
 from skadvtext.evaluation._audit import Trial, summarise
 from skadvtext.evaluation._pages import escape, fill, highlight, whole_page
@@ -32,6 +33,7 @@ _DESCRIPTIONS = {
     "right_to_left": "A right-to-left override",
     "no_breaks": "No breaks between words",
     "letters_apart": "Every letter apart",
+    "adaptive": "Mixes of tricks, tried until one passes",
     "deepwordbug": "Typos, chosen by a program",
     "pwws": "Synonyms, chosen by a program",
 }
@@ -41,25 +43,51 @@ _CHARACTERS_SHOWN = 300
 def audit_page(trials: list[Trial], title: str) -> str:
     table = summarise(trials)
     trials = sorted(trials, key=lambda trial: -table["success_rate"][trial.name])
-    worst, has_guard = trials[0].name, "success_rate_guarded" in table
+    has_guard = "success_rate_guarded" in table
     summary = [
         _figure(f"{table['attacked'].max():,}", "texts attacked in each way"),
-        _figure(f"{table['success_rate'].mean():.0%}", "of attacks beat the classifier"),
+        _figure(f"{table['success_rate'].max():.0%}", "beat the classifier, at worst"),
     ]
     if has_guard:
         summary.append(
-            _figure(f"{table['success_rate_guarded'].mean():.0%}", "also beat the guard")
+            _figure(f"{table['success_rate_guarded'].max():.0%}", "beat the guard, at worst")
         )
+        if pd.notna(false_alarms := table["false_alarms"].max()):
+            summary.append(_figure(f"{false_alarms:.1%}", "of honest texts are flagged"))
     body = fill(
         "audit.html",
         title=escape(title),
-        worst=f"{_describe(worst).lower()}, in {table['success_rate'][worst]:.0%} of tries",
+        verdict=escape(audit_verdict(table)),
         summary="\n".join(summary),
         legend='<i class="bar guarded"></i> With the guard' * has_guard,
         chart="\n".join(_bars(trial) for trial in trials),
         examples="\n".join(_example(trial) for trial in trials if trial.attacks.y.any()),
     )
     return whole_page(title, body)
+
+
+def audit_verdict(table: pd.DataFrame) -> str:
+    """Say what the worst attack achieves and spends, and what the guard costs honest senders."""
+
+    def worst(victim: str, suffix: str) -> str:
+        row = table.loc[table[f"success_rate{suffix}"].idxmax()]
+        if not (rate := row[f"success_rate{suffix}"]):
+            return f"No attack beat {victim}."
+        spent = row[f"queries{suffix}"]
+        return f"The worst attack on {victim} is {row.name}: {rate:.0%} of texts get through" + (
+            f", for {spent:.0f} queries each." if pd.notna(spent) else "."
+        )
+
+    sentences = [worst("the classifier", "")]
+    if "false_alarms" in table:
+        false_alarms = table["false_alarms"].max()
+        sentences += [
+            worst("the guard", "_guarded"),
+            f"The guard flags {false_alarms:.1%} of the honest texts."
+            if pd.notna(false_alarms)
+            else "Add honest texts to see the guard's false alarms.",
+        ]
+    return " ".join(sentences)
 
 
 def _describe(name: str) -> str:
@@ -78,19 +106,21 @@ def _bars(trial: Trial) -> str:
         for kind, name in (("bare", "success_rate"), ("guarded", "success_rate_guarded"))
         if name in measures
     ]
-    return f'<tr><th>{_describe(trial.name)}</th><td class="bars">{"".join(bars)}</td></tr>'
+    name = f"{_describe(trial.name)} <small>{escape(trial.name)}</small>"
+    return f'<tr><th>{name}</th><td class="bars">{"".join(bars)}</td></tr>'
 
 
 def _example(trial: Trial) -> str:
     """Show the success of middling length: one that is chosen neither to flatter nor to shame."""
-    attacks, rows = trial.attacks, np.flatnonzero(trial.attacks.y)
+    attacks = trial.guarded if trial.guarded is not None and trial.findings else trial.attacks
+    rows = np.flatnonzero(attacks.y)
     at = int(np.argsort([len(attacks.X[row]) for row in rows], kind="stable")[len(rows) // 2])
     row = rows[at]
     lines = {
         "Original": highlight(attacks.X[row - 1], (), _CHARACTERS_SHOWN),
         "Got through": highlight(attacks.X[row], attacks.perturbed_spans[row], _CHARACTERS_SHOWN),
     }
-    if trial.findings is not None:
+    if trial.findings:
         finding = trial.findings[at]
         verdict = "Flagged." if finding.flagged else "Not flagged."
         read = finding.repairs and highlight(finding.repaired_text or "", (), _CHARACTERS_SHOWN)
