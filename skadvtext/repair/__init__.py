@@ -1,5 +1,6 @@
 """What a stretch of text may have been before."""
 
+from skadvtext.repair._allowance import Allowance
 from skadvtext.repair._base import Repair, Repairer, apply_repairs, best_apart, checked_repairs
 from skadvtext.repair._disguise import DisguiseRepairer, FoldRepairer
 from skadvtext.repair._draft import Draft

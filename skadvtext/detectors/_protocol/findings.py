@@ -55,8 +55,8 @@ class Finding:
     repaired_text : str or None
         The text with them applied.
     truncated : bool
-        Whether part of the text was left unread: by the target, or since it has more layers than
-        a guard's budget covers.
+        Whether part of the text was left unread: by the target, or since it has more layers or odd
+        tokens than a guard's budget covers.
     reason : str or None
         Why it is flagged: "disguise", "hidden", "encoded", "markup", "padding", "synonym", or
         "resemblance" for a text that is like blocked traffic though no reading of it is blocked.

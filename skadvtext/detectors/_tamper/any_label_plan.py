@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 from typing import Any
 
+from skadvtext.detectors._tamper.plan import gather
 from skadvtext.detectors._tamper.propose import disguises, words
 from skadvtext.detectors._tamper.records import Case, Guesses, Reading
 from skadvtext.detectors._tamper.settings import Settings
@@ -53,9 +54,14 @@ class AnyLabelPlan(StagedPlan):
 
     def _with_disguises(self, case: Case) -> Case:
         span = self.span_read(case.text)
-        repairs = [one for one in self.repairs(case.text, span, slow=False) if one.kind != PADDING]
+        read = self.stretches(case.text, span)
+        repairs = [
+            one for one in gather(self.quick_readers, case.text, read) if one.kind != PADDING
+        ]
         choices = disguises.with_rivals(repairs, self.settings)
-        return case._replace(guesses=Guesses(choices, oddness=oddness(case.text[slice(*span)])))
+        odd = oddness(" ".join(case.text[start:end] for start, end in read))
+        is_cut = case.is_cut or read != [span]
+        return case._replace(guesses=Guesses(choices, oddness=odd), is_cut=is_cut)
 
     def _with_words(self, case: Case) -> Case:
         repairs = self.repairs(case.text, self.span_read(case.text), slow=True)

@@ -22,6 +22,8 @@ from skadvtext.detectors._tamper.traffic.record import Traffic
 from skadvtext.detectors._tamper.weigh import Verdict, weigh
 from skadvtext.models import Floats, Model
 from skadvtext.repair import (
+    Allowance,
+    DisguiseRepairer,
     LayerRepairer,
     PaddingRepairer,
     Peeled,
@@ -34,6 +36,7 @@ from skadvtext.repair import (
 )
 from skadvtext.text import Word
 
+Span = tuple[int, int]
 Stage = Callable[[list[Case]], list[Case]]
 
 
@@ -146,7 +149,7 @@ class Plan(ABC):
         return self.round(cases, lambda case, s: words.singly(case, s, case.left))
 
     def repairs(self, text: str, span: tuple[int, int], *, slow: bool) -> list[Repair]:
-        return gather((one for one in self.readers if one.is_slow == slow), text, *span)
+        return gather((one for one in self.readers if one.is_slow == slow), text, [span])
 
     @cached_property
     def layers(self) -> LayerRepairer | None:
@@ -156,11 +159,35 @@ class Plan(ABC):
     def readers(self) -> list[Repairer]:
         return [one for one in self.repairers if one is not self.layers]
 
-    def likely_repairs(self, text: str) -> list[Repair]:
-        """Return the best guess at each disguise."""
-        readers = (one for one in self.readers if not isinstance(one, PaddingRepairer))
-        guesses = gather((one for one in readers if not one.is_slow), text, 0, len(text))
-        return best_apart(one for one in guesses if one.plausibility > 0 and one.kind != "synonym")
+    @cached_property
+    def quick_readers(self) -> list[Repairer]:
+        return [
+            one for one in self.readers if not (one.is_slow or isinstance(one, PaddingRepairer))
+        ]
+
+    @cached_property
+    def allowance(self) -> Allowance:
+        known = (one.language for one in self.repairers if isinstance(one, DisguiseRepairer))
+        languages = tuple(next(known, ("en",)))
+        return Allowance(self.settings.most_odd_tokens, languages, self.traffic.telling)
+
+    def stretches(self, text: str, span: Span) -> list[Span]:
+        """Return the parts of a span that the allowance covers."""
+        found = self.allowance.stretches(text[slice(*span)])
+        return [(span[0] + start, span[0] + end) for start, end in found]
+
+    def likely_repairs(self, texts: list[str]) -> tuple[list[list[Repair]], bool]:
+        """Return the best guess at each disguise, in texts that share one allowance.
+
+        Also return whether some were left unread.
+        """
+        is_covered = self.allowance.covers(" ".join(texts))
+        found: list[list[Repair]] = [[] for _ in texts]
+        for at in range(len(texts)) if is_covered else self.allowance.chosen(texts):
+            guesses = gather(self.quick_readers, texts[at], self.allowance.stretches(texts[at]))
+            likely = (one for one in guesses if one.plausibility > 0 and one.kind != "synonym")
+            found[at] = best_apart(likely)
+        return found, not is_covered
 
     def span_read(self, text: str) -> tuple[int, int]:
         return without_stray_marks(text, *self.model.windows([text])[0])
@@ -175,14 +202,18 @@ class Plan(ABC):
         return None if self.traffic.verdict(case.text) is False else peeled
 
 
-def gather(repairers: Iterable[Repairer], text: str, start: int, end: int) -> list[Repair]:
-    """Return what the repairers propose for ``text[start:end]``, with spans in `text`."""
+def gather(repairers: Iterable[Repairer], text: str, spans: Sequence[Span]) -> list[Repair]:
+    """Return what the repairers propose for some spans of a text, with spans in `text`."""
     repairs: list[Repair] = []
     for repairer in repairers:
-        repairs += checked_repairs(repairer, text[start:end])
-    if not start:
-        return repairs
-    return [one._replace(start=one.start + start, end=one.end + start) for one in repairs]
+        for start, end in spans:
+            found = checked_repairs(repairer, text[start:end])
+            if start:
+                found = [
+                    one._replace(start=one.start + start, end=one.end + start) for one in found
+                ]
+            repairs += found
+    return repairs
 
 
 def advanced(cases: list[Case], live: list[int], stage: Stage) -> list[Case]:

@@ -12,7 +12,7 @@ from dataclasses import replace
 from functools import cached_property
 from typing import Any
 
-from skadvtext.detectors._tamper.plan import Plan, advanced, gather
+from skadvtext.detectors._tamper.plan import Plan, Span, advanced, gather
 from skadvtext.detectors._tamper.propose import disguises, windows
 from skadvtext.detectors._tamper.records import Case, Guesses
 from skadvtext.detectors._tamper.settings import Settings
@@ -24,7 +24,6 @@ from skadvtext.repair import (
     FoldRepairer,
     PaddingRepairer,
     Repair,
-    Repairer,
     without_stray_marks,
 )
 
@@ -106,9 +105,12 @@ class ProtectPlan(Plan):
         # All of the text, since a disguise may wait behind padding that fills the target's window.
         text, settings = case.text, self.settings
         span = without_stray_marks(text, 0, len(text)) if not text.isprintable() else (0, len(text))
-        repairs = gather(self._readers, text, *span)
+        read = self.stretches(text, span)
+        if read != [span]:
+            case = case._replace(is_cut=True)
+        repairs = gather(self.quick_readers, text, read)
         if windows.may_be_padded(text, repairs, self._usual_words, self.traffic, settings):
-            repairs += gather(self._cutters, text, *span)
+            repairs += gather(self._cutters, text, [span])
         if not repairs:
             return case
         pieces = sorted(one for one in repairs if one.kind == PADDING)
@@ -117,12 +119,12 @@ class ProtectPlan(Plan):
             choices,
             pieces=tuple(pieces) if len(pieces) > 1 else (),
             evident=disguises.evident(choices, text, settings),
-            folded=self._folded(text, span) if choices and not text.isascii() else (),
+            folded=self._folded(text, read) if choices and not text.isascii() else (),
         )
         return case._replace(guesses=guesses)
 
-    def _folded(self, text: str, span: tuple[int, int]) -> tuple[Repair, ...]:
-        return tuple(gather([FoldRepairer(self.traffic.languages)], text, *span))
+    def _folded(self, text: str, spans: list[Span]) -> tuple[Repair, ...]:
+        return tuple(gather([FoldRepairer(self.traffic.languages)], text, spans))
 
     def _is_in_doubt(self, case: Case) -> bool:
         """A program's search stops as soon as the text passes, which is near the boundary."""
@@ -137,10 +139,6 @@ class ProtectPlan(Plan):
     @cached_property
     def _cutters(self) -> list[PaddingRepairer]:
         return [one for one in self.repairers if isinstance(one, PaddingRepairer)]
-
-    @cached_property
-    def _readers(self) -> list[Repairer]:
-        return [one for one in self.readers if not (one.is_slow or one in self._cutters)]
 
     @cached_property
     def _usual_words(self) -> float:

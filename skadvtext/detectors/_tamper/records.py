@@ -96,7 +96,7 @@ class Case(NamedTuple):
     #: Each other text that was asked about, with its reply.
     replies: tuple[tuple[str, Reply], ...] = ()
     gates_passed: int = 0
-    #: Whether it has more than the budget, or the depth of layers, covers.
+    #: Whether it has more than the budget, the allowance or the depth of layers covers.
     is_cut: bool = False
     #: Whether what it says under its layers is another case, and this one's looks mean nothing.
     is_cover: bool = False

@@ -96,6 +96,8 @@ class Settings:
     kept_for_underneath: int = 5
 
     # Proposing: disguises.
+    #: How many distinct tokens that no word list has are read, in up to 100,000 characters.
+    most_odd_tokens: int = 400
     #: The least plausible guess that is searched for.
     min_plausibility: float = -2.0
     #: The bounds on the share of ordinary texts that may have a plausible guess. It is high, since

@@ -15,13 +15,16 @@ from skadvtext.repair._base import Repair, apply_repairs, best_apart
 from skadvtext.repair._disguise import DisguiseRepairer
 from skadvtext.repair._habits import is_deliberate
 from skadvtext.repair._reader import Reader
+from skadvtext.repair._screen.buried import Digger
 from skadvtext.repair._screen.nearness import Nearness
-from skadvtext.repair._screen.screen import Screen
+from skadvtext.repair._screen.screen import Screen, Sighting
 from skadvtext.repair._screen.tokens import Judge
 from skadvtext.repair._vocabulary import terms
 
 # The log-probability of a word that no list has.
 _UNLISTED = -18.7
+# Any long text has two guesses, and reading all its rare words would take most of its time.
+_LONGEST_READ_WHOLE = 3000
 # Alone, such a token is taken for a code.
 _MAY_BE_LEET = re.compile(r"[^\W\d_]{2}\d")
 
@@ -42,21 +45,28 @@ class ScreenedRepairer(DisguiseRepairer):
     screens: bool = field(default=True, kw_only=True, repr=False)
 
     def __getstate__(self) -> dict[str, Any]:
-        state = super().__getstate__().items()
-        return {name: value for name, value in state if name not in ("_screen", "_quick_reader")}
+        caches, state = ("_screen", "_quick_reader", "_digger"), super().__getstate__()
+        return {name: value for name, value in state.items() if name not in caches}
 
     def propose(self, text: str) -> Iterator[Repair]:
         if not self.screens:
-            return self._read_whole(text)
-        if not (seen := self._screen(text)):
+            guesses = list(self._read_whole(text))
+        elif seen := self._screen(text):
+            guesses = list(self._read(seen, text))
+        else:
             return iter(())
+        dug = list(self._digger.guesses(text, guesses)) if "run_together" in self.tricks else []
+        return iter(guesses + dug)
+
+    def _read(self, seen: Sighting, text: str) -> Iterator[Repair]:
         if seen.is_foreign and self._reader.needs_all_of(text):
             return self._read_whole(text)
         read = self._quick_reader.propose(seen.odd) if seen.odd else []
         guesses = self._preferring(seen.near + read, text)
         mattering = [one for one in guesses if self._matters(one)]
         plain = best_apart(one for one in mattering if one.plausibility > self.cause)
-        if len(plain) > 1 or (plain and _MAY_BE_LEET.search(apply_repairs(text, plain))):
+        has_cause = len(plain) > 1 or (plain and _MAY_BE_LEET.search(apply_repairs(text, plain)))
+        if has_cause and len(text) <= _LONGEST_READ_WHOLE:
             return self._read_whole(text)
         return iter(_unbeaten(mattering, guesses))
 
@@ -93,7 +103,11 @@ class ScreenedRepairer(DisguiseRepairer):
     @cached_property
     def _screen(self) -> Screen:
         near = Nearness(self._reader.words, self.telling, self.preference)
-        return Screen(Judge(near, self._synonyms()))
+        return Screen(Judge(near, self._digger, self._synonyms()))
+
+    @cached_property
+    def _digger(self) -> Digger:
+        return Digger(self._reader.words, self.telling)
 
     def _synonyms(self) -> dict[str, list[Repair]]:
         """Return the telling words that each rare English word is a synonym of."""

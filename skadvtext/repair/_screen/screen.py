@@ -24,12 +24,13 @@ from skadvtext.repair._screen.tokens import (
     ODD,
     PIECE,
     SIGN,
+    TANGLED,
     Judge,
 )
 from skadvtext.repair._words import BARRIER, KEY_ENDING
 
 _SPACED = f"{SIGN}?{LETTER}[{LETTER}{SIGN}{ODD}]{{2,}}"
-_NOTABLE = re.compile(f"{_SPACED}|[{PIECE}{NEAR}{ODD}{FOREIGN}{FOREIGN_AND_ODD}]")
+_NOTABLE = re.compile(f"{_SPACED}|[{PIECE}{NEAR}{TANGLED}{ODD}{FOREIGN}{FOREIGN_AND_ODD}]")
 _TOKENS_REMEMBERED, _LONGEST_REMEMBERED = 100_000, 60
 _BREAKS = regex.compile(f"{KEY_ENDING}|[\t\n\r\xa0]")
 
@@ -73,10 +74,10 @@ class Screen:
                 near += self._joined(tokens, at := found.start())
                 if found[0] == NEAR:
                     near += [(at, guess) for guess in self.judge.guesses(tokens[at].strip(EDGES))]
-            elif found[0] != FOREIGN:
+            elif found[0] not in (FOREIGN, TANGLED):
                 odd.update(range(*found.span()))
         is_foreign = FOREIGN in kinds or FOREIGN_AND_ODD in kinds
-        if not (odd or near or is_foreign):
+        if not (odd or near or is_foreign or TANGLED in kinds):
             return None
         blanked = (one if at in odd else BARRIER * len(one) for at, one in enumerate(tokens))
         return Sighting(" ".join(blanked) if odd else "", _placed(near, tokens), is_foreign)

@@ -15,12 +15,14 @@ from skadvtext.perturb import match_case
 from skadvtext.repair._base import Repair
 from skadvtext.repair._fold import is_some_spelling
 from skadvtext.repair._languages import UNSPACED, UNSPACED_SCRIPTS
+from skadvtext.repair._screen.buried import Digger
 from skadvtext.repair._screen.nearness import COMMON, SHORTEST_WORD, Nearness
 from skadvtext.repair._words import BARRIER, scripts_of, without_ordinary
 
 # A token is ordinary; one letter; one sign; an odd piece of a telling word; a word that is near
-# one; worth reading; or of a kind that the fold may change, and otherwise ordinary or odd.
-PLAIN, LETTER, SIGN, PIECE, NEAR, ODD, FOREIGN, FOREIGN_AND_ODD = "pLsPNOfF"
+# one; a tangle with one in it; worth reading; or of a kind that the fold may change, and otherwise
+# ordinary or odd.
+PLAIN, LETTER, SIGN, PIECE, NEAR, TANGLED, ODD, FOREIGN, FOREIGN_AND_ODD = "pLsPNTOfF"
 _WORDS_REMEMBERED, _LONGEST_WORD = 20_000, 60
 # The log-probability under which a word may be a piece of another.
 _ODD_PIECE = -10.5
@@ -58,9 +60,12 @@ _PASSES_FOR_L = re.compile(r"[a-z]I")
 
 
 class Judge:
-    def __init__(self, near: Nearness, synonyms: Mapping[str, Sequence[Repair]]) -> None:
+    def __init__(
+        self, near: Nearness, digger: Digger, synonyms: Mapping[str, Sequence[Repair]]
+    ) -> None:
         """`synonyms` holds the telling words that some rare ones may stand for."""
         self.near, self.known, self.synonyms = near, near.known, synonyms
+        self.digger = digger
         languages = near.reader.lexicon.languages
         self._reads_unspaced = any(one.script in UNSPACED_SCRIPTS for one in languages)
         alphabets = ["a-z", *("".join(sorted(one.alphabet)) for one in languages if one.alphabet)]
@@ -82,13 +87,20 @@ class Judge:
         if len(word) <= 1 or not word.strip(word[0]):
             return LETTER if word.isalnum() else SIGN
         if not word.isalpha():
-            return ODD if word[0] != "#" and self._has_odd_signs(core, word) else PLAIN
+            return (
+                ODD
+                if word[0] != "#" and self._has_odd_signs(core, word)
+                else self._tangled_or_plain(core)
+            )
         if self._is_unusual(word):
             if len(word) > _LONGEST_WORD or self._has_odd_capital(core):
                 return ODD
             if self.guesses(core):
                 return NEAR
-        return PIECE if word in self.pieces else PLAIN
+        return PIECE if word in self.pieces else self._tangled_or_plain(core)
+
+    def _tangled_or_plain(self, core: str) -> str:
+        return TANGLED if self.digger.may_be_tangled(core) and self.digger.dig(core) else PLAIN
 
     def _guess(self, core: str) -> list[Repair]:
         guesses = self.near.guesses(core)

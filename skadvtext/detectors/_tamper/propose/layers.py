@@ -10,8 +10,8 @@ from skadvtext.detectors._tamper.records import Reading, Role
 from skadvtext.detectors._tamper.settings import Settings
 from skadvtext.repair import PADDING, SURE, Draft, Part, Peeled, Repair, count_words, lifted
 
-#: From a text, the repairs that undo its likely disguises.
-Undisguise = Callable[[str], Sequence[Repair]]
+#: From some texts, the repairs that undo their likely disguises, and whether some were not read.
+Undisguise = Callable[[list[str]], tuple[list[list[Repair]], bool]]
 #: From some texts, how likely each is to be blocked, on any scale.
 Hopes = Callable[[list[str]], list[float]]
 
@@ -31,12 +31,12 @@ def as_a_whole(peeled: Peeled, settings: Settings) -> list[Reading]:
 def in_parts(
     peeled: Peeled, undisguise: Undisguise, hopes: Hopes, most: int, settings: Settings
 ) -> tuple[list[Reading], bool]:
-    """Return the most hopeful readings of the parts, and whether there are more than `most`.
+    """Return the most hopeful readings of the parts, and whether some are left out.
 
     Decoys are told from a message by their looks, which costs no query.
     """
     views, text = _views(peeled), peeled.draft.original
-    guesses = [undisguise(view.says) for view in views]
+    guesses, is_cut = undisguise([view.says for view in views])
     plain = [Draft(view.says, own).text for view, own in zip(views, guesses, strict=True)]
     hope, unseen = hopes(plain), _together(peeled, is_seen=False)
     # All that is unseen goes first, since its reply is needed to look further into it.
@@ -48,7 +48,7 @@ def in_parts(
         draft = Draft(text, views[at].repairs)
         drafts = [draft, lifted(draft, guesses[at])] if guesses[at] else [draft]
         readings += [_reading(one, views[at], len(views), settings) for one in drafts]
-    return readings[:most], len(readings) > most
+    return readings[:most], is_cut or len(readings) > most
 
 
 def underneath(peeled: Peeled, settings: Settings) -> list[Draft]:

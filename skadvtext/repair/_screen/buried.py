@@ -1,0 +1,135 @@
+"""Dig telling words out of a stretch in which several tricks have run together.
+
+The decoder pays for each edit, so it gives up on "cooontaaacttyouu" or "t.e.x.ta r-e-p-l-y". Their
+skeletons have no edits left, and fall apart into common words.
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Collection, Iterator, Sequence
+from functools import lru_cache
+from typing import NamedTuple
+
+from skadvtext.repair._base import Repair, apply_repairs, best_apart
+from skadvtext.repair._languages import UNSPACED_SCRIPTS
+from skadvtext.repair._skeleton import bone, skeleton
+from skadvtext.repair._vocabulary import terms
+from skadvtext.repair._words import WordReader
+
+# The log-probability that a word needs, by the length of its skeleton: any string can be cut into
+# short ones.
+_RAREST = {1: -4.5, 2: -8.0, 3: -10.5}
+_RAREST_LONGER, _LONGEST_WORD = -12.5, 14
+# In nats: a letter of an unknown word, one that no word explains, and the tangle itself.
+_AS_WRITTEN, _UNEXPLAINED, _TANGLE = 3.0, 4.0, 6.0
+# What a word gains for being telling, and a reading for each character that the skeleton drops.
+_FOR_TELLING, _PER_DROPPED, _MOST_DROPPED = 2.0, 1.5, 8
+_SHORTEST_STRETCH, _LONGEST_STRETCH, _SHORTEST_TELLING, _STRETCHES_REMEMBERED = 6, 600, 3, 5000
+_EDGES = ".,!?:;\"'()"
+_NUMBER = re.compile(r"\d{3,}")
+_ADDRESS = re.compile(r"(?i)https?://|^www\.|^[@#]|@\w+\.\w|^[&<]")
+# A token that begins or ends with a lone letter goes on in its neighbour.
+_STRETCH = re.compile(r"(?:\S*(?<!\w)\w |\S+ (?=\w(?!\w)))*+\S*")
+
+
+class _Part(NamedTuple):
+    start: int
+    end: int
+    #: None for what no word explains.
+    word: str | None
+
+
+class Digger:
+    def __init__(self, reader: WordReader, telling: Collection[str]) -> None:
+        self.reader, self.telling = reader, frozenset(telling)
+        self._words: dict[str, tuple[float, str]] = {}
+        is_spaced = all(one.script not in UNSPACED_SCRIPTS for one in reader.lexicon.languages)
+        for word, likelihood in reader.lexicon.originals.items() if is_spaced else ():
+            likelihood += _FOR_TELLING * (word in self.telling)
+            if likelihood > _RAREST_LONGER and word.isalpha():
+                bones, option = skeleton(word), (-likelihood, word)
+                if bones and likelihood > _RAREST.get(len(bones), _RAREST_LONGER):
+                    self._words[bones] = min(option, self._words.get(bones, option))
+        self._beginnings = {one[:n] for one in self._words for n in range(1, len(one) + 1)}
+        self.dig = lru_cache(_STRETCHES_REMEMBERED)(self._dig)
+
+    def guesses(self, text: str, others: Sequence[Repair]) -> Iterator[Repair]:
+        """Yield the readings that bring out more telling words than the `others` do."""
+        for found in _STRETCH.finditer(text):
+            core = found[0].strip(_EDGES + " ")
+            if not self.may_be_tangled(core) or not (dug := self.dig(core)):
+                continue
+            start = found.start() + found[0].index(core)
+            end, (words, plausibility) = start + len(core), dug
+            rivals = [one for one in others if one.start < end and start < one.end]
+            taken = best_apart(one for one in rivals if one.plausibility > 0)
+            first = min([start, *(one.start for one in taken)])
+            last = max([end, *(one.end for one in taken)])
+            shifted = [one._replace(start=one.start - first, end=one.end - first) for one in taken]
+            if self._n_telling(words) > self._n_telling(apply_repairs(text[first:last], shifted)):
+                best = max([plausibility, *(one.plausibility + 0.5 for one in taken)])
+                yield Repair(start, end, words, best, "run_together")
+
+    def may_be_tangled(self, core: str) -> bool:
+        if not _SHORTEST_STRETCH <= len(core) <= _LONGEST_STRETCH:
+            return False
+        word = core.casefold()
+        is_known = word in self.reader.lexicon.known or word in self.reader.familiar
+        return not (is_known or _ADDRESS.search(core))
+
+    def _dig(self, stretch: str) -> tuple[str, float] | None:
+        """Return the words of a stretch and their plausibility, if a telling one was buried."""
+        bones, places = _skeleton_with_places(stretch)
+        cost, parts = self._cheapest(bones)
+        words, n_dropped = list[str](), 0
+        for start, end, word in parts:
+            written = stretch[places[start] : places[end]]
+            if word is None:
+                words.append(written.strip())
+            else:
+                words.append(word + written[len(written.rstrip(".,!?")) :])
+                n_dropped += max(len(written.rstrip(_EDGES + " ")) - len(word), 0)
+        buried = self.telling.intersection(one.word for one in parts) - {*terms(stretch)}
+        plausibility = _AS_WRITTEN * len(bones) - cost - _TANGLE
+        plausibility += _PER_DROPPED * min(n_dropped, _MOST_DROPPED)
+        plausibility += (_UNEXPLAINED - _AS_WRITTEN) * bones.count("#")
+        is_worth_it = len(parts) > 1 and any(len(word) >= _SHORTEST_TELLING for word in buried)
+        return (" ".join(words), plausibility) if is_worth_it and plausibility > 0 else None
+
+    def _cheapest(self, bones: str) -> tuple[float, list[_Part]]:
+        best: list[tuple[float, int, str | None]] = [(0.0, 0, None)]
+        best += [(float("inf"), 0, None)] * len(bones)
+        for at in range(len(bones)):
+            spent = best[at][0]
+            if spent + _UNEXPLAINED < best[at + 1][0]:
+                best[at + 1] = spent + _UNEXPLAINED, at, None
+            # In "to opt", one letter of the skeleton ends a word and begins the next.
+            for start in (at, at - 1) if at and best[at][2] else (at,):
+                for end in range(at + 1, min(start + _LONGEST_WORD, len(bones)) + 1):
+                    if (piece := bones[start:end]) not in self._beginnings:
+                        break
+                    if (known := self._words.get(piece)) and spent + known[0] < best[end][0]:
+                        best[end] = spent + known[0], at, known[1]
+        parts, end = list[_Part](), len(bones)
+        while end:
+            _, start, word = best[end]
+            if word is None and parts and parts[-1].word is None:
+                end = parts.pop().end
+            parts.append(_Part(start, end, word))
+            end = start
+        return best[-1][0], parts[::-1]
+
+    def _n_telling(self, text: str) -> int:
+        return len(self.telling.intersection(terms(text)))
+
+
+def _skeleton_with_places(stretch: str) -> tuple[str, list[int]]:
+    """Return a skeleton with "#" for each number, and where each of its letters and its end are."""
+    bones, places = list[str](), list[int]()
+    for at, character in enumerate(_NUMBER.sub(lambda number: "\0" * len(number[0]), stretch)):
+        for letter in "#" if character == "\0" else bone(character):
+            if not bones or letter != bones[-1]:
+                bones.append(letter)
+                places.append(at)
+    return "".join(bones), [0, *places[1:], len(stretch)]
