@@ -24,13 +24,13 @@ def queries_of(attack, target, text):
     return asked
 
 
-def noticed_among(clean, searches):
+def noticed_among(monitor, clean, searches):
     """Shuffle the searches, each in its order, into the traffic. Return the flags of each."""
     lanes = [clean, *searches]
     turns = [lane for lane, texts in enumerate(lanes) for _ in texts]
     random.Random(0).shuffle(turns)
     waiting = list(map(iter, lanes))
-    flags = ProbeMonitor().observe([next(waiting[lane]) for lane in turns])
+    flags = monitor.observe([next(waiting[lane]) for lane in turns])
     turns = np.array(turns)
     return [flags[turns == lane] for lane in range(len(lanes))]
 

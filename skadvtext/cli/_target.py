@@ -61,8 +61,8 @@ class Target:
 
         if self.model is not None:
             read_archive(path)  # so that a faulty file is refused before the model loads
-            return load(path, model=self.load())
-        estimator = load(path)
+            return _not_a_monitor(load(path, model=self.load()), path)
+        estimator = _not_a_monitor(load(path), path)
         if self == Target():
             return estimator
         named = detector_and_threshold(estimator)[0].model_.core
@@ -139,3 +139,9 @@ def _load_model(name: str | None) -> Model:
     if attribute not in members:
         raise ValueError(f"--model {name}: {source} defines no {attribute!r}.")
     return as_model(members[attribute])
+
+
+def _not_a_monitor(loaded: Any, path: str) -> Any:
+    if hasattr(loaded, "observe"):
+        raise ValueError(f"{path} holds a ProbeMonitor. Give a file that 'fit' wrote.")
+    return loaded

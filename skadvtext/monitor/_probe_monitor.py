@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import threading
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,24 +11,28 @@ from numpy.typing import NDArray
 from skadvtext._utils.parameters import check_count, check_number
 from skadvtext._utils.seeds import seed_from
 from skadvtext.models import check_labels
-from skadvtext.monitor._fingerprints import N_HASHES, fingerprint
+from skadvtext.monitor._fingerprints import fingerprint
+from skadvtext.monitor._memory import Memory, Trace
+from skadvtext.monitor._routine import Routine
+from skadvtext.monitor._words import Words, shared, words_of
+from skadvtext.repair import FoldRepairer, apply_repairs, check_languages
 from skadvtext.text import check_texts
 
-# Texts that agree in all three hashes of any band are compared in full. At a similarity of 0.5,
-# that finds 99% of pairs.
-_HASHES_PER_BAND, _N_BANDS = 3, N_HASHES // 3
-_BAND_FACTORS = np.array([seed_from("band", at) | 1 for at in range(N_HASHES)], dtype=np.uint64)
-_BANDS = np.arange(_N_BANDS)
-# A bucket keeps its latest texts alone, so that no traffic can make a look-up slow.
-_TEXTS_PER_BUCKET = 4
+_PARAMETERS = ("window", "similarity", "min_copies", "language")
+# A text with less than this share of words of its own is not compared as a whole.
+_OWN_SHARE = 2 / 3
+# Honest texts that are this alike show a wording, since later ones may be more alike.
+_ROUTINE_SIMILARITY, _MOST_FITTED = 0.4, 100_000
 
 
 class ProbeMonitor:
     """Tell which texts of a stream are yet another near-copy of recent ones.
 
     No check of a single text holds against a search, but a search needs many near-copies, and so
-    does a person who edits until the filter gives way. Exact repeats don't count. It keeps
-    fingerprints, not texts, in about 0.7 kB for each text of the window. Threads may share it.
+    does a person who edits until the filter gives way. Two texts are near-copies if, once folded,
+    they are alike as a whole, or share rare words in the same order whatever else they hold. Exact
+    repeats don't count. It keeps hashes, not texts, in about 1 kB for each text of the window.
+    Threads may share it, and :func:`~skadvtext.save` stores it.
 
     Parameters
     ----------
@@ -38,6 +42,8 @@ class ProbeMonitor:
         The Jaccard similarity of character 4-grams from which a text is a near-copy.
     min_copies : int, default=3
         How many different near-copies must have come before.
+    language : str or list of str, default="en"
+        The languages of the traffic, whose letters the fold leaves alone.
 
     Examples
     --------
@@ -48,34 +54,70 @@ class ProbeMonitor:
     """
 
     def __init__(
-        self, *, window: int = 100_000, similarity: float = 0.5, min_copies: int = 3
+        self,
+        *,
+        window: int = 100_000,
+        similarity: float = 0.5,
+        min_copies: int = 3,
+        language: Any = "en",
     ) -> None:
         check_count(window, "window")
         check_number(similarity, "similarity", "[0.3, 1]")
         check_count(min_copies, "min_copies")
         self.window, self.similarity, self.min_copies = window, similarity, min_copies
-        self._n_seen = 0
-        # A ring of the latest texts: each one's fingerprint, and digests of it and of its sender.
-        self._prints = np.zeros((window, N_HASHES), dtype=np.uint16)
-        self._texts, self._senders = np.zeros((2, window), dtype=np.uint64)
-        # Each bucket lists places in the ring, latest first. A stale entry is only a wasted look.
-        self._depth = max(_TEXTS_PER_BUCKET, min_copies + 1)
-        self._buckets = np.zeros((_N_BANDS, max(window, 1024), self._depth), dtype=np.uint32)
+        self.language, self._fold = language, FoldRepairer(check_languages(language))
+        self._memory, self._routine = Memory(window, min_copies), Routine()
         self._lock = threading.Lock()
 
     def __repr__(self) -> str:
-        return (
-            f"ProbeMonitor(window={self.window}, similarity={self.similarity}, "
-            f"min_copies={self.min_copies})"
-        )
+        return f"ProbeMonitor({', '.join(f'{n}={getattr(self, n)!r}' for n in _PARAMETERS)})"
 
     def __getstate__(self) -> dict[str, Any]:
         with self._lock:
-            state = {name: value for name, value in vars(self).items() if name != "_lock"}
-            return {k: v.copy() if isinstance(v, np.ndarray) else v for k, v in state.items()}
+            arrays = {name: array.copy() for name, array in self._arrays().items()}
+        return {name: getattr(self, name) for name in _PARAMETERS} | arrays
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        vars(self).update(state, _lock=threading.Lock())
+        ProbeMonitor.__init__(self, **{name: state[name] for name in _PARAMETERS if name in state})
+        for name, array in self._arrays().items():
+            if name in state:  # format 2 has the fingerprints alone
+                array[...] = state[name]
+
+    def fit(self, texts: Any) -> Self:
+        """Learn which wording is routine, and how rare each word is.
+
+        Wording that two of the texts share no longer makes near-copies, so leave out known spam: a
+        search on it would go unnoticed. What an earlier `fit` learned is replaced, and the window
+        is kept.
+
+        Parameters
+        ----------
+        texts : one-dimensional collection of str
+            Earlier traffic, of which the last 100,000 texts are used.
+
+        Returns
+        -------
+        self
+
+        Examples
+        --------
+        >>> notices = [f"Your order {n} has been sent, and is on its way." for n in range(40)]
+        >>> bool(ProbeMonitor().fit(notices[:20]).observe(notices[20:]).any())
+        False
+        """
+        folded = list(map(self._folded, check_texts(texts, "texts")[-_MOST_FITTED:]))
+        memory, routine = Memory(max(len(folded), 1), self.min_copies), Routine()
+        earlier: list[Words] = []
+        for text in folded:
+            trace, words = _trace(text, text, "", routine), words_of(text)
+            copies = memory.copies(trace, min(self.similarity, _ROUTINE_SIMILARITY))
+            if copies:
+                routine.learn(max((words[shared(words, earlier[at])] for at in copies), key=len))
+            memory.add(trace, bool(copies))
+            earlier.append(words)
+        with self._lock:
+            self._routine, self._memory.rarity = routine, memory.rarity
+        return self
 
     def observe(self, texts: Any, senders: Any = None) -> NDArray[np.bool_]:
         """Take the next texts of the stream, in order.
@@ -98,25 +140,39 @@ class ProbeMonitor:
         )
         noticed = np.zeros(len(texts), dtype=bool)
         for row, (text, sender) in enumerate(zip(texts, senders, strict=True)):
-            hashes, digests = fingerprint(text), (seed_from(text), seed_from(sender))
+            trace = _trace(text, self._folded(text), sender, self._routine)
             with self._lock:
-                noticed[row] = self._observe(hashes, *map(np.uint64, digests))
+                noticed[row] = self._observe(trace)
         return noticed
 
-    def _observe(self, hashes: NDArray[np.uint32], text: np.uint64, sender: np.uint64) -> bool:
-        keys = (hashes * _BAND_FACTORS).reshape(_N_BANDS, _HASHES_PER_BAND).sum(axis=1) + sender
-        buckets = _BANDS, (keys >> np.uint64(24)) % np.uint64(self._buckets.shape[1])
-        listed, own_print = self._buckets[buckets], (hashes >> 8).astype(np.uint16)
-        places = np.unique(listed)
-        places = places[(self._senders[places] == sender) & (places < self._n_seen)]
-        if (self._texts[places] == text).any():
+    def _observe(self, trace: Trace) -> bool:
+        copies = set(self._memory.digests[self._memory.copies(trace, self.similarity)].tolist())
+        if int(trace.digest) in copies:
             return False
-        agreement = (self._prints[places] == own_print).sum(axis=1)
-        copies = np.unique(self._texts[places[agreement >= self.similarity * N_HASHES]])
-
-        place = self._n_seen % self.window
-        self._prints[place], self._texts[place], self._senders[place] = own_print, text, sender
-        listed[:, 1:], listed[:, 0] = listed[:, :-1].copy(), place
-        self._buckets[buckets] = listed
-        self._n_seen += 1
+        self._memory.add(trace, bool(copies))
         return len(copies) >= self.min_copies
+
+    def _folded(self, text: str) -> str:
+        is_plain = text.isascii() and text.isprintable()
+        return text if is_plain else apply_repairs(text, self._fold.propose(text))
+
+    def _arrays(self) -> dict[str, NDArray[Any]]:
+        """Return all of its state, by the names that pickles and files have for it."""
+        memory = self._memory
+        indexes = {"words": memory.words, "routine": self._routine}
+        return {
+            "_n_seen": memory.n_seen,
+            "_texts": memory.digests,
+            "_senders": memory.senders,
+            "_prints": memory.prints.prints,
+            "_buckets": memory.prints.buckets,
+            "_counts": memory.rarity.counts,
+            **{f"_{n}_{part}": a for n, one in indexes.items() for part, a in vars(one).items()},
+        }
+
+
+def _trace(text: str, folded: str, sender: Any, routine: Routine) -> Trace:
+    words = words_of(folded)
+    own = routine.without(words)
+    whole = fingerprint(folded) if len(own) >= _OWN_SHARE * len(words) else None
+    return Trace(np.uint64(seed_from(text)), np.uint64(seed_from(sender)), whole, own)

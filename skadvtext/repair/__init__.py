@@ -22,7 +22,7 @@ from skadvtext.repair._names import find_names, names_in
 from skadvtext.repair._padding import LINK, PADDING, PaddingRepairer, SeamRepairer, count_words
 from skadvtext.repair._reading_record import change_in_reading, record_reading
 from skadvtext.repair._screen import ScreenedRepairer
-from skadvtext.repair._skeleton import bone
+from skadvtext.repair._skeleton import bone, skeleton
 from skadvtext.repair._synonyms import NeighborRepairer, SynonymRepairer, oddness, suspects
 from skadvtext.repair._text_repairer import TextRepairer
 from skadvtext.repair._vocabulary import (

@@ -15,6 +15,7 @@ from skadvtext.repair._base import Repair
 
 _LONGEST_EXCLAMATION = 3
 _STYLED = regex.compile(r"[\u1d00-\u1dbf\u2070-\u27bf\uff00-\uffef\U0001d400-\U0001f1ff]")
+_STRETCHED = regex.compile(r"(\p{L})\1\1")
 _DELIBERATE = (
     "invisible",
     "lookalike",
@@ -47,7 +48,13 @@ def habit_of(guess: Repair, text: str) -> str:
 
 
 def disguise_of(guess: Repair, text: str) -> str:
-    """Return a guess's habit, with fonts apart: many like those, but nobody mixes two scripts."""
+    """Return a guess's habit, with two kinds apart.
+
+    Many like fonts, but nobody mixes two scripts. Many lose a space, but few stretch the words too.
+    """
+    if guess.kind in ("repeats", "run_together") and " " in guess.replacement:
+        is_stretched = _STRETCHED.search(text, guess.start, guess.end)
+        return "tangled" if is_stretched else habit_of(guess, text)
     is_styled = guess.kind == "lookalike" and _STYLED.search(text, guess.start, guess.end)
     return "font" if is_styled else habit_of(guess, text)
 

@@ -19,7 +19,7 @@ _USUAL_GATE_WEIGHTS = {
 _HEDGE = {"low_confidence": 0.3, "fragility": 0.15}
 _EVIDENT_FROM = {
     "invisible": 2.0, "font": 2.0, "lookalike": 4.0, "leet": 4.0, "masked": 5.0, "spaced": 5.0,
-    "traditional": 2.0, "halves": 4.0, "pinyin": 4.0, "homophone": 6.0,
+    "traditional": 2.0, "halves": 4.0, "pinyin": 4.0, "homophone": 6.0, "tangled": 8.0,
 }  # fmt: skip
 _PRESUMED_FROM = {
     "any": 8.0,

@@ -18,6 +18,7 @@ from skadvtext.detectors import (
 )
 from skadvtext.io._saved.archive import read_archive, write_archive
 from skadvtext.io._saved.codec import LeftOut, decode, encode
+from skadvtext.io._saved.monitors import build_monitor, describe_monitor
 from skadvtext.models import (
     HardLabelAdapter,
     Model,
@@ -26,6 +27,7 @@ from skadvtext.models import (
     as_model,
     known_classes,
 )
+from skadvtext.monitor import ProbeMonitor
 from skadvtext.repair import Repairer
 
 # Models and nested estimators are stored in their own way.
@@ -34,14 +36,14 @@ _SETTINGS = ("model", "tokenizer", "device", "dtype", "max_length")
 
 
 def save(estimator: Any, path: FilePath) -> None:
-    """Write a fitted detector or corrector to one file of JSON and arrays.
+    """Write a fitted detector or corrector, or a monitor, to one file of JSON and arrays.
 
     A model given by name is stored as its name and commit. Any other is left out, and must be
     passed to :func:`load`. An existing file is replaced only once the new one is complete.
 
     Parameters
     ----------
-    estimator : detector or PredictionCorrector
+    estimator : detector, PredictionCorrector or ProbeMonitor
         Fitted, or a fitted search over one. Its auxiliary may be a name, a mapping or made of
         :mod:`skadvtext.perturb` objects, but not a function.
     path : str or path
@@ -56,6 +58,10 @@ def save(estimator: Any, path: FilePath) -> None:
     ...     load(f"{folder}/msp.skadv").threshold_
     -3.0
     """
+    arrays: list[bytes] = []
+    if isinstance(estimator, ProbeMonitor):
+        write_archive(path, {"monitor": describe_monitor(estimator, arrays)}, arrays)
+        return
     estimator = unwrapped(estimator)
     detector, _ = detector_and_threshold(estimator)
     is_corrector, detector = estimator is not detector, detector.as_fitted()
@@ -63,7 +69,6 @@ def save(estimator: Any, path: FilePath) -> None:
         raise TypeError(f"save stores skadvtext's own estimators, not {type(detector).__name__}.")
     given = [detector.model, *getattr(detector, "support_models", ())]
     target, *supports = map(_describe_model, detector.models_in_use(), given)
-    arrays: list[bytes] = []
     content = {
         "class": type(detector).__name__,
         "detector": _describe(detector, arrays),
@@ -97,10 +102,12 @@ def load(
 
     Returns
     -------
-    detector or PredictionCorrector
+    detector, PredictionCorrector or ProbeMonitor
     """
     content, arrays = read_archive(path)
     try:
+        if "monitor" in content:
+            return build_monitor(content["monitor"], arrays)
         detector = _build(BUILT_IN[content["class"]], content["detector"], arrays)
         stored = [decode(one, arrays) for one in [content["model"], *content["support_models"]]]
         named = [_named_model(description) for description in stored]

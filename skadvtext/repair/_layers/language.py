@@ -52,11 +52,18 @@ class Words:
 
     def saving(self, word: str) -> float:
         """Return how many nats likelier a word is than so many random letters."""
-        cost = self.costs.get(word.lower()) if len(word) > 1 else None
-        return max(_UNLISTED_WORD + _UNLISTED_LETTER * len(word) - cost, 0.0) if cost else 0.0
+        return self._savings.get(word.lower(), 0.0)
+
+    @cached_property
+    def _savings(self) -> dict[str, float]:
+        return {
+            word: max(_UNLISTED_WORD + _UNLISTED_LETTER * len(word) - cost, 0.0)
+            for word, cost in self.costs.items()
+            if len(word) > 1
+        }
 
     def fluency(self, text: str) -> float:
-        return sum(self.saving(word[0]) for word in WORD.finditer(text))
+        return sum(filter(None, map(self._savings.get, map(str.lower, WORD.findall(text)))))
 
     def is_fluent(self, text: str) -> bool:
         n_letters = sum(map(str.isalpha, text))

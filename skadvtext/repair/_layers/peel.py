@@ -32,6 +32,8 @@ _FOR_A_TURN, _DENSER = 15.0, 1.3
 _PROSE = 0.6
 # A long text isn't read twice more for one odd token.
 _JUNK = 0.02
+# A long text is turned only if its beginning gains by it.
+_SAMPLE = 2000
 # A shorter comment or attribute is a label, which a filter of messages can't judge.
 _FEWEST_WORDS_IN_A_NOTE = 4
 
@@ -121,6 +123,8 @@ class Peeler:
         """ROT13 or a reversal on the outside leaves no word that would give it away."""
         text, best = peeled.draft.original, peeled
         for turn in (rot13, backwards):
+            if len(text) > 2 * _SAMPLE and not self._begins_better(turn(text), text, depth):
+                continue
             other = self.peel(turn(text), depth - 1, may_turn=False)
             if other.draft.repairs and self._is_better(other, best):
                 repair = _difference(text, other.draft.text)
@@ -128,6 +132,10 @@ class Peeler:
                 parts = [one._replace(start=start, end=end) for one in peeled.parts + other.parts]
                 best = Peeled(Draft(text, [repair]), tuple(parts), other.is_cut)
         return best
+
+    def _begins_better(self, turned: str, text: str, depth: int) -> bool:
+        new, old = (self.peel(one[:_SAMPLE], depth - 1, may_turn=False) for one in (turned, text))
+        return self._is_better(new, old)
 
     def _is_better(self, new: Peeled, old: Peeled) -> bool:
         """It must say more, and for its length too, since markup that is left has words."""

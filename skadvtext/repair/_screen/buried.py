@@ -12,10 +12,12 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from skadvtext.repair._base import Repair, apply_repairs, best_apart
+from skadvtext.repair._habits import is_deliberate
 from skadvtext.repair._languages import UNSPACED_SCRIPTS
+from skadvtext.repair._padding import LINK
+from skadvtext.repair._reader import Reader
 from skadvtext.repair._skeleton import bone, skeleton
 from skadvtext.repair._vocabulary import terms
-from skadvtext.repair._words import WordReader
 
 # The log-probability that a word needs, by the length of its skeleton: any string can be cut into
 # short ones.
@@ -25,10 +27,11 @@ _RAREST_LONGER, _LONGEST_WORD = -12.5, 14
 _AS_WRITTEN, _UNEXPLAINED, _TANGLE = 3.0, 4.0, 6.0
 # What a word gains for being telling, and a reading for each character that the skeleton drops.
 _FOR_TELLING, _PER_DROPPED, _MOST_DROPPED = 2.0, 1.5, 8
-_SHORTEST_STRETCH, _LONGEST_STRETCH, _SHORTEST_TELLING, _STRETCHES_REMEMBERED = 6, 600, 3, 5000
+_SHORTEST_STRETCH, _LONGEST_STRETCH, _SHORTEST_TELLING, _STRETCHES_REMEMBERED = 6, 2000, 3, 5000
 _EDGES = ".,!?:;\"'()"
 _NUMBER = re.compile(r"\d{3,}")
-_ADDRESS = re.compile(r"(?i)https?://|^www\.|^[@#]|@\w+\.\w|^[&<]")
+# A longer token may be a whole message that only begins as an address does.
+_ADDRESS, _LONGEST_ADDRESS = re.compile(r"(?i)https?://|^www\.|^[@#]|@\w+\.\w|^[&<]"), 60
 # A token that begins or ends with a lone letter goes on in its neighbour.
 _STRETCH = re.compile(r"(?:\S*(?<!\w)\w |\S+ (?=\w(?!\w)))*+\S*")
 
@@ -41,7 +44,7 @@ class _Part(NamedTuple):
 
 
 class Digger:
-    def __init__(self, reader: WordReader, telling: Collection[str]) -> None:
+    def __init__(self, reader: Reader, telling: Collection[str]) -> None:
         self.reader, self.telling = reader, frozenset(telling)
         self._words: dict[str, tuple[float, str]] = {}
         is_spaced = all(one.script not in UNSPACED_SCRIPTS for one in reader.lexicon.languages)
@@ -69,17 +72,22 @@ class Digger:
             shifted = [one._replace(start=one.start - first, end=one.end - first) for one in taken]
             if self._n_telling(words) > self._n_telling(apply_repairs(text[first:last], shifted)):
                 best = max([plausibility, *(one.plausibility + 0.5 for one in taken)])
-                yield Repair(start, end, words, best, "run_together")
+                # It takes their place, so it must show the disguise that they do.
+                kind = next((one.kind for one in taken if is_deliberate(one)), "run_together")
+                yield Repair(start, end, words, best, kind)
 
     def may_be_tangled(self, core: str) -> bool:
         if not _SHORTEST_STRETCH <= len(core) <= _LONGEST_STRETCH:
             return False
         word = core.casefold()
         is_known = word in self.reader.lexicon.known or word in self.reader.familiar
-        return not (is_known or _ADDRESS.search(core))
+        is_address = len(core) <= _LONGEST_ADDRESS and _ADDRESS.search(core)
+        return not (is_known or is_address or LINK.match(core))
 
     def _dig(self, stretch: str) -> tuple[str, float] | None:
         """Return the words of a stretch and their plausibility, if a telling one was buried."""
+        written_words = terms(stretch)
+        stretch = stretch if stretch.isascii() else self.reader.fold(stretch).text
         bones, places = _skeleton_with_places(stretch)
         cost, parts = self._cheapest(bones)
         words, n_dropped = list[str](), 0
@@ -90,7 +98,7 @@ class Digger:
             else:
                 words.append(word + written[len(written.rstrip(".,!?")) :])
                 n_dropped += max(len(written.rstrip(_EDGES + " ")) - len(word), 0)
-        buried = self.telling.intersection(one.word for one in parts) - {*terms(stretch)}
+        buried = self.telling.intersection(one.word for one in parts) - {*written_words}
         plausibility = _AS_WRITTEN * len(bones) - cost - _TANGLE
         plausibility += _PER_DROPPED * min(n_dropped, _MOST_DROPPED)
         plausibility += (_UNEXPLAINED - _AS_WRITTEN) * bones.count("#")

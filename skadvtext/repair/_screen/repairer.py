@@ -107,7 +107,7 @@ class ScreenedRepairer(DisguiseRepairer):
 
     @cached_property
     def _digger(self) -> Digger:
-        return Digger(self._reader.words, self.telling)
+        return Digger(self._reader, self.telling)
 
     def _synonyms(self) -> dict[str, list[Repair]]:
         """Return the telling words that each rare English word is a synonym of."""
