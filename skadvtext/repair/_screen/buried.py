@@ -11,9 +11,11 @@ from collections.abc import Collection, Iterator, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
+import regex
+
 from skadvtext.repair._base import Repair, apply_repairs, best_apart
 from skadvtext.repair._habits import is_deliberate
-from skadvtext.repair._languages import UNSPACED_SCRIPTS
+from skadvtext.repair._languages import UNSPACED, UNSPACED_SCRIPTS
 from skadvtext.repair._padding import LINK
 from skadvtext.repair._reader import Reader
 from skadvtext.repair._skeleton import bone, skeleton
@@ -29,6 +31,7 @@ _AS_WRITTEN, _UNEXPLAINED, _TANGLE = 3.0, 4.0, 6.0
 _FOR_TELLING, _PER_DROPPED, _MOST_DROPPED = 2.0, 1.5, 8
 _SHORTEST_STRETCH, _LONGEST_STRETCH, _SHORTEST_TELLING, _STRETCHES_REMEMBERED = 6, 2000, 3, 5000
 _EDGES = ".,!?:;\"'()"
+_UNSPACED = regex.compile(f"[{UNSPACED}]")
 _NUMBER = re.compile(r"\d{3,}")
 # A longer token may be a whole message that only begins as an address does.
 _ADDRESS, _LONGEST_ADDRESS = re.compile(r"(?i)https?://|^www\.|^[@#]|@\w+\.\w|^[&<]"), 60
@@ -79,6 +82,8 @@ class Digger:
     def may_be_tangled(self, core: str) -> bool:
         if not _SHORTEST_STRETCH <= len(core) <= _LONGEST_STRETCH:
             return False
+        if not core.isascii() and (_UNSPACED.search(core) or self.reader.lexicon.is_foreign(core)):
+            return False  # what another script sounds like is no word of ours
         word = core.casefold()
         is_known = word in self.reader.lexicon.known or word in self.reader.familiar
         is_address = len(core) <= _LONGEST_ADDRESS and _ADDRESS.search(core)
