@@ -23,7 +23,7 @@ from skadvtext.repair._padding import LINK, PADDING, PaddingRepairer, SeamRepair
 from skadvtext.repair._reading_record import change_in_reading, record_reading
 from skadvtext.repair._screen import ScreenedRepairer
 from skadvtext.repair._skeleton import bone, skeleton
-from skadvtext.repair._synonyms import NeighborRepairer, SynonymRepairer, oddness, suspects
+from skadvtext.repair._synonyms import NeighborRepairer, Swap, SynonymRepairer, oddness, suspects
 from skadvtext.repair._text_repairer import TextRepairer
 from skadvtext.repair._vocabulary import (
     FAMILIAR_FROM,

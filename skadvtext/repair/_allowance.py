@@ -25,8 +25,8 @@ Span = tuple[int, int]
 _ALWAYS_READ = 1000
 # The allowance holds for a text up to this length, and grows in proportion beyond it.
 _FULL_LENGTH = 100_000
-# Prices, in odd tokens: of a lone character, a rare word, and a token's every character.
-_LONE, _RARE, _PER_CHARACTER = 0.04, 0.03, 0.04
+# Prices, in odd tokens: of a lone character, a rare word, and each byte of a long token.
+_LONE, _RARE, _PER_BYTE = 0.1, 0.03, 0.12
 _COMMON, _SHORTEST_PART, _SHORTEST_TELLING = -11.5, 2, 4
 _BLOCK = re.compile(r"(?s).{1,200}(?:(?<=\s)|\Z)|.{1,200}")
 _UNSPACED_RUN = regex.compile(f"[{UNSPACED}]{{2,}}+")
@@ -88,8 +88,8 @@ class Allowance:
         likelihoods = [_COMMON if part.isdecimal() else known.get(part) for part in parts]
         if None in likelihoods or sum(len(part) < _SHORTEST_PART for part in parts) > 1:
             # A reading is remembered for the next time, but the fold starts anew.
-            again = _RARE if token.isascii() else _PER_CHARACTER * len(token)
-            return max(1, _PER_CHARACTER * len(token)) + again * (n - 1)
+            again = _RARE if token.isascii() else _RARE * len(token)
+            return max(1, _PER_BYTE * len(token.encode(errors="replace"))) + again * (n - 1)
         return _RARE * sum(one <= _COMMON for one in likelihoods if one) + _LONE * (not parts)
 
     def _n_telling(self, text: str) -> int:

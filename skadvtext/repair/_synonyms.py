@@ -10,7 +10,7 @@ from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
 from heapq import nlargest, nsmallest
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from skadvtext.perturb import (
     log_frequency,
@@ -44,6 +44,27 @@ _COMPOUND = re.compile(r"(?<![\w#@/-])[a-zA-Z]{1,25}(?:-[a-zA-Z]{1,25}){1,3}(?![
 _ASCII_WORD = re.compile(r"\b[a-zA-Z]{3,25}\b")
 
 
+class Swap(NamedTuple):
+    """A word that may have been put in another's place."""
+
+    word: Word
+    origin: str
+    #: The log-probability that an attack on the origin gives the word.
+    log_chance: float
+    kind: str
+    #: By how many nats the word is rarer than its origin.
+    rarer: float
+
+    @property
+    def plausibility(self) -> float:
+        return self.rarer + self.log_chance
+
+    def repair(self) -> Repair:
+        text, start, end = self.word
+        kind = "slip" if self.kind == "typo" else self.kind
+        return Repair(start, end, match_case(self.origin, text), self.plausibility, kind)
+
+
 @dataclass(frozen=True)
 class SynonymRepairer(Repairer):
     """Guess that an English word was a commoner WordNet synonym, or a word one letter away.
@@ -71,19 +92,18 @@ class SynonymRepairer(Repairer):
         object.__setattr__(self, "vocabulary", check_vocabulary(self.vocabulary))
 
     def propose(self, text: str) -> Iterator[Repair]:
-        known, guesses = get_lexicon(self.language).known, []
+        likeliest = nlargest(_MOST_GUESSES, self.swaps(text), key=lambda s: (s.plausibility, s))
+        return (swap.repair() for swap in likeliest)
+
+    def swaps(self, text: str) -> Iterator[Swap]:
+        # Each word's origins in turn.
+        known = get_lexicon(self.language).known
         for word in suspects(text):
             if (form := usual_form(word.text)) not in (self.vocabulary or ()):
                 rarest = min(known.get(part, -math.inf) for part in form.split("-")) + LOG_BILLION
                 written = max(rarest - _RARER_THAN_A_PART * ("-" in form), _UNLISTED)
-                for origin in self._origins(word):
-                    plausibility = log_frequency(origin.word) - written + origin.log_chance
-                    guesses.append((plausibility, word, origin))
-        for plausibility, word, origin in nlargest(_MOST_GUESSES, guesses):
-            kind = "slip" if origin.kind == "typo" else origin.kind
-            yield Repair(
-                word.start, word.end, match_case(origin.word, word.text), plausibility, kind
-            )
+                for origin, log_chance, kind in self._origins(word):
+                    yield Swap(word, origin, log_chance, kind, log_frequency(origin) - written)
 
     def _origins(self, word: Word) -> Collection[Origin]:
         return _compound_origins(word.text) if "-" in word.text else origins(word.text)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import warnings
 from dataclasses import replace
 from functools import partial
@@ -19,11 +20,10 @@ from skadvtext._utils.parameters import check_choice, check_number, check_thresh
 from skadvtext.detectors._protocol.base import BaseDetector, Sample
 from skadvtext.detectors._protocol.check_y import check_training_texts
 from skadvtext.detectors._protocol.findings import Finding
-from skadvtext.detectors._protocol.mixins import CorrectsMixin
+from skadvtext.detectors._protocol.mixins import CorrectsMixin, Rewrite, best_words
 from skadvtext.detectors._protocol.sharing import TextClassifierMixin
-from skadvtext.detectors._protocol.thresholds import count_above, midpoints
+from skadvtext.detectors._protocol.when_to_correct import Way, best_thresholds
 from skadvtext.models import (
-    Floats,
     Model,
     check_labels,
     known_classes,
@@ -32,10 +32,16 @@ from skadvtext.models import (
     other_names,
     sort_labels,
 )
+from skadvtext.repair import apply_repairs
+from skadvtext.text import Word
 
 
 class PredictionCorrector(TextClassifierMixin, BaseEstimator):
     """Give the target's label, or the detector's correction where the text looks attacked.
+
+    Around a :class:`~skadvtext.TamperDetector` with scores and no `protect`, it also reads each
+    English text with its rare words in their common forms, whatever the text's score. That takes
+    one more query or, of a scikit-learn target, three and some for single words.
 
     .. warning::
        Correction also spoils some right answers on clean text, above all by vote. By default `fit`
@@ -52,7 +58,8 @@ class PredictionCorrector(TextClassifierMixin, BaseEstimator):
         "repair" where the detector repairs.
     lambda_mis : "auto" or float, default="auto"
         Correct the texts whose `adversarial_score` is higher. "auto" takes the best accuracy
-        after correction; never correcting is one of the choices.
+        after correction; never correcting is one of the choices. With a number, the score alone
+        decides.
     max_clean_loss : float, optional
         The largest share of the target's right answers in `fit` that correction may spoil.
 
@@ -63,7 +70,10 @@ class PredictionCorrector(TextClassifierMixin, BaseEstimator):
     strategy_ : str
         The strategy in use.
     lambda_mis_ : float
-        The threshold in use; infinite if it is best never to correct.
+        The threshold in use; infinite if it is best never to correct for the score.
+    min_lead_ : float
+        How far another label must lead, once rare words are in their common forms, to be taken.
+        It is infinite where that reading is not used.
     clean_loss_ : float
         The share of the target's right answers in `fit` that correction spoiled.
     classes_ : ndarray
@@ -98,6 +108,8 @@ class PredictionCorrector(TextClassifierMixin, BaseEstimator):
             state = {**state, "strategy": "vote"}  # the one rule of format 1
             if "lambda_mis_" in state:
                 state["strategy_"] = "vote"
+        if "lambda_mis_" in state:
+            state = {"min_lead_": np.inf, **state}  # format 2 read no common forms
         super().__setstate__(state)
 
     def fit(self, X: Any, y: Any) -> Self:
@@ -135,17 +147,20 @@ class PredictionCorrector(TextClassifierMixin, BaseEstimator):
             warnings.filterwarnings("ignore", "With fpr=|Every text got the same score")
             scores = detector._calibrate(Sample(texts, wrong.astype(int)), need_scores=True)
         strategy = "repair" if detector.repairs_text and self.strategy != "vote" else "vote"
-        correct = partial(_corrected_labels, detector, strategy, -np.inf)
-        corrections = detector.map_texts(correct, texts, "Correcting")
-        right_after = np.array(corrections, dtype=object) == truths
-        fixed, spoiled = scores[wrong & right_after], scores[~wrong & ~right_after]
-        n_right = int(np.sum(~wrong))
-        self.lambda_mis_ = (
-            self._best_threshold(scores, fixed, spoiled, n_right)
+        correct = partial(_corrected_labels, detector, strategy, -np.inf, np.inf)
+        by_score = Way(scores, _are(detector.map_texts(correct, texts, "Correcting"), truths))
+        by_forms = Way(np.full(len(texts), -np.inf), ~wrong)
+        if automatic and strategy == "repair":
+            found = detector.map_texts(detector.rewrite_texts, texts, "Reading common forms")
+            leads = np.array([one.lead for one in found])
+            by_forms = Way(leads, _are([one.label for one in found], truths))
+        self.lambda_mis_, self.min_lead_ = (
+            best_thresholds(~wrong, by_score, by_forms, self.max_clean_loss)
             if automatic
-            else float(self.lambda_mis)
+            else (float(self.lambda_mis), np.inf)
         )
-        self.clean_loss_ = float(np.sum(spoiled > self.lambda_mis_) / n_right)
+        right = by_forms.after(by_score.after(~wrong, self.lambda_mis_), self.min_lead_)
+        self.clean_loss_ = float(np.mean(~right[~wrong]))
         self.label_map_ = _spell_as_task(model, predictions, matches)
         self.classes_ = label_array(sort_labels([*classes, *self.label_map_.values()]))
         self.detector_, self.strategy_ = detector, strategy
@@ -164,13 +179,15 @@ class PredictionCorrector(TextClassifierMixin, BaseEstimator):
         """
         check_is_fitted(self)
         detector, texts = self.detector_._fitted_and_texts(X)
-        examine = partial(_findings, detector, self.strategy_, self.lambda_mis_)
+        examine = partial(_findings, detector, self.strategy_, self.lambda_mis_, self.min_lead_)
         return detector.map_texts(examine, texts, "Examining")
 
     def target_labels(self, X: Any) -> list[Any]:
         # The corrected labels, spelled as the target spells them.
         detector, texts = self.detector_._fitted_and_texts(X)
-        correct = partial(_corrected_labels, detector, self.strategy_, self.lambda_mis_)
+        correct = partial(
+            _corrected_labels, detector, self.strategy_, self.lambda_mis_, self.min_lead_
+        )
         return detector.map_texts(correct, texts, "Predicting")
 
     def _check_parameters(self) -> bool:
@@ -192,33 +209,19 @@ class PredictionCorrector(TextClassifierMixin, BaseEstimator):
                 raise ValueError("max_clean_loss and a numeric lambda_mis conflict. Drop one.")
         return automatic
 
-    def _best_threshold(
-        self, scores: Floats, fixed: Floats, spoiled: Floats, n_right: int
-    ) -> float:
-        """Return the lowest threshold with the best accuracy, if that beats never correcting."""
-        thresholds = np.append(np.inf, midpoints(scores))
-        losses = count_above(spoiled, thresholds)
-        gains = count_above(fixed, thresholds) - losses
-        if self.max_clean_loss is not None:
-            allowed = losses <= round(self.max_clean_loss * n_right, 9)
-            if gains[allowed].max() == 0 < gains.max():
-                warnings.warn(
-                    f"Nothing will be corrected: every threshold that helps spoils at least "
-                    f"{losses[gains > 0].min() / n_right:.1%} of the right answers, more than "
-                    f"max_clean_loss={self.max_clean_loss}.",
-                    stacklevel=3,
-                )
-            gains[~allowed] = -1
-        return float(thresholds[np.argmax(gains)])
+
+def _are(labels: list[Any], truths: NDArray[np.object_]) -> NDArray[np.bool_]:
+    return np.asarray(np.array(labels, dtype=object) == truths)
 
 
 def _corrected_labels(
-    detector: CorrectsMixin, strategy: str, threshold: float, texts: list[str]
+    detector: CorrectsMixin, strategy: str, threshold: float, min_lead: float, texts: list[str]
 ) -> list[Any]:
-    if threshold == np.inf:
+    if threshold == min_lead == np.inf:
         return detector.model_.labels(texts)
     if strategy == "repair":
-        return [one.corrected_label for one in detector.examine_texts(texts, threshold)]
+        findings = _findings(detector, strategy, threshold, min_lead, texts)
+        return [one.corrected_label for one in findings]
     flagged = texts
     if threshold > -np.inf:
         flagged = list(compress(texts, detector.flag_texts(texts, threshold)))
@@ -227,14 +230,37 @@ def _corrected_labels(
 
 
 def _findings(
-    detector: CorrectsMixin, strategy: str, threshold: float, texts: list[str]
+    detector: CorrectsMixin, strategy: str, threshold: float, min_lead: float, texts: list[str]
 ) -> list[Finding]:
     findings = detector.examine_texts(texts, threshold)
     if strategy == "vote" and detector.repairs_text:
-        labels = _corrected_labels(detector, strategy, threshold, texts)
-        pairs = zip(findings, labels, strict=True)
-        return [replace(finding, corrected_label=label) for finding, label in pairs]
-    return findings
+        labels = _corrected_labels(detector, strategy, threshold, min_lead, texts)
+        votes = zip(findings, labels, strict=True)
+        return [replace(finding, corrected_label=label) for finding, label in votes]
+    if min_lead == np.inf:
+        return findings
+    pairs = zip(findings, detector.rewrite_texts(texts), strict=True)
+    return [_rewritten(one, new) if new.lead > min_lead else one for one, new in pairs]
+
+
+def _rewritten(finding: Finding, rewrite: Rewrite) -> Finding:
+    """The detector's own repairs are kept where they lead to the same label."""
+    if finding.corrected_label == rewrite.label:
+        return finding
+    text, repairs = finding.text, rewrite.repairs
+    words = {
+        Word(text[one.start : one.end], *one[:2]): math.exp(one.plausibility) for one in repairs
+    }
+    total = sum(words.values())
+    return replace(
+        finding,
+        flagged=True,
+        corrected_label=rewrite.label,
+        suggestions=best_words({word: odds / total for word, odds in words.items()}),
+        repairs=repairs,
+        repaired_text=apply_repairs(text, repairs),
+        reason="synonym" if any(one.kind == "synonym" for one in repairs) else "disguise",
+    )
 
 
 def unwrapped(estimator: Any) -> Any:

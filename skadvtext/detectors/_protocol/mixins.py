@@ -2,17 +2,28 @@
 
 from __future__ import annotations
 
+import math
 from abc import abstractmethod
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from typing import Any
+from typing import Any, NamedTuple
 
 from numpy.typing import NDArray
 
 from skadvtext._utils.parameters import check_count
 from skadvtext.detectors._protocol.base import BaseDetector
 from skadvtext.detectors._protocol.findings import N_SUGGESTIONS, Finding, Suggestion
+from skadvtext.repair import Repair
 from skadvtext.text import Word
+
+
+class Rewrite(NamedTuple):
+    """A text with its rare words in their common forms."""
+
+    repairs: list[Repair]
+    #: The target's label after them, and its lead over the text's own; -inf if it is the same.
+    label: Any
+    lead: float
 
 
 class CorrectsMixin(BaseDetector):
@@ -24,6 +35,10 @@ class CorrectsMixin(BaseDetector):
     @abstractmethod
     def correct_texts(self, texts: list[str]) -> list[Any]:
         """Return one of the target's labels per text. A subclass writes this."""
+
+    def rewrite_texts(self, texts: list[str]) -> list[Rewrite]:
+        # A method that knows no common forms leaves each text as it is.
+        return [Rewrite([], None, -math.inf)] * len(texts)
 
     def correct(self, X: Any) -> NDArray[Any]:
         """Return the task label that each text would get *if it were attacked*.

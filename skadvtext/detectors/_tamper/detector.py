@@ -16,6 +16,7 @@ from skadvtext._utils.parameters import check_count
 from skadvtext.detectors._protocol import (
     CorrectsMixin,
     Finding,
+    Rewrite,
     Sample,
     SuggestsMixin,
     SupervisedDetector,
@@ -27,6 +28,7 @@ from skadvtext.detectors._protocol import (
 )
 from skadvtext.detectors._tamper._released import FixedPlan, GatedPlan, migrate
 from skadvtext.detectors._tamper.any_label_plan import AnyLabelPlan
+from skadvtext.detectors._tamper.common_forms import rewrites
 from skadvtext.detectors._tamper.gates import Gate, learn_gates
 from skadvtext.detectors._tamper.lesson import Course, learn_from_clean, measure_as_new
 from skadvtext.detectors._tamper.plan import Plan
@@ -41,7 +43,13 @@ from skadvtext.detectors._tamper.weigh import Explanation
 from skadvtext.detectors._tamper.weights import fit_weights
 from skadvtext.exceptions import ReadingChangedWarning
 from skadvtext.models import Floats, HardLabelAdapter, Model, as_model, is_light, language
-from skadvtext.repair import Repairer, apply_repairs, change_in_reading, record_reading
+from skadvtext.repair import (
+    Repairer,
+    SynonymRepairer,
+    apply_repairs,
+    change_in_reading,
+    record_reading,
+)
 from skadvtext.text import Word
 
 _PLANS: dict[str, type[Plan]] = {
@@ -354,6 +362,12 @@ class TamperDetector(CorrectsMixin, SuggestsMixin, SupervisedDetector):
 
     def correct_texts(self, texts: list[str]) -> list[Any]:
         return [verdict.vote() for verdict in self._plan(self.gates_).inquire(texts)]
+
+    def rewrite_texts(self, texts: list[str]) -> list[Rewrite]:
+        repairer = next((one for one in self.repairers_ if type(one) is SynonymRepairer), None)
+        if repairer is None or self.protected_ or not self.reads_logits_ or not texts:
+            return super().rewrite_texts(texts)
+        return rewrites(texts, repairer, self.model_, self.margin_scale_, is_light(self.model_))
 
     def examine_texts(self, texts: list[str], threshold: float) -> list[Finding]:
         plan, model, findings = self._plan(self.gates_), self.model_, []

@@ -207,7 +207,7 @@ def gather(repairers: Iterable[Repairer], text: str, spans: Sequence[Span]) -> l
     repairs: list[Repair] = []
     for repairer in repairers:
         for start, end in spans:
-            found = checked_repairs(repairer, text[start:end])
+            found = list(checked_repairs(repairer, text[start:end]))
             if start:
                 found = [
                     one._replace(start=one.start + start, end=one.end + start) for one in found

@@ -134,7 +134,8 @@ class Peeler:
         return best
 
     def _begins_better(self, turned: str, text: str, depth: int) -> bool:
-        new, old = (self.peel(one[:_SAMPLE], depth - 1, may_turn=False) for one in (turned, text))
+        samples = (self.fold(one[:_SAMPLE]).text for one in (turned, text))
+        new, old = (self.peel(one, depth - 1, may_turn=False) for one in samples)
         return self._is_better(new, old)
 
     def _is_better(self, new: Peeled, old: Peeled) -> bool:

@@ -46,11 +46,11 @@ class FixedPlan(AnyLabelPlan):
     def inquire(self, texts: list[str]) -> list[FixedInquiry]:
         model, unknown, words, proposed = self.model, self.model.unknown_token, [], []
         for text, (start, end) in zip(texts, model.windows(texts), strict=True):
-            words.append(read := list(words_within(text, [(start, end)])))
+            words.append(read := list(words_within(text, start, end)))
             if read:  # a word that the window cuts is repaired whole
                 start, end = min(start, read[0].start), max(end, read[-1].end)
             masks = [mask(word, unknown, self.settings) for word in rarest_words(read)]
-            proposed.append(masks + gather(self.repairers, text, start, end))
+            proposed.append(masks + gather(self.repairers, text, [(start, end)]))
         if self.reader:
             entries = list(map(alternatives, words, proposed))
             readings = language.read(*self.reader, list(zip(texts, entries, strict=True)))
