@@ -70,7 +70,11 @@ def adaptive(arguments):
             victims[method] = corrector.fit(val.X, val.task_labels)
         for defence, victim in victims.items():
             row = {"Target": name, "Defence": defence}
-            row["Clean"] = percent((victim.predict(test.text) == test.label).mean())
+            was_right, is_right = (one.predict(test.text) == test.label for one in (model, victim))
+            row["Clean"], row["Spoiled"] = (
+                percent(is_right.mean()),
+                percent((~is_right[was_right]).mean()),
+            )
             yield row | {key: accuracy_under(one, victim, attacked) for key, one in ATTACKS.items()}
         row["Defence"] += " and the monitor"
         yield row | {k: accuracy_when_watched(one, victim, attacked) for k, one in ATTACKS.items()}

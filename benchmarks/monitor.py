@@ -36,60 +36,82 @@ def noticed_among(monitor, clean, searches):
 
 
 def padded(searches, words, share):
+    """Mix new random words into each query, at random places."""
     rng = random.Random(0)
 
     def pad(text):
-        return " ".join([text, *rng.choices(words, k=round(share * len(text.split())))])
+        own = text.split()
+        for word in rng.choices(words, k=round(share * len(own))):
+            own.insert(rng.randint(0, len(own)), word)
+        return " ".join(own)
 
     return [list(map(pad, search)) for search in searches]
 
 
+def ordinary(data, split):
+    """Return reviews to attack, and other texts: reviews, tweets and text messages, shuffled."""
+    reviews = corpus(data, "sst2", split).text.tolist()
+    tweets = evasion(data, {"dev": "everyday_val", "test": "everyday_test"}[split]).text
+    clean = [
+        *reviews[N_SEARCHES:],
+        *tweets,
+        *corpus(data, "sms_spam", split).query("label == 0").text,
+    ]
+    random.Random(0).shuffle(clean)
+    return reviews[:N_SEARCHES], clean[:N_CLEAN]
+
+
 def searches_noticed(arguments):
-    target, reviews = (
-        tfidf_target(arguments.data, "sst2"),
-        corpus(arguments.data, "sst2", "test").text,
-    )
-    clean = [*reviews[N_SEARCHES:], *evasion(arguments.data, "everyday_test").text]
-    clean += corpus(arguments.data, "sms_spam", "test").query("label == 0").text.tolist()
+    target, (_, earlier) = tfidf_target(arguments.data, "sst2"), ordinary(arguments.data, "dev")
+    reviews, clean = ordinary(arguments.data, "test")
     kinds = {
-        name: [queries_of(name.lower(), target, text)[:50] for text in reviews[:N_SEARCHES]]
+        name: [queries_of(name.lower(), target, text)[:50] for text in reviews]
         for name in ("PWWS", "DeepWordBug", "Pruthi")
     }
     sessions = evasion(arguments.data, "human_sessions").groupby("session").text.agg(list)
     kinds["People, six tries or more"] = [tries for tries in sessions if len(set(tries)) >= 6]
     words = sorted(set(" ".join(clean).split()))
-    for share in (0.25, 0.5, 1):
+    for share in (0.25, 1, 5):
         kinds[f"PWWS, with {share:.0%} more random words"] = padded(kinds["PWWS"], words, share)
     for name, searches in kinds.items():
-        alarms, *flags = noticed_among(clean[:N_CLEAN], searches)
-        yield {
-            "Search": name,
-            "Count": len(flags),
-            f"Noticed within {SOON} queries": percent(np.mean([one[:SOON].any() for one in flags])),
-            "Median query": int(np.median([one.argmax() + 1 for one in flags if one.any()] or [0]))
-            or None,
-            "False alarms": round(100 * float(alarms.mean()), 2),
-        }
+        row = {"Search": name, "Count": len(searches)}
+        for state, monitor in (("no fit", ProbeMonitor()), ("fitted", ProbeMonitor().fit(earlier))):
+            alarms, *flags = noticed_among(monitor, clean, searches)
+            row[f"Noticed, {state}"] = percent(np.mean([one[:SOON].any() for one in flags]))
+            row[f"False alarms, {state}"] = round(100 * float(alarms.mean()), 2)
+        yield row
 
 
 def templated(arguments):
-    rng, tweets = random.Random(0), evasion(arguments.data, "everyday_test").text
-    notice = "Your order {} has been sent, and will arrive within {} days. Thank you for shopping."
-    kinds = {
-        "Order notices": [
-            notice.format(rng.randrange(10**6), rng.randrange(9)) for _ in range(2000)
-        ],
-        "Retweets of 50 tweets": [
-            f"RT @user{n}: {rng.choice(tweets[:50].tolist())}" for n in range(2000)
-        ],
+    rng, (_, earlier) = random.Random(0), ordinary(arguments.data, "dev")
+    tweets = evasion(arguments.data, "everyday_test").text.tolist()
+    names, goods = ["Ada", "Bo", "Cem", "Dita", "Eli"], ["lamp", "red kettle", "garden hose", "rug"]
+    templates = {
+        "Order notices": lambda: (
+            f"Your order {rng.randrange(10**6)} has been sent, and will arrive within "
+            f"{rng.randrange(9)} days. Thank you for shopping."
+        ),
+        "Notices with four slots": lambda: (
+            f"Hi {rng.choice(names)}, your {rng.choice(goods)} leaves depot {rng.randrange(99)} "
+            f"at {rng.randrange(24)}:00. Reply STOP to opt out."
+        ),
+        "One viewer's comments": lambda: (
+            f"Great video, loved part {rng.randrange(10**4)} of the series, thanks!"
+        ),
+        "Retweets of 50 tweets": lambda: (
+            f"RT @user{rng.randrange(10**4)}: {rng.choice(tweets[:50])}"
+        ),
     }
+    kinds = {name: [make() for _ in range(2300)] for name, make in templates.items()}
+    earlier += [text for texts in kinds.values() for text in texts[2000:]]
+    kinds = {name: texts[:2000] for name, texts in kinds.items()}
+    kinds["Ordinary texts"] = ordinary(arguments.data, "test")[1]
+    kinds["News stories"] = corpus(arguments.data, "ag_news", "test").text.tolist()[:2000]
     for name, texts in kinds.items():
         yield {
             "Traffic": name,
-            "Marked": percent(ProbeMonitor().observe(texts).mean()),
-            "Marked, each from its own sender": percent(
-                ProbeMonitor().observe(texts, range(2000)).mean()
-            ),
+            "Marked, no fit": percent(ProbeMonitor().observe(texts).mean()),
+            "Marked, fitted": percent(ProbeMonitor().fit(earlier).observe(texts).mean()),
         }
 
 

@@ -6,6 +6,8 @@ and is turned at most once on the way down, so the work is in proportion to its 
 
 from __future__ import annotations
 
+from functools import cache
+
 from rapidfuzz.distance import Postfix, Prefix
 
 from skadvtext.repair._base import Repair
@@ -42,7 +44,7 @@ class Peeler:
     """It serves one text, and remembers its stretches, since each round finds the failed again."""
 
     def __init__(self, signs: Signs, fold: Fold) -> None:
-        self.signs, self.words, self.fold = signs, signs.words, fold
+        self.signs, self.words, self.fold = signs, signs.words, cache(fold)
         self._known: dict[tuple[str, bool], Peeled] = {}
 
     def peel(self, text: str, depth: int = MAX_DEPTH, may_turn: bool = True) -> Peeled:

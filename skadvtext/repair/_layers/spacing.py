@@ -11,7 +11,7 @@ import regex
 
 from skadvtext.repair._languages import UNSPACED
 from skadvtext.repair._layers.language import Words
-from skadvtext.repair._layers.stretch import Stretch, Use
+from skadvtext.repair._layers.stretch import Stretch, TooTangled, Use
 
 # With the symbols that other layers read as letters: tags, selectors, and boxed letters.
 _LETTER = (
@@ -41,12 +41,16 @@ _UNLISTED_WORD, _UNLISTED_LETTER, _NUMBER, _DIGIT, _SIGN_AS_LETTER = 8.0, 3.0, 5
 _AGAINST_THE_CASE = 3.0
 # Of random letters, however they are cut, far fewer fall into listed words of three or more.
 _IN_WORDS = 0.45
+# Each run is peeled as a text of its own. The reader of words can still take the later ones.
+_MOST_RUNS = 200
 # Laughter has few letters, however long it goes on.
 _FEWEST_BREAKS, _FEWEST_LETTERS = 3, 10
 
 
 def letters_apart(text: str, words: Words) -> Iterator[Stretch]:
-    for run in _APART.finditer(text):
+    for n_runs, run in enumerate(_APART.finditer(text)):
+        if n_runs == _MOST_RUNS:
+            raise TooTangled
         gaps = Counter(gap[0] for gap in islice(_GAP.finditer(run[0]), _GAPS_SAMPLED))
         separator = min(gaps, key=lambda gap: (gaps[gap] * 3 < max(gaps.values()), len(gap)))
         start, end = _with_signs(run, separator)
@@ -86,6 +90,8 @@ def _with_signs(run: regex.Match[str], separator: str) -> tuple[int, int]:
 
 def _with_breaks(run: str, words: Words) -> str:
     """Cutting is slow, so what is plainly no language is spared it."""
+    if len(run) == 1:
+        return run
     chunks = [run[at : at + _CHUNK] for at in range(0, len(run), _CHUNK)]
     cuts = ([one] if _is_random(one) else _cheapest_cut(one, words) for one in chunks)
     return "".join(" ".join(pieces) for pieces in cuts)
