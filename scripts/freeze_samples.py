@@ -89,8 +89,9 @@ def main(folder):
         expected[name]["answers"] = samples.answers(estimator)
         if target == "lexicon" and not supports:
             expected[name]["scan"] = scanned(folder / f"{name}.skadv")
-    monitor = skadvtext.ProbeMonitor(window=50)
+    monitor = skadvtext.ProbeMonitor(window=50).fit(samples.NOTICES[:5])
     monitor.observe(samples.SEARCH[:-1])
+    skadvtext.save(monitor, folder / "monitor.skadv")
     others = {
         "attack_set": attacks,
         "attacks": [get_attack(name) for name in ATTACK_NAMES],

@@ -12,7 +12,7 @@ from urllib.request import ProxyHandler, Request, build_opener
 import joblib
 import pytest
 
-from skadvtext import TamperDetector, save
+from skadvtext import TamperDetector, load, save
 from tests.toys import ROOT, spam_filter
 
 SERVICE = ROOT / "examples" / "service.py"
@@ -98,3 +98,19 @@ def test_the_services_memory_is_flat_once_its_cache_and_window_are_full(create_a
             )
     tracemalloc.stop()
     assert sizes[2] - sizes[1] < 4000  # keeping each reply would add five times that
+
+
+def test_the_service_gives_a_verdict_on_half_an_emoji_and_on_junk(create_app):
+    rng = random.Random(0)
+    junk = " ".join("".join(rng.choices("abcdefg0134$", k=8)) for _ in range(2200))
+    with served(create_app(TamperDetector(FILTER, protect="spam").fit(HAM))) as send:
+        [replies] = send({"a": ["hello \ud83d there", junk]}, 1)
+    assert (replies[0]["label"], replies[0]["flagged"]) == ("ham", False)
+    assert [reply["truncated"] for reply in replies] == [False, True]
+
+
+def test_the_service_is_warm_before_it_serves(create_app, tmp_path):
+    save(TamperDetector(FILTER, protect="spam").fit(HAM), tmp_path / "guard.skadv")
+    guard = load(tmp_path / "guard.skadv", model=FILTER)
+    create_app(guard)
+    assert {"_screen", "_reader", "_quick_reader", "_digger"} <= vars(guard.repairers_[0]).keys()

@@ -81,7 +81,7 @@ class TellingSearch:
         unknown = [word for word in self.words if word not in self.known]
         measured = yield from self._effects([], progress, unknown)
         # A word that this trick can't change has taught nothing.
-        self.lesson.effects = {word: effect for word, effect in measured.items() if effect}
+        self.lesson.effects = {w: one for w, one in measured.items() if self.hider.hide([w]).edits}
         effects = self.known | measured
         if (yield from self._passes(_telling(effects))):
             return

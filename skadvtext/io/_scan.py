@@ -66,7 +66,8 @@ def scan_file(
             _fill_journal(estimator, texts, journal, progress)
 
         def rows() -> Iterator[list[Any]]:
-            watch = ProbeMonitor() if "probing" in added else None
+            language = getattr(detector_and_threshold(estimator)[0], "language", "en")
+            watch = ProbeMonitor(language=language) if "probing" in added else None
             for cells, finding in _replay(texts, journal):
                 results = _results(finding)
                 if watch:

@@ -21,7 +21,7 @@ _UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}
 _TOKEN = regex.compile(rf"[{_UNSPACED}]|[^\s{_UNSPACED}]{{1,60}}")
 _LENGTH_BITS = 3
 # By its length, the share of texts taken to have a word, and how many texts that guess is worth.
-_PRIOR_SHARES, _PRIOR_TEXTS = np.array([1, 0.2, 0.15, 0.08, 0.02, 0.005, 0.002, 0.002]), 50
+_PRIOR_SHARES, _PRIOR_TEXTS = np.array([1, 0.2, 0.15, 0.08, 0.02, 0.005, 0.002, 0.002]), 200
 _N_COUNTERS, _HALVED_AT, _RAREST = 2**18, 50_000, 7.0
 _WORDS_PER_TEXT, _BUCKETS_PER_TEXT = 32, 6
 _MIXER = np.uint64(0x9E3779B97F4A7C15)
@@ -58,7 +58,9 @@ class Rarity:
     def __call__(self, words: Words) -> NDArray[np.float64]:
         """Return minus the log of each word's share."""
         prior = _PRIOR_TEXTS * _PRIOR_SHARES[words % 2**_LENGTH_BITS]
-        shares = (self.counts[_counters(words)] + prior) / (int(self.counts[-1]) + _PRIOR_TEXTS)
+        # A word that two texts share was counted for the first of them.
+        others = np.maximum(self.counts[_counters(words)], 1) - 1
+        shares = (others + prior) / (int(self.counts[-1]) + _PRIOR_TEXTS)
         return np.minimum(-np.log(shares), _RAREST)
 
     def count(self, words: Words) -> None:

@@ -1,7 +1,19 @@
 import numpy as np
 import pytest
+from sklearn.base import clone
+from sklearn.feature_extraction.text import CountVectorizer
+from sklearn.linear_model import LogisticRegression
+from sklearn.pipeline import make_pipeline
 
-from skadvtext import CheckHardDetector, MSPDetector, PredictionCorrector
+from skadvtext import (
+    CheckHardDetector,
+    MSPDetector,
+    PredictionCorrector,
+    TamperDetector,
+    load,
+    save,
+)
+from skadvtext.detectors._protocol.when_to_correct import Way, best_thresholds
 from tests.toys import LABELS, TEXTS, lexicon_model
 
 # The scores are 1 for "meh", 1/2 for "okay" and "good", and 0 for "film".
@@ -71,3 +83,41 @@ def test_correction_votes_among_many_classes():
 def test_bad_arguments(estimator, y, message):
     with pytest.raises(ValueError, match=message):
         estimator.fit(X, y)
+
+
+@pytest.fixture(scope="module")
+def by_common_forms():
+    """A corrector that never corrects for the score."""
+    target = make_pipeline(CountVectorizer(), LogisticRegression(C=100))
+    target.fit(["wonderful", "awful", "film"], [1, 0, 0])
+    texts = ["a wonderful film", "an awful film", "a film", "a wondrous film"] * 3
+    corrector = PredictionCorrector(TamperDetector(target, language_model=None), max_clean_loss=0)
+    corrector.fit(texts, [1, 0, 0, 1] * 3).lambda_mis_ = np.inf
+    return corrector, target
+
+
+def test_rare_words_are_read_in_their_common_forms_whatever_the_score(by_common_forms, tmp_path):
+    corrector, target = by_common_forms
+    texts = ["A Wondrous story", "a story"]
+    assert corrector.predict(texts).tolist() == [1, 0]
+    found, plain = corrector.examine(texts)
+    assert (found.flagged, found.label, found.reason, plain.flagged) == (True, 0, "synonym", False)
+    assert (found.repaired_text, found.corrected_label) == ("A Wonderful story", 1)
+    save(corrector, tmp_path / "corrector.skadv")
+    assert load(tmp_path / "corrector.skadv", model=target).predict(texts).tolist() == [1, 0]
+
+
+def test_a_number_for_lambda_mis_leaves_the_score_to_decide(by_common_forms):
+    corrector = clone(by_common_forms[0]).set_params(max_clean_loss=None, lambda_mis=1e9)
+    texts = ["a wonderful film", "an awful film", "a film", "a wondrous film"]
+    assert corrector.fit(texts * 3, [1, 0, 0, 1] * 3).predict(texts).tolist() == [1, 0, 0, 0]
+
+
+def test_both_ways_of_correcting_share_the_cap():
+    was_right = np.array([False] * 4 + [True] * 10)
+    is_right_after = ~was_right
+    by_score = Way(np.array([9, 9, 5, 0, 7, 0] + [0] * 8, dtype=float), is_right_after)
+    never = -np.inf
+    by_forms = Way(np.array([never, never, 1, 1, never, 2] + [never] * 8), is_right_after)
+    assert best_thresholds(was_right, by_score, by_forms, 0) == (8, 2)
+    assert best_thresholds(was_right, by_score, by_forms, 0.1) == (8, 0)

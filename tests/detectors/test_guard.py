@@ -178,3 +178,19 @@ def test_a_blocked_word_or_name_reaches_the_target_in_any_script(language, block
     guard = TamperDetector(judge, protect="spam", language=language).fit(HAM)
     [finding] = guard.examine([f"hi {hidden}"])
     assert (finding.corrected_label, finding.repaired_text) == ("spam", f"hi {blocked}")
+
+
+@pytest.mark.parametrize(
+    "tangled",
+    ["Claaaimmmyooourrfreeeeecaaashhhpriiizeee", "c.l.a.i.myour f-r-e-ecash p_r_i_z_etoday"],
+)
+def test_words_are_dug_out_of_tricks_that_have_run_together(guard, tangled):
+    [finding] = guard.examine([tangled])
+    assert (finding.flagged, finding.label, finding.corrected_label) == (True, "ham", "spam")
+    assert "your free cash prize" in finding.repaired_text
+
+
+def test_a_tangle_keeps_the_evidence_of_the_disguises_in_it():
+    guard = TamperDetector(FILTER, protect="spam").fit(HAM)
+    text = "seeyouathomelaterforfreedinn\N{CYRILLIC SMALL LETTER IE}randalovelywalk"
+    assert guard.explain([text]).disguise[0] > 0

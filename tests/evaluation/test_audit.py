@@ -2,7 +2,7 @@ import pytest
 
 from skadvtext import TamperDetector
 from skadvtext.attacks import DISGUISE_NAMES
-from skadvtext.evaluation import audit, audit_page, run_trials
+from skadvtext.evaluation import audit, audit_page, run_trials, summarise
 from tests.toys import spam_filter
 
 FILTER, HAM, SPAM = spam_filter()
@@ -42,3 +42,21 @@ def test_the_page_keeps_text_as_text():
     assert "&lt;script&gt;" in page
     assert "<script" not in page
     assert "<b>Title" not in page
+
+
+def test_the_worst_result_stands_beside_its_queries_and_the_false_alarms():
+    guard = TamperDetector(keyword_filter, protect="spam").fit(HAM)
+    texts = ["a prize", "my prize", "a pr1ze", *HAM[:9]]
+    trials = run_trials(keyword_filter, texts, None, guard, ["spaced", "padding"], None, False)
+    assert summarise(trials).false_alarms.tolist() == [0.1, 0.1]
+    page = audit_page(trials, "Audit")
+    assert "The worst attack on the classifier is spaced: 100% of texts get through, for" in page
+    assert "No attack beat the guard. The guard flags 10.0% of the honest texts." in page
+
+
+def test_the_adaptive_row_is_measured_against_the_guard():
+    with pytest.warns(UserWarning, match="replaces the built-in"):
+        guard = TamperDetector(FILTER, protect="spam", repairers=[]).fit([*HAM, *SPAM])
+    row = audit(FILTER, SPAM[:20], guard=guard, attacks="adaptive").loc["adaptive"]
+    assert row.queries_guarded > row.queries
+    assert 0 < row.success_rate_guarded <= row.success_rate

@@ -20,6 +20,7 @@ TEXTS = [
     "",
     "the plot is long " * 12 + "and dlul yet",
 ]
+NOTICES = [f"Your order {n} has been sent, and is on its way." for n in range(10)]
 SEARCH = [f"the film is good though long and {word}" for word in ("a", "b", "c", "d", "e")]
 
 

@@ -125,3 +125,10 @@ def test_a_guard_of_format_3_reads_layers_and_an_earlier_one_keeps_its_plan():
 def test_a_pickle_may_name_the_first_repairers_by_their_old_module(name):
     repairer = pickle.loads(f"cskadvtext.repair._origins\n{name}\n)R.".encode())
     assert "lovely" in {repair.replacement for repair in repairer.propose("lov ely lovley")}
+
+
+def test_a_monitor_of_format_3_keeps_its_window_and_its_routine():
+    folder = Path(__file__).parent / "frozen" / "format_3"
+    for monitor in (load(folder / "monitor.skadv"), unpickle(folder / "others")["monitor"]):
+        padded = f"quite other words, and many of them, come first: {samples.SEARCH[-1]}"
+        assert monitor.observe([padded, *samples.NOTICES[5:]]).tolist() == [1] + [0] * 5

@@ -1,9 +1,12 @@
 import pickle
+import random
 from concurrent.futures import ThreadPoolExecutor
+from string import ascii_lowercase
 
 import pytest
 
-from skadvtext import ProbeMonitor
+from skadvtext import ProbeMonitor, load, save
+from skadvtext.io._saved.archive import read_archive, write_archive
 from tests.toys import spam_filter
 
 _, HAM, _ = spam_filter()
@@ -51,3 +54,68 @@ def test_threads_may_share_it():
     with ThreadPoolExecutor(8) as threads:
         found = threads.map(lambda who: monitor.observe(TRIES, [who] * 6).tolist(), range(40))
     assert list(found) == [NOTICED] * 40
+
+
+def mixed_with_words(text, times, rng):
+    words = text.split()
+    for _ in range(times * len(words)):
+        words.insert(rng.randint(0, len(words)), "".join(rng.choices(ascii_lowercase, k=6)))
+    return " ".join(words)
+
+
+@pytest.mark.parametrize("times", [1, 5])
+def test_added_words_do_not_hide_a_search(times):
+    rng = random.Random(0)
+    tries = [mixed_with_words(text, times, rng) for text in TRIES]
+    assert ProbeMonitor().observe(tries).tolist() == NOTICED
+    assert not ProbeMonitor().observe([mixed_with_words(one, times, rng) for one in HAM]).any()
+
+
+def test_texts_are_compared_after_the_fold():
+    shifts = (0, 0xFF41 - 97, 0x24D0 - 97, 0x1D41A - 97)
+    fonts = [TRIES[0].translate({n: n + shift for n in range(97, 123)}) for shift in shifts]
+    assert ProbeMonitor().observe(fonts).tolist() == NOTICED[:4]
+
+
+@pytest.mark.parametrize(
+    "template",
+    [
+        "Great video, loved part {} of the series, thanks!",
+        "Your code is {}",
+        "您的订单{}已发货，请注意查收",
+    ],  # noqa: RUF001
+)
+def test_wording_that_fit_saw_is_routine(template):
+    earlier, later = ([template.format(n) for n in range(at, at + 30)] for at in (5000, 7000))
+    assert ProbeMonitor().observe(later, ["a"] * 30).mean() > 0.5
+    monitor = ProbeMonitor().fit([*HAM, *earlier])
+    assert not monitor.observe(later, ["a"] * 30).any()
+    assert monitor.observe([f"{later[0]} {text}" for text in TRIES]).tolist() == NOTICED
+
+
+def test_fit_leaves_the_window_alone():
+    monitor = ProbeMonitor().fit(TRIES[:1])
+    assert monitor.observe(TRIES[1:4]).tolist() == [False] * 3
+    assert monitor.fit([]).observe(TRIES[4:]).all()
+
+
+def test_a_saved_monitor_remembers_its_window_and_what_is_routine(tmp_path):
+    notices = [f"Your order {n} has been sent, and is on its way." for n in range(40)]
+    monitor, rng = ProbeMonitor(language=["en", "ru"]).fit(notices[:20]), random.Random(0)
+    monitor.observe(TRIES[:3])
+    save(monitor, tmp_path / "monitor.skadv")
+    assert (tmp_path / "monitor.skadv").stat().st_size < 1_000_000
+    loaded = load(tmp_path / "monitor.skadv")
+    assert repr(loaded) == repr(monitor)
+    assert loaded.observe([mixed_with_words(text, 1, rng) for text in TRIES[3:]]).all()
+    assert not loaded.observe(notices[20:]).any()
+
+
+@pytest.mark.parametrize("window", [51, 10**9])
+def test_a_file_whose_arrays_are_not_of_its_window_is_refused(tmp_path, window):
+    save(ProbeMonitor(window=50), path := tmp_path / "monitor.skadv")
+    content, arrays = read_archive(path)
+    content["monitor"]["parameters"]["window"] = window
+    write_archive(path, content, arrays)
+    with pytest.raises(ValueError, match="damaged"):
+        load(path)

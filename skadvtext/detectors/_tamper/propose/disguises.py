@@ -3,12 +3,15 @@
 from __future__ import annotations
 
 import math
+import re
 from bisect import bisect_left
 from collections.abc import Iterable, Sequence
 
 from skadvtext.detectors._tamper.records import Answer, Case, Reading, Role
 from skadvtext.detectors._tamper.settings import Settings
 from skadvtext.repair import Repair, apply_repairs, best_apart, disguise_of
+
+_TWO_LETTERS = re.compile(r"\W*+\w\W*+\w")
 
 
 def with_rivals(repairs: Sequence[Repair], settings: Settings) -> tuple[tuple[Repair, ...], ...]:
@@ -34,7 +37,7 @@ def evident(
     """Return the best repairs that are too plausible, for their kind, to be of honest writing."""
     bars = settings.evident_from
     best = [options[0] for options in choices]
-    if not best or len(apply_repairs(text, best).strip()) <= 1:
+    if not best or not _TWO_LETTERS.match(apply_repairs(text, best)):
         return ()  # one decorated letter hides nothing
     return tuple(
         one for one in best if one.plausibility > bars.get(disguise_of(one, text), math.inf)
