@@ -13,9 +13,12 @@ from skadvtext.monitor._words import Rarity, WordIndex, Words, shared
 
 # A bucket keeps its latest texts alone, so that no traffic can make a look-up slow.
 _TEXTS_PER_BUCKET, _TEXTS_PER_WORD = 4, 6
-# The evidence, in nats, that shared words must give; what each loses since words come in phrases;
-# and the length beyond which each loses more, since long texts share many by chance.
-_ENOUGH_EVIDENCE, _FOR_PHRASES, _USUAL_WORDS = 10.0, 2.0, 40
+# The evidence, in nats, in the words that two texts share, and in those that several do.
+_ENOUGH_EVIDENCE, _ENOUGH_IN_COMMON = 9.0, 11.0
+# What each word loses since words come in phrases, and the length beyond which each loses more,
+# since long texts share many by chance.
+_FOR_PHRASES, _USUAL_WORDS = 2.0, 40
+_COPIES_PER_COUNT = 3
 
 
 class Trace(NamedTuple):
@@ -36,8 +39,12 @@ class Memory:
         self.words = WordIndex(window, max(_TEXTS_PER_WORD, min_copies + 1))
         self.rarity = Rarity()
 
-    def copies(self, trace: Trace, similarity: float) -> list[int]:
-        """Return the places of near-copies of a text, and of the text itself if it is a repeat."""
+    def copies(self, trace: Trace, similarity: float, n_needed: int = 1) -> list[int]:
+        """Return the places of near-copies of a text, and of the text itself if it is a repeat.
+
+        Shared words count only as far as `n_needed` of the copies have the same ones. The queries
+        of a search have, and texts on one topic each share others.
+        """
         found = []
         if trace.fingerprint is not None:
             places = self._own(self.prints.candidates(trace.fingerprint, trace.sender), trace)
@@ -45,10 +52,14 @@ class Memory:
             found = places[is_copy].tolist()
         weights = np.maximum(self.rarity(trace.words) - _FOR_PHRASES, 0)
         places = self.words.candidates(trace.words, weights, trace.sender, _ENOUGH_EVIDENCE / 2)
-        for place in self._own(places, trace)[: 2 * self.words.buckets.shape[1]].tolist():
-            if place not in found and self._evidence(trace, weights, place) >= _ENOUGH_EVIDENCE:
-                found.append(place)
-        return found
+        best = self._own(places, trace)[: 2 * self.words.buckets.shape[1]].tolist()
+        evidence = {place: self._evidence(trace, weights, place) for place in best}
+        alike = [place for place in best if evidence[place].sum() >= _ENOUGH_EVIDENCE]
+        if len(alike) >= n_needed > 1 and trace.digest not in self.digests[alike]:
+            in_common = np.sort([evidence[place] for place in alike], axis=0)[-n_needed]
+            if in_common.sum() < _ENOUGH_IN_COMMON:
+                del alike[1:]
+        return list(dict.fromkeys(found + alike))
 
     def add(self, trace: Trace, is_copy: bool) -> int:
         place = int(self.n_seen[0]) % len(self.digests)
@@ -58,7 +69,8 @@ class Memory:
         else:
             self.prints.add(trace.fingerprint, trace.sender, place)
         self.words.add(trace.words, trace.sender, place)
-        if not is_copy:  # or a search would make its own words common
+        # A search must not make its own words common, but a new topic must.
+        if not is_copy or trace.digest % np.uint64(_COPIES_PER_COUNT) == 0:
             self.rarity.count(trace.words)
         self.n_seen += 1
         return place
@@ -66,9 +78,11 @@ class Memory:
     def _own(self, places: NDArray[Any], trace: Trace) -> NDArray[Any]:
         return places[(self.senders[places] == trace.sender) & (places < self.n_seen[0])]
 
-    def _evidence(self, trace: Trace, weights: NDArray[Any], place: int) -> float:
-        other = self.words.words(place)
+    def _evidence(self, trace: Trace, weights: NDArray[Any], place: int) -> NDArray[Any]:
+        """Return what each word of a text shows by being in another too; nothing a second time."""
+        other, evidence = self.words.words(place), np.zeros(len(weights))
         places = shared(trace.words, other)
-        distinct = dict(zip(trace.words[places].tolist(), weights[places].tolist(), strict=True))
+        places = places[np.unique(trace.words[places], return_index=True)[1]]
         by_chance = math.log(max(math.sqrt(len(trace.words) * len(other)) / _USUAL_WORDS, 1))
-        return sum(max(weight - by_chance, 0) for weight in distinct.values())
+        evidence[places] = np.maximum(weights[places] - by_chance, 0)
+        return evidence

@@ -146,7 +146,8 @@ class ProbeMonitor:
         return noticed
 
     def _observe(self, trace: Trace) -> bool:
-        copies = set(self._memory.digests[self._memory.copies(trace, self.similarity)].tolist())
+        places = self._memory.copies(trace, self.similarity, self.min_copies)
+        copies = set(self._memory.digests[places].tolist())
         if int(trace.digest) in copies:
             return False
         self._memory.add(trace, bool(copies))
