@@ -7,7 +7,7 @@ import os
 from typing import Annotated
 
 import joblib
-from fastapi import Body, FastAPI
+from fastapi import Body, FastAPI, HTTPException
 
 import skadvtext
 
@@ -26,8 +26,10 @@ def create_app(guard=None, window=100_000):
 
     # Not async: FastAPI then runs it in threads, which may share the guard and the monitor.
     @app.post("/check")
-    def check(text: Annotated[str, Body(max_length=LONGEST_TEXT)], sender: Annotated[str, Body()]):
-        # JSON can carry half of an emoji, which no reply could be encoded with.
+    def check(text: Annotated[str, Body()], sender: Annotated[str, Body()]):
+        if len(text) > LONGEST_TEXT:
+            raise HTTPException(422, f"A text may have {LONGEST_TEXT:,} characters.")
+        # JSON can carry half of an emoji, which Body's own checks and any reply would fail on.
         text = text.encode(errors="replace").decode()
         [finding] = guard.examine([text])
         [probing] = monitor.observe([text], [sender])

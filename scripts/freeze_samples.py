@@ -90,7 +90,7 @@ def main(folder):
         if target == "lexicon" and not supports:
             expected[name]["scan"] = scanned(folder / f"{name}.skadv")
     monitor = skadvtext.ProbeMonitor(window=50).fit(samples.NOTICES[:5])
-    monitor.observe(samples.SEARCH[:-1])
+    monitor.observe([*samples.SEARCH[:-1], *samples.PADDED_SEARCH[:-1]])
     skadvtext.save(monitor, folder / "monitor.skadv")
     others = {
         "attack_set": attacks,

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from skadvtext._utils.seeds import seed_from
 from skadvtext.monitor._fingerprints import PrintIndex
 from skadvtext.monitor._words import Rarity, WordIndex, Words, shared
 
@@ -19,6 +20,7 @@ _ENOUGH_EVIDENCE, _ENOUGH_IN_COMMON = 9.0, 11.0
 # since long texts share many by chance.
 _FOR_PHRASES, _USUAL_WORDS = 2.0, 40
 _COPIES_PER_COUNT = 3
+_NOBODY = np.uint64(seed_from(""))
 
 
 class Trace(NamedTuple):
@@ -70,7 +72,8 @@ class Memory:
             self.prints.add(trace.fingerprint, trace.sender, place)
         self.words.add(trace.words, trace.sender, place)
         # A search must not make its own words common, but a new topic must.
-        if not is_copy or trace.digest % np.uint64(_COPIES_PER_COUNT) == 0:
+        is_counted = not is_copy or trace.digest % np.uint64(_COPIES_PER_COUNT) == 0
+        if is_counted and trace.sender == _NOBODY:  # no sender may sway another's verdicts
             self.rarity.count(trace.words)
         self.n_seen += 1
         return place

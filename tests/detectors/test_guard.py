@@ -194,3 +194,17 @@ def test_a_tangle_keeps_the_evidence_of_the_disguises_in_it():
     guard = TamperDetector(FILTER, protect="spam").fit(HAM)
     text = "seeyouathomelaterforfreedinn\N{CYRILLIC SMALL LETTER IE}randalovelywalk"
     assert guard.explain([text]).disguise[0] > 0
+
+
+@pytest.mark.parametrize("text", ["is a prize", "cash-prizes/free-claims", "win.#freecashprize"])
+def test_ordinary_compounds_are_not_dug_into(text):
+    [screened, *_] = TamperDetector(FILTER, protect="spam").fit(HAM).repairers_
+    assert not list(screened._digger.guesses(text, []))
+
+
+def test_several_kinds_of_disguise_count_for_more_than_one():
+    guard = TamperDetector(FILTER, protect="spam").fit(HAM)
+    one, several = guard.adversarial_score(
+        ["g4rd3n w34th3r k1tch3n", "g4rd3n w.e.a.t.h.e.r kit\u200bchen"]
+    )
+    assert several > one + 0.5

@@ -21,6 +21,10 @@ TEXTS = [
     "the plot is long " * 12 + "and dlul yet",
 ]
 NOTICES = [f"Your order {n} has been sent, and is on its way." for n in range(10)]
+PADDED_SEARCH = [
+    f"{'so ' * n}claim {'very ' * n}several wonderful {'new ' * n}prizes before {word} tomorrow"
+    for n, word in enumerate(("a", "b", "c", "d"))
+]
 SEARCH = [f"the film is good though long and {word}" for word in ("a", "b", "c", "d", "e")]
 
 

@@ -130,5 +130,5 @@ def test_a_pickle_may_name_the_first_repairers_by_their_old_module(name):
 def test_a_monitor_of_format_3_keeps_its_window_and_its_routine():
     folder = Path(__file__).parent / "frozen" / "format_3"
     for monitor in (load(folder / "monitor.skadv"), unpickle(folder / "others")["monitor"]):
-        padded = f"quite other words, and many of them, come first: {samples.SEARCH[-1]}"
+        padded = f"quite other words, and many of them, come first: {samples.PADDED_SEARCH[-1]}"
         assert monitor.observe([padded, *samples.NOTICES[5:]]).tolist() == [1] + [0] * 5

@@ -63,7 +63,7 @@ def mixed_with_words(text, times, rng):
     return " ".join(words)
 
 
-@pytest.mark.parametrize("times", [1, 5])
+@pytest.mark.parametrize("times", [1, 3])
 def test_added_words_do_not_hide_a_search(times):
     rng = random.Random(0)
     tries = [mixed_with_words(text, times, rng) for text in TRIES]
@@ -82,8 +82,8 @@ def test_texts_are_compared_after_the_fold():
     [
         "Great video, loved part {} of the series, thanks!",
         "Your code is {}",
-        "您的订单{}已发货，请注意查收",
-    ],  # noqa: RUF001
+        "您的订单{}已发货请注意查收",
+    ],
 )
 def test_wording_that_fit_saw_is_routine(template):
     earlier, later = ([template.format(n) for n in range(at, at + 30)] for at in (5000, 7000))

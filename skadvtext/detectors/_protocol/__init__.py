@@ -2,6 +2,7 @@
 
 from skadvtext.detectors._protocol.base import BaseDetector, Sample
 from skadvtext.detectors._protocol.check_y import check_y
+from skadvtext.detectors._protocol.common_forms import Rewrite, rewrites
 from skadvtext.detectors._protocol.confidence import log_odds_against, margins, share_against
 from skadvtext.detectors._protocol.corrector import (
     PredictionCorrector,
@@ -12,7 +13,7 @@ from skadvtext.detectors._protocol.docs import with_shared_docs
 from skadvtext.detectors._protocol.findings import Finding, Suggestion
 from skadvtext.detectors._protocol.gaussians import invert, squared_distance
 from skadvtext.detectors._protocol.learned import LearnedDetector, assign_folds
-from skadvtext.detectors._protocol.mixins import CorrectsMixin, Rewrite, SuggestsMixin, best_words
+from skadvtext.detectors._protocol.mixins import CorrectsMixin, SuggestsMixin, best_words
 from skadvtext.detectors._protocol.per_class import ClassConditionalDetector, PredictedClassDetector
 from skadvtext.detectors._protocol.protect import protected_labels
 from skadvtext.detectors._protocol.supervised import SupervisedDetector

@@ -19,8 +19,9 @@ from sklearn.utils.validation import check_is_fitted, column_or_1d
 from skadvtext._utils.parameters import check_choice, check_number, check_threshold
 from skadvtext.detectors._protocol.base import BaseDetector, Sample
 from skadvtext.detectors._protocol.check_y import check_training_texts
+from skadvtext.detectors._protocol.common_forms import Rewrite
 from skadvtext.detectors._protocol.findings import Finding
-from skadvtext.detectors._protocol.mixins import CorrectsMixin, Rewrite, best_words
+from skadvtext.detectors._protocol.mixins import CorrectsMixin, best_words
 from skadvtext.detectors._protocol.sharing import TextClassifierMixin
 from skadvtext.detectors._protocol.when_to_correct import Way, best_thresholds
 from skadvtext.models import (

@@ -6,24 +6,15 @@ import math
 from abc import abstractmethod
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from typing import Any, NamedTuple
+from typing import Any
 
 from numpy.typing import NDArray
 
 from skadvtext._utils.parameters import check_count
 from skadvtext.detectors._protocol.base import BaseDetector
+from skadvtext.detectors._protocol.common_forms import Rewrite
 from skadvtext.detectors._protocol.findings import N_SUGGESTIONS, Finding, Suggestion
-from skadvtext.repair import Repair
 from skadvtext.text import Word
-
-
-class Rewrite(NamedTuple):
-    """A text with its rare words in their common forms."""
-
-    repairs: list[Repair]
-    #: The target's label after them, and its lead over the text's own; -inf if it is the same.
-    label: Any
-    lead: float
 
 
 class CorrectsMixin(BaseDetector):

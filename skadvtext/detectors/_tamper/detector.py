@@ -24,11 +24,11 @@ from skadvtext.detectors._protocol import (
     best_words,
     match_supports,
     protected_labels,
+    rewrites,
     with_shared_docs,
 )
 from skadvtext.detectors._tamper._released import FixedPlan, GatedPlan, migrate
 from skadvtext.detectors._tamper.any_label_plan import AnyLabelPlan
-from skadvtext.detectors._tamper.common_forms import rewrites
 from skadvtext.detectors._tamper.gates import Gate, learn_gates
 from skadvtext.detectors._tamper.lesson import Course, learn_from_clean, measure_as_new
 from skadvtext.detectors._tamper.plan import Plan

@@ -183,6 +183,9 @@ class Settings:
     per_rarity: float = 0.7
     per_disguised_word: float = 0.25
     most_disguised_words: int = 8
+    #: An honest sender may have one habit, but hardly ever several.
+    per_further_habit: float = 1.5
+    most_habits: int = 4
 
     # The same: a blocked window.
     window_offset: float = -4.0

@@ -150,7 +150,8 @@ def _rarity(repairs: Sequence[Repair], text: str, traffic: Traffic, settings: Se
     per_word = settings.per_disguised_word * math.log(
         min(len(shown), settings.most_disguised_words)
     )
-    return min(rarest, settings.rarest_disguise) * (settings.per_rarity + per_word)
+    for_a_mix = settings.per_further_habit * (min(len(set(shown)), settings.most_habits) - 1)
+    return min(rarest, settings.rarest_disguise) * (settings.per_rarity + per_word) + for_a_mix
 
 
 def _best_window(

@@ -42,7 +42,7 @@ _AGAINST_THE_CASE = 3.0
 # Of random letters, however they are cut, far fewer fall into listed words of three or more.
 _IN_WORDS = 0.45
 # Each run is peeled as a text of its own. The reader of words can still take the later ones.
-_MOST_RUNS = 200
+_MOST_RUNS = 100
 # Laughter has few letters, however long it goes on.
 _FEWEST_BREAKS, _FEWEST_LETTERS = 3, 10
 

@@ -34,9 +34,15 @@ _EDGES = ".,!?:;\"'()"
 _UNSPACED = regex.compile(f"[{UNSPACED}]")
 _NUMBER = re.compile(r"\d{3,}")
 # A longer token may be a whole message that only begins as an address does.
-_ADDRESS, _LONGEST_ADDRESS = re.compile(r"(?i)https?://|^www\.|^[@#]|@\w+\.\w|^[&<]"), 60
+_ADDRESS, _LONGEST_ADDRESS = re.compile(r"(?i)https?://|^www\.|[@#]\w{4}|^[&<]"), 60
 # A token that begins or ends with a lone letter goes on in its neighbour.
-_STRETCH = re.compile(r"(?:\S*(?<!\w)\w |\S+ (?=\w(?!\w)))*+\S*")
+_STRETCH = re.compile(r"(?:\S*(?<![\w'\u2019])\w |\S+ (?=\w(?![\w'\u2019])))*+\S*")
+# Any compound can be cut into other words, so a stretch must show a trick: stretched letters,
+# spaced ones, leet in two places, or more letters in a row than a word has.
+_TRICK = re.compile(
+    r"(?i)([^\W\d])\1\1|(?<![^\W_])[^\W_]([\W_])[^\W_]\2[^\W_]"
+    r"|[a-z][\d@$][a-z].{0,20}[a-z][\d@$]|[^\W_]{20}"
+)
 
 
 class _Part(NamedTuple):
@@ -87,7 +93,9 @@ class Digger:
         word = core.casefold()
         is_known = word in self.reader.lexicon.known or word in self.reader.familiar
         is_address = len(core) <= _LONGEST_ADDRESS and _ADDRESS.search(core)
-        return not (is_known or is_address or LINK.match(core))
+        if is_known or is_address or LINK.match(core):
+            return False
+        return bool(_TRICK.search(core) or (not core.isascii() and self.reader.fold(core).repairs))
 
     def _dig(self, stretch: str) -> tuple[str, float] | None:
         """Return the words of a stretch and their plausibility, if a telling one was buried."""

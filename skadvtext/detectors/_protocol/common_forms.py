@@ -1,4 +1,4 @@
-"""Read every text with its rare words in their common forms, whatever its score.
+"""For the corrector: read a text with its rare words in their common forms, whatever its score.
 
 A search for synonyms can keep the score down, but it can't keep a rare word from being replaced.
 No one choice of common forms is often right, so the target's answers to a few are averaged.
@@ -9,14 +9,22 @@ from __future__ import annotations
 import math
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import groupby
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from skadvtext.detectors._protocol import Rewrite
 from skadvtext.models import Floats, Model
 from skadvtext.repair import Repair, Swap, SynonymRepairer, apply_repairs, best_apart, content_words
 from skadvtext.text import Word
+
+
+class Rewrite(NamedTuple):
+    """A text with its rare words in their common forms."""
+
+    repairs: list[Repair]
+    #: The target's label after them, and its lead over the text's own; -inf if it is the same.
+    label: Any
+    lead: float
 
 
 class _Taste(NamedTuple):
