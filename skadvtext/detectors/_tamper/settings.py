@@ -176,6 +176,9 @@ class Settings:
     # The same: a disguise in itself.
     #: By habit, the plausibility from which a guess shows a disguise.
     evident_from: Mapping[str, float] = field(default_factory=_EVIDENT_FROM.copy)
+    #: Anyone loses a space, so words run together show a disguise only in so many places.
+    many_joins: int = 3
+    sure_join: float = 4.0
     #: The share of honest texts that show a habit, until the traffic says otherwise.
     usual_disguise: float = 0.01
     rarest_disguise: float = 6.0

@@ -39,6 +39,9 @@ def evident(
     best = [options[0] for options in choices]
     if not best or not _TWO_LETTERS.match(apply_repairs(text, best)):
         return ()  # one decorated letter hides nothing
+    joins = [one for one in best if one.kind == "run_together"]
+    if sum(one.plausibility > settings.sure_join for one in joins) >= settings.many_joins:
+        bars = {**bars, "run_together": settings.sure_join}
     return tuple(
         one for one in best if one.plausibility > bars.get(disguise_of(one, text), math.inf)
     )
