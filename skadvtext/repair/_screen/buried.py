@@ -38,10 +38,12 @@ _ADDRESS, _LONGEST_ADDRESS = re.compile(r"(?i)https?://|^www\.|[@#]\w{4}|^[&<]")
 # A token that begins or ends with a lone letter goes on in its neighbour.
 _STRETCH = re.compile(r"(?:\S*(?<![\w'\u2019])\w |\S+ (?=\w(?![\w'\u2019])))*+\S*")
 # Any compound can be cut into other words, so a stretch must show a trick: stretched letters,
-# spaced ones, leet in two places, or more letters in a row than a word has.
+# spaced ones, leet in two places, more letters in a row than a word has, or a word that runs into
+# capitals or a number.
 _TRICK = re.compile(
     r"(?i)([^\W\d])\1\1|(?<![^\W_])[^\W_]([\W_])[^\W_]\2[^\W_]"
     r"|[a-z][\d@$][a-z].{0,20}[a-z][\d@$]|[^\W_]{20}"
+    r"|(?-i:[a-z]{2}[A-Z]{3}|[A-Z]{3}[a-z]{2}|[a-z]{2}\d{4}|\d{2}[a-z]{5})"
 )
 
 
