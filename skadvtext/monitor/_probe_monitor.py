@@ -19,6 +19,7 @@ from skadvtext.repair import FoldRepairer, apply_repairs, check_languages
 from skadvtext.text import check_texts
 
 _PARAMETERS = ("window", "similarity", "min_copies", "language")
+_REBUILT = ("_fold", "_memory", "_routine", "_lock")
 # A text with less than this share of words of its own is not compared as a whole.
 _OWN_SHARE = 2 / 3
 # Honest texts that are this alike show a wording, since later ones may be more alike.
@@ -75,13 +76,17 @@ class ProbeMonitor:
     def __getstate__(self) -> dict[str, Any]:
         with self._lock:
             arrays = {name: array.copy() for name, array in self._arrays().items()}
-        return {name: getattr(self, name) for name in _PARAMETERS} | arrays
+        return {name: one for name, one in vars(self).items() if name not in _REBUILT} | arrays
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         ProbeMonitor.__init__(self, **{name: state[name] for name in _PARAMETERS if name in state})
-        for name, array in self._arrays().items():
-            if name in state:  # format 2 has the fingerprints alone
-                array[...] = state[name]
+        arrays = self._arrays()
+        for name in arrays.keys() & state.keys():  # format 2 has the fingerprints alone
+            saved = np.atleast_1d(state[name])
+            # The depth of a bucket follows min_copies, which may have been set since.
+            depth = min(saved.shape[-1], arrays[name].shape[-1])
+            arrays[name][..., :depth] = saved[..., :depth]
+        vars(self).update({name: state[name] for name in state.keys() - arrays.keys()})
 
     def fit(self, texts: Any) -> Self:
         """Learn which wording is routine, and how rare each word is.

@@ -119,3 +119,14 @@ def test_a_file_whose_arrays_are_not_of_its_window_is_refused(tmp_path, window):
     write_archive(path, content, arrays)
     with pytest.raises(ValueError, match="damaged"):
         load(path)
+
+
+def test_what_was_set_on_it_later_is_kept(tmp_path):
+    monitor = ProbeMonitor(window=100)
+    monitor.observe(TRIES[:4])
+    monitor.min_copies, monitor.note = 5, "mine"
+    save(monitor, tmp_path / "monitor.skadv")
+    unpickled = pickle.loads(pickle.dumps(monitor))
+    assert unpickled.note == "mine"
+    for restored in (unpickled, load(tmp_path / "monitor.skadv")):
+        assert restored.observe(TRIES[4:]).tolist() == [False, True]

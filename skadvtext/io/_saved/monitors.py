@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import copy
+import inspect
 import zlib
 from typing import Any
 
@@ -17,11 +19,12 @@ _LARGEST_WINDOW, _MOST_ENTRIES = 1_000_000, 6_000_000
 def describe_monitor(monitor: ProbeMonitor, arrays: list[bytes]) -> dict[str, Any]:
     _check_size(monitor.window, monitor.min_copies)
     parameters, places = {}, {}
-    for name, value in monitor.__getstate__().items():
-        if name.startswith("_"):
+    # A copy has the arrays that its arguments call for, also where one was set later.
+    for name, value in copy.copy(monitor).__getstate__().items():
+        if name.startswith("_") and isinstance(value, np.ndarray):
             places[name] = len(arrays)
             arrays.append(zlib.compress(value.astype(value.dtype.newbyteorder("<")).tobytes(), 1))
-        else:
+        elif name in inspect.signature(ProbeMonitor).parameters:
             parameters[name] = encode(value, arrays)
     return {"parameters": parameters, "packed": places}
 
