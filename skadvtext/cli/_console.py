@@ -83,8 +83,8 @@ def show_audit(results: Any) -> None:
     columns = {
         "attacked": ("Attacked", ",.0f"),
         "success_rate": ("Got through", ".0%"),
-        "queries": ("Queries per text", ".1f"),
         "success_rate_guarded": ("With the guard", ".0%"),
+        "queries": ("Queries per text", ".1f"),
     }
     table = Table(Column("Attack", no_wrap=True), box=box.SIMPLE_HEAD)
     shown = {name: columns[name] for name in columns if name in results}
@@ -93,7 +93,7 @@ def show_audit(results: Any) -> None:
     for attack, row in results.iterrows():
         table.add_row(attack, *(format(row[name], style) for name, (_, style) in shown.items()))
     show(table)
-    print(audit_verdict(results))
+    say(audit_verdict(results))
 
 
 def show_defences(defences: Any) -> None:

@@ -37,7 +37,8 @@ def test_fit_scan_audit_and_recalibrate(run):
         ("spam", "claim the free prize"),
         ("ham", "See you at six"),
     ]
-    status, out, _ = run("audit messages.csv -d guard.skadv -m filter.joblib --attack leet")
+    status, out, said = run("audit messages.csv -d guard.skadv -m filter.joblib --attack leet")
+    assert "The worst attack on the classifier is leet" in said
     assert (status, out.split()[-5:-3]) == (0, ["leet", "40"])
     assert "With the guard" in Path("audit.html").read_text()
     assert (
