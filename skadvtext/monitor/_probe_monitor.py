@@ -114,7 +114,8 @@ class ProbeMonitor:
         memory, routine = Memory(max(len(folded), 1), self.min_copies), Routine()
         earlier: list[Words] = []
         for text in folded:
-            trace, words = _trace(text, text, "", routine), words_of(text)
+            words = words_of(text)
+            trace = _trace(text, text, words, "", routine)
             copies = memory.copies(trace, min(self.similarity, _ROUTINE_SIMILARITY))
             if copies:
                 routine.learn(max((words[shared(words, earlier[at])] for at in copies), key=len))
@@ -145,7 +146,8 @@ class ProbeMonitor:
         )
         noticed = np.zeros(len(texts), dtype=bool)
         for row, (text, sender) in enumerate(zip(texts, senders, strict=True)):
-            trace = _trace(text, self._folded(text), sender, self._routine)
+            folded = self._folded(text)
+            trace = _trace(text, folded, words_of(folded), sender, self._routine)
             with self._lock:
                 noticed[row] = self._observe(trace)
         return noticed
@@ -177,8 +179,7 @@ class ProbeMonitor:
         }
 
 
-def _trace(text: str, folded: str, sender: Any, routine: Routine) -> Trace:
-    words = words_of(folded)
+def _trace(text: str, folded: str, words: Words, sender: Any, routine: Routine) -> Trace:
     own = routine.without(words)
     whole = fingerprint(folded) if len(own) >= _OWN_SHARE * len(words) else None
     return Trace(np.uint64(seed_from(text)), np.uint64(seed_from(sender)), whole, own)

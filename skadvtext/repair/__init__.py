@@ -35,7 +35,7 @@ from skadvtext.repair._vocabulary import (
     terms,
 )
 from skadvtext.repair._word_origins import LOG_BILLION, content_words, origins
-from skadvtext.repair._words import plain_words, without_stray_marks
+from skadvtext.repair._words import Span, plain_words, without_stray_marks
 
 __all__ = [
     "DisguiseRepairer",

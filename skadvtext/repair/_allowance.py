@@ -17,9 +17,7 @@ import regex
 
 from skadvtext.repair._languages import UNSPACED
 from skadvtext.repair._skeleton import skeleton
-from skadvtext.repair._words import get_lexicon
-
-Span = tuple[int, int]
+from skadvtext.repair._words import COMMON, Span, get_lexicon
 
 # A text this short is read whole, whatever is in it.
 _ALWAYS_READ = 1000
@@ -27,7 +25,7 @@ _ALWAYS_READ = 1000
 _FULL_LENGTH = 100_000
 # Prices, in odd tokens: of a lone character, a rare word, and each byte of a long token.
 _LONE, _RARE, _PER_BYTE = 0.1, 0.03, 0.12
-_COMMON, _SHORTEST_PART, _SHORTEST_TELLING = -11.5, 2, 4
+_SHORTEST_PART, _SHORTEST_TELLING = 2, 4
 _BLOCK = re.compile(r"(?s).{1,200}(?:(?<=\s)|\Z)|.{1,200}")
 _UNSPACED_RUN = regex.compile(f"[{UNSPACED}]{{2,}}+")
 _PUNCTUATION = re.compile(r"[-/.,:;!?()\[\]\"\u2013\u2014\u2026\u201c\u201d\xab\xbb\u060c\u061f]+")
@@ -82,15 +80,15 @@ class Allowance:
     def _price_of(self, token: str, n: int) -> float:
         known = self._known
         if len(token) == 1:
-            return _LONE * n * (known.get(token.lower(), _COMMON) < -5)
+            return _LONE * n * (known.get(token.lower(), COMMON) < -5)
         plain = token.replace("\u2019", "'").lower()
         parts = [part.strip("'") for part in _PUNCTUATION.split(plain) if part.strip("'")]
-        likelihoods = [_COMMON if part.isdecimal() else known.get(part) for part in parts]
+        likelihoods = [COMMON if part.isdecimal() else known.get(part) for part in parts]
         if None in likelihoods or sum(len(part) < _SHORTEST_PART for part in parts) > 1:
             # A reading is remembered for the next time, but the fold starts anew.
             again = _RARE if token.isascii() else _RARE * len(token)
             return max(1, _PER_BYTE * len(token.encode(errors="replace"))) + again * (n - 1)
-        return _RARE * sum(one <= _COMMON for one in likelihoods if one) + _LONE * (not parts)
+        return _RARE * sum(one <= COMMON for one in likelihoods if one) + _LONE * (not parts)
 
     def _n_telling(self, text: str) -> int:
         return len(self._skeletons.intersection(map(skeleton, text.split())))

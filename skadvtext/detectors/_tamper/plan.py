@@ -29,6 +29,7 @@ from skadvtext.repair import (
     Peeled,
     Repair,
     Repairer,
+    Span,
     best_apart,
     checked_repairs,
     plain_words,
@@ -36,7 +37,6 @@ from skadvtext.repair import (
 )
 from skadvtext.text import Word
 
-Span = tuple[int, int]
 Stage = Callable[[list[Case]], list[Case]]
 
 

@@ -12,7 +12,7 @@ from dataclasses import replace
 from functools import cached_property
 from typing import Any
 
-from skadvtext.detectors._tamper.plan import Plan, Span, advanced, gather
+from skadvtext.detectors._tamper.plan import Plan, advanced, gather
 from skadvtext.detectors._tamper.propose import disguises, windows
 from skadvtext.detectors._tamper.records import Case, Guesses
 from skadvtext.detectors._tamper.settings import Settings
@@ -24,6 +24,7 @@ from skadvtext.repair import (
     FoldRepairer,
     PaddingRepairer,
     Repair,
+    Span,
     without_stray_marks,
 )
 

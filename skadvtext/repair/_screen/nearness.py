@@ -15,10 +15,8 @@ from rapidfuzz.distance import OSA, Prefix
 
 from skadvtext.repair._base import Repair
 from skadvtext.repair._skeleton import skeleton
-from skadvtext.repair._words import WordReader, respelled
+from skadvtext.repair._words import COMMON, WordReader, respelled
 
-#: The log-probability of a word that is taken as written.
-COMMON = -11.5
 SHORTEST_WORD = 3
 _LONGEST_PART, _MANY_WORDS = 16, 9
 # The log-probability from which a listed word is not taken for several, or for a dear slip.

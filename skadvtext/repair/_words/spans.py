@@ -35,7 +35,7 @@ _PLAIN_WORD = regex.compile(
 _STRAY, _STRAY_AT_END = regex.compile(r"[\s\p{Cf}]*+"), regex.compile(r"(?r)[\s\p{Cf}]*+")
 _USUAL_EDGES = ".,!?:;\"'()\u2026\u201c\u201d\u00ab\u00bb\u060c\u061f"
 # A word at least this common is taken as written, unless its letters are part of a spaced word.
-_COMMON = -11.5
+COMMON = -11.5
 _FEWEST_SPACED, _MOST_SPACED, _MOST_PIECES = 3, 100, 3
 
 
@@ -47,9 +47,9 @@ def find_spans(text: str, lexicon: Lexicon) -> Iterator[Span]:
     known, tokens = lexicon.known, list(_TOKEN.finditer(text))
     cores = [lexicon.key(token[0].strip(_USUAL_EDGES)[:LONGEST_SPAN]) for token in tokens]
     for at, (token, core) in enumerate(zip(tokens, cores, strict=True)):
-        if known.get(core, _COMMON) > _COMMON and len(core) > 2:
+        if known.get(core, COMMON) > COMMON and len(core) > 2:
             continue
-        if known.get(core, _COMMON) <= _COMMON or not core.isalpha() or not token[0].isascii():
+        if known.get(core, COMMON) <= COMMON or not core.isalpha() or not token[0].isascii():
             yield token.span()
             yield from _parts(token)
         yield from _broken_words(tokens, cores, at, lexicon)
