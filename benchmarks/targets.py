@@ -51,7 +51,7 @@ def batches(frame, size, epochs):
         order = np.argsort(lengths * rng.uniform(0.8, 1.2, len(frame)))
         for start in rng.permutation(range(0, len(frame), size)):
             rows = frame.iloc[order[start : start + size]]
-            yield rows.text.tolist(), torch.tensor(rows.label.to_numpy())
+            yield rows, torch.tensor(rows.label.to_numpy())
 
 
 def train_word_network(kind, train, data_set):
@@ -59,9 +59,9 @@ def train_word_network(kind, train, data_set):
     network = WORD_NETWORKS[kind](*vocabulary_and_vectors(train.text), train.label.nunique())
     table, *others = network.parameters()
     optimizers = [torch.optim.SparseAdam([table], 5e-3), torch.optim.Adam(others, 2e-3)]
-    for texts, labels in batches(train, 64, EPOCHS[data_set]):
+    for rows, labels in batches(train, 64, EPOCHS[data_set]):
         network.zero_grad()
-        torch.nn.functional.cross_entropy(network(texts), labels).backward()
+        torch.nn.functional.cross_entropy(network(rows.text.tolist()), labels).backward()
         for optimizer in optimizers:
             optimizer.step()
     return network
@@ -85,8 +85,11 @@ def fine_tune(train, path, dtype, checkpoint, n_rows, rate):
     network.get_input_embeddings().requires_grad_(False)
     optimizer = torch.optim.AdamW(network.parameters(), rate, fused=True)
     schedule = get_linear_schedule_with_warmup(optimizer, n_rows // 320, n_rows // 32)
-    for texts, labels in batches(train, 32, epochs=1):
-        inputs = tokenizer(texts, padding=True, truncation=True, max_length=64, return_tensors="pt")
+    for rows, labels in batches(train, 32, epochs=1):
+        texts = [rows[name].tolist() for name in ("text", "text_pair") if name in rows]
+        inputs = tokenizer(
+            *texts, padding=True, truncation=True, max_length=64, return_tensors="pt"
+        )
         with torch.autocast("cpu", torch.bfloat16, enabled=dtype == "bfloat16"):
             loss = network(**inputs, labels=labels).loss
         loss.backward()

@@ -13,7 +13,7 @@ from sklearn.metrics import roc_auc_score
 
 from skadvtext.detectors import BaseDetector, check_y
 from skadvtext.exceptions import TextCutWarning
-from skadvtext.text import check_texts
+from skadvtext.text import check_rows
 
 __all__ = ["check_detector"]
 
@@ -34,7 +34,7 @@ def check_detector(detector: Any, X: Any, y: Any) -> None:
     ----------
     detector : BaseDetector
         It is not changed.
-    X : one-dimensional collection of str
+    X : collection of str, or of pairs
         Clean and attacked texts.
     y : array-like of 0/1 or bool
         1 for an attacked text. Both values must be present.
@@ -50,7 +50,7 @@ def check_detector(detector: Any, X: Any, y: Any) -> None:
     >>> X = ["A charming journey.", "A dull mess.", "A witching journeying.", "A leaden deal."]
     >>> check_detector(MSPDetector(), X, [0, 0, 1, 1])
     """
-    texts = check_texts(X)
+    texts = check_rows(X)
     y = check_y(y, len(texts))
     if not y.any():
         raise ValueError("y must mark some texts as attacked, or the sign can't be checked.")
@@ -121,11 +121,16 @@ def _spans_are_right(detector: Any, texts: list[str], _: Any) -> bool:
     rows = (
         zip(texts, detector.suggest(texts, 3), strict=True) if hasattr(detector, "suggest") else ()
     )
-    return all(text[one.start : one.end] == one.word for text, words in rows for one in words)
+    return all(
+        (text if one.field is None else text[one.field])[one.start : one.end] == one.word
+        for text, words in rows
+        for one in words
+    )
 
 
 def _takes_any_text(detector: BaseDetector, *_: Any) -> bool:
-    return all(np.isfinite(detector.adversarial_score(_ODD_TEXTS))) and not detector.examine([])
+    rows = [(text, text) for text in _ODD_TEXTS] if detector.fields_ else _ODD_TEXTS
+    return all(np.isfinite(detector.adversarial_score(rows))) and not detector.examine([])
 
 
 def _survives_pickling(detector: BaseDetector, texts: list[str], _: Any) -> bool:

@@ -11,6 +11,8 @@ import numpy as np
 import regex
 from rapidfuzz.distance import Levenshtein
 
+from skadvtext._utils.pairs import Form, Pair, like, row_of
+
 __all__ = ["MAX_TEXT_LENGTH", "EditedText", "Word", "check_texts", "split_words"]
 
 #: The longest text accepted, in characters: more than any novel.
@@ -96,7 +98,7 @@ class EditedText:
         for word, replacement in self._in_order():
             pieces += [self.original[position : word.start], replacement]
             position = word.end
-        return "".join(pieces) + self.original[position:]
+        return like(self.original, "".join(pieces) + self.original[position:])
 
     @property
     def spans(self) -> list[tuple[int, int]]:
@@ -111,13 +113,29 @@ class EditedText:
         return sorted(self.edits.items(), key=lambda edit: edit[0].start)
 
 
-def changed_spans(original: str, changed: str) -> list[tuple[int, int]]:
-    """Return the spans of the words of `changed` that `original` doesn't have in that place."""
+def changed_spans(original: Any, changed: Any) -> list[Any]:
+    """Return the spans of the words of `changed` that `original` doesn't have in that place.
+
+    In a pair, each span ends with its field.
+    """
+    if isinstance(changed, tuple):
+        fields = enumerate(map(changed_spans, original, changed))
+        return [(*span, field) for field, spans in fields for span in spans]
     words = split_words(changed)
     steps = Levenshtein.editops(
         [word.text for word in split_words(original)], [word.text for word in words]
     )
     return [words[step.dest_pos][1:] for step in steps if step.tag != "delete"]
+
+
+def spans_in(spans: Iterable[Any], field: int | None) -> list[tuple[int, int]]:
+    """Return the spans of one text of a pair, or with None those of a single text."""
+    return [(start, end) for start, end, *own in spans if field is None or own == [field]]
+
+
+def fields_of(row: Any) -> list[tuple[int | None, str]]:
+    """Return each text of a row with its field, which is None for a single text."""
+    return list(enumerate(row)) if isinstance(row, tuple) else [(None, row)]
 
 
 def check_texts(X: Any, name: str = "X") -> list[str]:
@@ -130,16 +148,55 @@ def check_texts(X: Any, name: str = "X") -> list[str]:
     name : str, default="X"
         What error messages call the argument.
     """
-    texts = _rows(X, name)
-    for row, text in enumerate(texts):
-        if type(text) is not str:
-            texts[row] = text = _as_text(text, f"{name}[{row}]")
-        if len(text) > MAX_TEXT_LENGTH:
+    rows = _rows(X, name)
+    if rows and _is_pair(rows[0]):
+        raise ValueError(
+            f"{name}[0] holds 2 values, but here each row must be one string. Select the one "
+            f"column that holds the texts, as in {name}['text']. Of pairs, take each in turn."
+        )
+    return _texts(rows, name)
+
+
+def check_rows(X: Any, name: str = "X") -> list[Any]:
+    """As `check_texts`, but the rows may all be pairs: tuples, or two columns."""
+    rows = list(map(row_of, _rows(X, name)))
+    if not (rows and _is_pair(rows[0])):
+        return _texts(rows, name)
+    names = tuple(getattr(X, "columns", ()))
+    is_frame = len(set(names)) == 2
+    form = Form(names, type(X)) if is_frame else Form((), np.ndarray if _width(X) == 2 else None)
+    pairs = []
+    for row, values in enumerate(rows):
+        if not _is_pair(values):
             raise ValueError(
-                f"Row {row} of {name} has {len(text):,} characters, over the limit of "
-                f"{MAX_TEXT_LENGTH:,}. Split it into documents, or cut it."
+                f"{name}[0] is a pair of texts, but {name}[{row}] is not: {values!r:.80}."
             )
-    return texts
+        texts = (_text(value, name, row, f"[{field}]") for field, value in enumerate(values))
+        pairs.append(Pair.of(texts, values.form if isinstance(values, Pair) else form))
+    return pairs
+
+
+def _is_pair(row: Any) -> bool:
+    return isinstance(row, list | tuple | np.ndarray) and len(row) == 2
+
+
+def _width(X: Any) -> int | None:
+    shape: Any = getattr(X, "shape", ())
+    return shape[1] if len(shape) == 2 else None
+
+
+def _texts(rows: list[Any], name: str) -> list[str]:
+    return [_text(value, name, row) for row, value in enumerate(rows)]
+
+
+def _text(value: Any, name: str, row: int, field: str = "") -> str:
+    text = value if type(value) is str else _as_text(value, f"{name}[{row}]{field}")
+    if len(text) > MAX_TEXT_LENGTH:
+        raise ValueError(
+            f"Row {row} of {name} has {len(text):,} characters, over the limit of "
+            f"{MAX_TEXT_LENGTH:,}. Split it into documents, or cut it."
+        )
+    return text
 
 
 def _rows(X: Any, name: str) -> list[Any]:
@@ -153,14 +210,13 @@ def _rows(X: Any, name: str) -> list[Any]:
         )
     shape = getattr(X, "shape", None)
     if shape is not None and len(shape) != 1:
-        if len(shape) != 2 or shape[1] != 1:
+        if _width(X) not in (1, 2):
             raise ValueError(
                 f"{name} has shape {tuple(shape)}, so row 0 is not one text. Select the one "
-                f"column that holds the texts, as in {name}['text']; sentence pairs are not "
-                "supported."
+                f"column that holds the texts, as in {name}['text'], or the two of a pair."
             )
-        X = X.to_numpy() if hasattr(X, "to_numpy") else X
-        return list(np.asarray(X, dtype=object)[:, 0])
+        cells = np.asarray(X.to_numpy() if hasattr(X, "to_numpy") else X, dtype=object)
+        return list(cells[:, 0] if shape[1] == 1 else cells)
     return list(X if isinstance(X, Iterable) else np.asarray(X, dtype=object))
 
 
@@ -175,8 +231,8 @@ def _as_text(value: Any, place: str) -> str:
         raise ValueError(f"{place} is bytes, not a string. Decode it first.")
     if isinstance(value, list | tuple | np.ndarray):
         raise ValueError(
-            f"{place} holds {len(value)} values, but each row must be one string. Sentence "
-            "pairs and lists of tokens are not supported: join them into one text."
+            f"{place} holds {len(value)} values, but each row must be one string, unless all are "
+            "pairs of them. Join a list of tokens into one text."
         )
     raise ValueError(f"{place} is {type(value).__name__}, not a string. Pass the raw text.")
 

@@ -54,7 +54,7 @@ class AdaptiveDisguise(Disguise):
     def run(
         self, goal: Goal, texts: list[str], truth: Any, max_queries: int | None, seed: int
     ) -> list[Outcome]:
-        bare, filler = Goal(goal.target, goal.min_confidence), self._innocent(goal, truth)
+        bare, filler = Goal(goal.target, goal.min_confidence), self._innocent(goal, truth, texts)
         # The search leaves the tries their share of the budget.
         for_search = max_queries and max(max_queries - N_TRIES, (max_queries + 1) // 2)
         searches = self._searches(bare, texts, truth, for_search, seed)

@@ -10,6 +10,7 @@ from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Any, Self
 
+from skadvtext._utils.pairs import Side
 from skadvtext.attacks._attacker import Attacker
 from skadvtext.attacks._goal import Goal
 from skadvtext.attacks._hiding import ON_WORDS, Hider, pad, wrap
@@ -76,12 +77,14 @@ class Disguise(Attacker):
     def run(
         self, goal: Goal, texts: list[str], truth: Any, max_queries: int | None, seed: int
     ) -> list[Outcome]:
-        filler = self._innocent(goal, truth) if "padding" in self.tricks else []
+        filler = self._innocent(goal, truth, texts) if "padding" in self.tricks else []
         searches = self._searches(goal, texts, truth, max_queries, seed)
         tasks = (self._attack(search, filler) for search in searches)
         return run_in_rounds(tasks, partial(goal.judge, truth=truth))
 
-    def _innocent(self, goal: Goal, truth: Any) -> list[str]:
+    def _innocent(self, goal: Goal, truth: Any, texts: list[str]) -> list[str]:
+        if isinstance(texts[0], Side):  # in a pair, no text is innocent by itself
+            return list(self.filler)
         pairs = zip(self.filler, goal.target.labels(self.filler), strict=True)
         return [text for text, label in pairs if label != truth] or list(self.filler)
 

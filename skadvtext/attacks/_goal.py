@@ -13,8 +13,9 @@ from scipy.special import expit, softmax
 from sklearn.pipeline import Pipeline
 from sklearn.utils.validation import check_is_fitted
 
+from skadvtext._utils.pairs import as_asked
 from skadvtext.models import Floats, Model, TextCutWarning, as_model, final_step
-from skadvtext.text import check_texts
+from skadvtext.text import check_rows
 
 
 class Goal:
@@ -109,11 +110,11 @@ class _AfterSteps(Goal):
         return self.inner.judge(self._transformed(texts), truth)
 
     def _transformed(self, texts: Sequence[str]) -> list[str]:
-        changed: Any = list(texts)
+        changed: Any = as_asked(texts)
         for _, step in self.steps:
             if texts and step not in (None, "passthrough"):
                 changed = step.transform(changed)
-        return check_texts(changed)
+        return check_rows(changed)
 
 
 def goal_for(model: Any, min_confidence: float | None) -> Goal:

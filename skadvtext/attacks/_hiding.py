@@ -60,11 +60,12 @@ class Hider:
 
 
 def wrap(hidden: EditedText, layers: Sequence[str], rng: random.Random) -> EditedText:
-    text, wrapped = hidden.original, hidden.text
+    text, plain = hidden.original, str(hidden.text)
+    wrapped = plain
     for name in layers:
         wrapped = LAYER_TRICKS[name](wrapped, rng)
-    is_wrapped = wrapped != hidden.text and len(wrapped) <= MAX_TEXT_LENGTH
-    return EditedText(text, {Word(text, 0, len(text)): wrapped}) if is_wrapped else hidden
+    is_wrapped = wrapped != plain and len(wrapped) <= MAX_TEXT_LENGTH
+    return EditedText(text, {Word(str(text), 0, len(text)): wrapped}) if is_wrapped else hidden
 
 
 def pad(hidden: EditedText, pieces: Sequence[str], share_before: float) -> EditedText:

@@ -8,6 +8,7 @@ from typing import Any
 
 from tqdm.auto import tqdm
 
+from skadvtext._utils.pairs import editable_fields, sides_of
 from skadvtext._utils.parameters import check_count, check_number
 from skadvtext._utils.seeds import fixed_seed
 from skadvtext.attacks._attack import get_attack
@@ -17,7 +18,7 @@ from skadvtext.attacks._names import DISGUISE_NAMES, get_disguise
 from skadvtext.attacks._set import AttackSet, Outcome, assemble
 from skadvtext.models import check_labels, language, map_chunks, to_target_labels
 from skadvtext.perturb import ATTACK_NAMES
-from skadvtext.text import check_texts
+from skadvtext.text import check_rows
 
 _NAMES = ", ".join([*ATTACK_NAMES, *DISGUISE_NAMES])
 _LARGEST_WAVE = 128
@@ -29,6 +30,7 @@ def make_attack_set(
     labels: Any = None,
     *,
     attack: Any = "pwws",
+    editable: str = "second",
     min_confidence: float | None = None,
     max_queries: int | None = None,
     random_state: Any = 0,
@@ -43,12 +45,15 @@ def make_attack_set(
         The target. All but the disguises need its probabilities or logits. Against a fitted
         detector, success is a wrong label and no flag; against a fitted
         :class:`~skadvtext.PredictionCorrector`, a wrong label after correction.
-    texts : one-dimensional collection of str
+    texts : collection of str, or of pairs
         Clean texts.
     labels : array-like, optional
         Their true classes. By default the model's predictions are taken as true.
     attack : str, Attack, Disguise, or a list of them, default="pwws"
         A name is one of `ATTACK_NAMES` or `DISGUISE_NAMES`. Each attack is run on each text.
+    editable : {"second", "first", "both"}, default="second"
+        The text of a pair that may be changed. With "both", each is attacked in turn, beside the
+        other as it is.
     min_confidence : float, optional
         Go on until a wrong class has this probability.
     max_queries : int, optional
@@ -70,7 +75,8 @@ def make_attack_set(
     >>> attacks.y.tolist(), attacks.task_labels.tolist()
     ([0, 1], [1, 1])
     """
-    texts, attackers, seed = check_texts(texts, "texts"), _resolve(attack), fixed_seed(random_state)
+    texts, attackers, seed = check_rows(texts, "texts"), _resolve(attack), fixed_seed(random_state)
+    fields = editable_fields(texts, editable)
     if max_queries is not None:
         check_count(max_queries, "max_queries")
     if min_confidence is not None:
@@ -84,15 +90,18 @@ def make_attack_set(
             "output='probabilities'). If not, use attack='disguise', or fit a detector on clean "
             "text."
         )
-    goal.target.warn_if_cut(texts)
+    goal.target.warn_if_cut(sides_of(texts, fields[:1]))
 
     predictions = goal.labels(texts)
     labels = predictions if labels is None else labels
     truths = predictions
     if labels is not predictions:
         truths = to_target_labels(labels, goal.target, predictions, "labels")
-    rows = list(zip(texts, truths, predictions, strict=True))
-    outcomes = _attack_rows(goal, attackers, rows, max_queries, seed, n_jobs, verbose)
+    outcomes: list[list[Outcome]] = [[] for _ in texts]
+    for sides in [sides_of(texts, [field]) for field in fields] or [texts]:
+        rows = list(zip(sides, truths, predictions, strict=True))
+        found = _attack_rows(goal, attackers, rows, max_queries, seed, n_jobs, verbose)
+        outcomes = [earlier + new for earlier, new in zip(outcomes, found, strict=True)]
     return assemble(zip(texts, labels, predictions, outcomes, strict=True))
 
 

@@ -10,10 +10,12 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from skadvtext._utils.pairs import Side, row_of
 from skadvtext.models import Model, as_model, check_labels, to_target_labels
-from skadvtext.text import changed_spans, check_texts
+from skadvtext.text import changed_spans, check_rows
 
-Spans = list[tuple[int, int]]
+#: Each is (start, end) or, in a pair, (start, end, field).
+Spans = list[Any]
 
 # An original that met several attacks has the first of these that any of them reached.
 STATUSES = ("succeeded", "out_of_budget", "failed", "skipped")
@@ -25,7 +27,7 @@ class Outcome:
 
     status: str
     n_queries: float = np.nan
-    text: str = ""
+    text: Any = ""
     spans: Spans = field(default_factory=list)
     label: Any = None
     #: What the attacker learned from this text, for `Attacker.after`.
@@ -41,7 +43,7 @@ class AttackSet:
 
     Attributes
     ----------
-    X : ndarray of str
+    X : ndarray of str, or of tuples
         Every original, misclassified ones included, and every attack that flipped the label.
     y : ndarray of int
         1 for an attack, 0 for an original.
@@ -50,7 +52,8 @@ class AttackSet:
     groups : ndarray of int
         The position of the row's original among the originals, for ``GroupKFold``.
     perturbed_spans : list of list of (int, int)
-        The start and end of each changed word in the row's text; empty for an original.
+        The start and end of each changed word in the row's text; empty for an original. In a
+        pair, a third number is the field, 0 or 1.
     status : ndarray of str
         What became of the row's original: "succeeded", "failed", "skipped" or "out_of_budget".
     n_queries : ndarray of float
@@ -78,17 +81,19 @@ class AttackSet:
 
         Parameters
         ----------
-        originals, perturbed : one-dimensional collections of str
-            The pairs. An original may recur, and an unchanged text counts as a failed attack.
+        originals, perturbed : collections of str, or of sentence pairs
+            Row by row. An original may recur, and an unchanged text counts as a failed attack.
         labels : array-like, optional
-            The true class of each pair.
+            The true class of each row.
 
         Examples
         --------
         >>> AttackSet.from_pairs(["a fine film"], ["a f1ne film"]).perturbed_spans
         [[], [(2, 6)]]
         """
-        olds, news = check_texts(originals, "originals"), check_texts(perturbed, "perturbed")
+        olds, news = check_rows(originals, "originals"), check_rows(perturbed, "perturbed")
+        if olds and news and type(olds[0]) is not type(news[0]):
+            raise ValueError("originals and perturbed must both hold texts, or both hold pairs.")
         if len(olds) != len(news):
             raise ValueError(f"There are {len(olds)} originals, but {len(news)} perturbed texts.")
         truths = [None] * len(olds) if labels is None else check_labels(labels, len(olds), "labels")
@@ -110,6 +115,11 @@ class AttackSet:
         statuses = self.status[self.y == 0].tolist()
         counts = ", ".join(f"{statuses.count(s)} {s}" for s in STATUSES if s in statuses)
         return f"{len(statuses)} originals, {self.y.sum()} attacks; {counts or 'none attacked'}"
+
+    @property
+    def fields(self) -> tuple[str, ...]:
+        """The names of a pair's two texts, as their columns or the log have them; else empty."""
+        return tuple(getattr(self.X[0], "names", ())) if len(self) else ()
 
     @property
     def success_rate(self) -> float:
@@ -170,7 +180,13 @@ class AttackSet:
         return np.isin(self.groups, self.groups[(self.y == 0) & ~right])
 
 
-def assemble(originals: Iterable[tuple[str, Any, Any, Sequence[Outcome]]]) -> AttackSet:
+def _placed(outcome: Outcome) -> Spans:
+    if isinstance(outcome.text, Side):
+        return [(*span, outcome.text.field) for span in outcome.spans]
+    return outcome.spans
+
+
+def assemble(originals: Iterable[tuple[Any, Any, Any, Sequence[Outcome]]]) -> AttackSet:
     """Lay out (text, task label, prediction, outcomes of the attacks on it) as rows."""
     rows: list[tuple[Any, ...]] = []
     for group, (text, label, prediction, outcomes) in enumerate(originals):
@@ -179,14 +195,14 @@ def assemble(originals: Iterable[tuple[str, Any, Any, Sequence[Outcome]]]) -> At
         rows.append((text, 0, label, group, [], status, spent, prediction))
         found = {one.text: one for one in outcomes if one.status == "succeeded"}
         rows += [
-            (one.text, 1, label, group, one.spans, status, one.n_queries, one.label)
+            (row_of(one.text), 1, label, group, _placed(one), status, one.n_queries, one.label)
             for one in found.values()
         ]
     texts, y, labels, groups, spans, statuses, queries, predictions = (
         zip(*rows, strict=True) if rows else [()] * 8
     )
     return AttackSet(
-        X=np.array(texts, dtype=object),
+        X=np.fromiter(texts, dtype=object),
         y=np.array(y, dtype=int),
         task_labels=np.array(labels),
         groups=np.array(groups, dtype=int),

@@ -35,6 +35,7 @@ def attack(
     labels: Labels,
     reading: Reading,
     attacks: _Attacks = None,
+    editable: options.Editable = None,
     min_confidence: Annotated[
         float | None, typer.Option(help="Go on until a wrong class has this probability.")
     ] = None,
@@ -65,6 +66,7 @@ def attack(
         texts,
         labels.for_model(texts, given, lines, model),
         attack=attacks or "pwws",
+        editable=editable or "second",
         min_confidence=min_confidence,
         max_queries=max_queries,
         random_state=seed,
@@ -88,6 +90,7 @@ def audit(
     ] = "audit.html",
     protect: options.Protect = None,
     attacks: _Attacks = None,
+    editable: options.Editable = None,
     max_queries: _MaxQueries = 500,
     jobs: options.Jobs = None,
     seed: options.Seed = 0,
@@ -116,6 +119,7 @@ def audit(
     truths = labels.for_model(texts, given, lines, model)
     question = estimator, attacks or "auto", options.labels_in(protect)
     settings: dict[str, Any] = {"max_queries": max_queries, "random_state": seed, "n_jobs": jobs}
+    settings["editable"] = editable
     trials = run_trials(model, texts, truths, *question, options.shows_progress(quiet), **settings)
     show_audit(summarise(trials))
     save_page(report, audit_page(trials, f"Audit on {options.name_of(file)}"))
@@ -124,7 +128,8 @@ def audit(
 
 def compare(
     file: Annotated[
-        str, typer.Argument(metavar="FILE", help="An attack log, or a table of pairs.")
+        str,
+        typer.Argument(metavar="FILE", help="An attack log, or a table of originals and attacks."),
     ],
     target: Target,
     labels: Labels,
@@ -136,6 +141,7 @@ def compare(
     output: Annotated[
         str | None, typer.Option("--output", "-o", help="A table of every measure, with intervals.")
     ] = None,
+    editable: options.Editable = None,
     seed: options.Seed = 0,
     quiet: options.Quiet = False,
 ) -> None:
@@ -155,7 +161,10 @@ def compare(
     usual = ["tamper", "checkhard", "fgws", "msp", "doctor", "mahalanobis"]
     names = method or (usual if "logits" in model.offers else usual[:2])
     results = evaluation.compare(
-        [options.make_detector(name, model, random_state=seed) for name in names],
+        [
+            options.make_detector(name, model, editable=editable, random_state=seed)
+            for name in names
+        ],
         labels.against(attacks, model),
         n_resamples=200 if output else 0,
         random_state=seed,

@@ -37,7 +37,7 @@ def compare_defences(
       skadvtext compare-defences labelled.csv --model MODEL --detector guard.skadv
     """
     from skadvtext.detectors import detector_and_threshold
-    from skadvtext.evaluation import defences_page, save_page, try_defences
+    from skadvtext.evaluation import save_page, try_defences
     from skadvtext.io import read_labelled_lines
 
     if Path(report).suffix.lower() not in (".html", ".htm"):
@@ -60,5 +60,5 @@ def compare_defences(
     )
     defences = try_defences(detector.target, texts, truths, estimator, options.labels_in(protect))
     show_defences(defences)
-    save_page(report, defences_page(defences, f"Defences on {options.name_of(file)}"))
+    save_page(report, defences.page(f"Defences on {options.name_of(file)}"))
     say(f"Wrote {report}.")

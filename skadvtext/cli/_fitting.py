@@ -26,6 +26,7 @@ def fit(
     method: Annotated[str, typer.Option(help=f"One of: {', '.join(options.METHODS)}.")] = "tamper",
     fpr: _Fpr = None,
     protect: options.Protect = None,
+    editable: options.Editable = None,
     language: options.Language = None,
     vocabulary: options.Vocabulary = None,
     max_queries: Annotated[
@@ -74,6 +75,7 @@ def fit(
         model,
         fpr=fpr,
         protect=options.labels_in(protect),
+        editable=editable,
         language=options.split(language),
         vocabulary=options.words_in(vocabulary),
         max_queries=max_queries,

@@ -54,6 +54,10 @@ Vocabulary = Annotated[
     list[str] | None,
     typer.Option(help="More ordinary words: a file of them, or a list such as xbox,lol."),
 ]
+Editable = Annotated[
+    str | None,
+    typer.Option(help="The text of a pair that attackers can change: second, first or both."),
+]
 Jobs = Annotated[int | None, typer.Option(help="Worker processes; -1 for one per core.")]
 Seed = Annotated[int, typer.Option(help="The seed of anything drawn at random.")]
 Quiet = Annotated[bool, typer.Option("--quiet", "-q", help="Show no progress.")]

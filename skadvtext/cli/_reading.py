@@ -19,9 +19,10 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True)
 class Reading:
-    text_column: Annotated[str | None, typer.Option(help="The column of texts, if not 'text'.")] = (
-        None
-    )
+    text_column: Annotated[
+        list[str] | None,
+        typer.Option(help="The column of texts, if not 'text'. Give it twice for pairs."),
+    ] = None
     original_column: Annotated[
         str | None, typer.Option(help="In a table of attacks, the column of originals.")
     ] = None
@@ -56,7 +57,7 @@ class Reading:
         layout = Layout(self.file_format, delimiter, not self.no_header, self.sheet)
         pairs = PairColumns(self.original_column, self.perturbed_column, label_column)
         announce = notices.hold if notices else say
-        return TextFile(path, self.text_column, self.encoding, layout, pairs, announce)
+        return TextFile(path, tuple(self.text_column or ()), self.encoding, layout, pairs, announce)
 
     def texts_beside(self, path: str, notices: Notices) -> list[str]:
         """Read a second file, which may be a plain list beside a table, or a part of that table."""

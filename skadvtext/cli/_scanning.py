@@ -34,7 +34,7 @@ def scan(
 
     The output has the input's columns, then score, adversarial, label and, where the method has
     them, corrected_label, suspect_words, repaired_text, truncated and reason. The monitor adds
-    probing.
+    probing. A pair has repaired_first and repaired_second.
 
     \b
     Example:

@@ -76,6 +76,7 @@ class ADDMUDetector(LearnedDetector):
         model_uncertainty: bool | str = "auto",
         threshold: float | str = "auto",
         fpr: float | None = None,
+        editable: str = "second",
         n_jobs: int | None = None,
         verbose: bool = False,
         random_state: Any = 0,
@@ -85,6 +86,7 @@ class ADDMUDetector(LearnedDetector):
         self.model_uncertainty = model_uncertainty
         self.threshold = threshold
         self.fpr = fpr
+        self.editable = editable
         self.n_jobs = n_jobs
         self.verbose = verbose
         self.random_state = random_state

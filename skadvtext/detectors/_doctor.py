@@ -61,6 +61,7 @@ class DoctorDetector(BaseDetector):
         temperature: float = 1.0,
         threshold: float | str = "auto",
         fpr: float | None = None,
+        editable: str = "second",
         n_jobs: int | None = None,
         verbose: bool = False,
         random_state: Any = 0,
@@ -70,6 +71,7 @@ class DoctorDetector(BaseDetector):
         self.temperature = temperature
         self.threshold = threshold
         self.fpr = fpr
+        self.editable = editable
         self.n_jobs = n_jobs
         self.verbose = verbose
         self.random_state = random_state

@@ -78,6 +78,7 @@ class FGWSDetector(CorrectsMixin, SuggestsMixin):
         auxiliary: Any = "pwws",
         threshold: float | str = "auto",
         fpr: float | None = None,
+        editable: str = "second",
         n_jobs: int | None = None,
         verbose: bool = False,
         random_state: Any = 0,
@@ -88,6 +89,7 @@ class FGWSDetector(CorrectsMixin, SuggestsMixin):
         self.auxiliary = auxiliary
         self.threshold = threshold
         self.fpr = fpr
+        self.editable = editable
         self.n_jobs = n_jobs
         self.verbose = verbose
         self.random_state = random_state

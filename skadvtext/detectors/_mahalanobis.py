@@ -67,6 +67,7 @@ class MahalanobisDetector(ClassConditionalDetector):
         covariance: str = "ledoit_wolf",
         threshold: float | str = "auto",
         fpr: float | None = None,
+        editable: str = "second",
         n_jobs: int | None = None,
         verbose: bool = False,
         random_state: Any = 0,
@@ -76,6 +77,7 @@ class MahalanobisDetector(ClassConditionalDetector):
         self.covariance = covariance
         self.threshold = threshold
         self.fpr = fpr
+        self.editable = editable
         self.n_jobs = n_jobs
         self.verbose = verbose
         self.random_state = random_state

@@ -66,6 +66,7 @@ class RDEDetector(PredictedClassDetector):
         n_components: int = 100,
         threshold: float | str = "auto",
         fpr: float | None = None,
+        editable: str = "second",
         n_jobs: int | None = None,
         verbose: bool = False,
         random_state: Any = 0,
@@ -74,6 +75,7 @@ class RDEDetector(PredictedClassDetector):
         self.n_components = n_components
         self.threshold = threshold
         self.fpr = fpr
+        self.editable = editable
         self.n_jobs = n_jobs
         self.verbose = verbose
         self.random_state = random_state

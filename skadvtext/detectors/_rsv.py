@@ -73,6 +73,7 @@ class RSVDetector(CorrectsMixin):
         auxiliary: Any = "pwws",
         threshold: float | str = "auto",
         fpr: float | None = None,
+        editable: str = "second",
         n_jobs: int | None = None,
         verbose: bool = False,
         random_state: Any = 0,
@@ -84,6 +85,7 @@ class RSVDetector(CorrectsMixin):
         self.auxiliary = auxiliary
         self.threshold = threshold
         self.fpr = fpr
+        self.editable = editable
         self.n_jobs = n_jobs
         self.verbose = verbose
         self.random_state = random_state

@@ -65,6 +65,7 @@ class TrustedDetector(PredictedClassDetector):
         n_directions: int = 1000,
         threshold: float | str = "auto",
         fpr: float | None = None,
+        editable: str = "second",
         n_jobs: int | None = None,
         verbose: bool = False,
         random_state: Any = 0,
@@ -73,6 +74,7 @@ class TrustedDetector(PredictedClassDetector):
         self.n_directions = n_directions
         self.threshold = threshold
         self.fpr = fpr
+        self.editable = editable
         self.n_jobs = n_jobs
         self.verbose = verbose
         self.random_state = random_state

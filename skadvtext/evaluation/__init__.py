@@ -4,7 +4,6 @@ from skadvtext.evaluation._audit import audit, run_trials, summarise
 from skadvtext.evaluation._audit_page import audit_page, audit_verdict
 from skadvtext.evaluation._compare import compare
 from skadvtext.evaluation._defences import DEFENCES, compare_defences, try_defences
-from skadvtext.evaluation._defences_page import defences_page
 from skadvtext.evaluation._displays import AccuracyCostDisplay, ScoreDistributionDisplay
 from skadvtext.evaluation._pages import save_page
 from skadvtext.evaluation._report import Report

@@ -11,10 +11,11 @@ import numpy as np
 import pandas as pd
 from tqdm.auto import tqdm
 
+from skadvtext._utils.pairs import editable_fields, sides_of
 from skadvtext.attacks import DISGUISE_NAMES, AttackSet, get_disguise, make_attack_set
 from skadvtext.detectors import Finding, detector_and_threshold, protected_labels, unwrapped
 from skadvtext.models import Model, as_model, check_labels, to_target_labels
-from skadvtext.text import check_texts
+from skadvtext.text import check_rows
 
 _SEARCHES = ("deepwordbug", "pwws")
 _MOST_FILLER = 200
@@ -39,8 +40,9 @@ class Trial:
             "queries": originals.n_queries.mean(),
         }
         if self.guarded is not None:
-            missed = sum(not finding.flagged for finding in self.findings)
-            row["success_rate_guarded"] = missed / len(originals)
+            attacked = self.guarded.groups[self.guarded.y == 1]
+            missed = set(compress(attacked, [not finding.flagged for finding in self.findings]))
+            row["success_rate_guarded"] = len(missed) / len(originals)
             row["queries_guarded"] = _attacked(self.guarded).n_queries.mean()
             row["false_alarms"] = self.false_alarms
         return row
@@ -58,6 +60,7 @@ def audit(
     guard: Any = None,
     attacks: Any = "auto",
     protect: Any = None,
+    editable: str | None = None,
     max_queries: int | None = 500,
     random_state: Any = 0,
     n_jobs: int | None = None,
@@ -72,7 +75,7 @@ def audit(
     ----------
     model : any input of :func:`~skadvtext.models.as_model`
         The classifier.
-    texts : one-dimensional collection of str
+    texts : collection of str, or of pairs
         Clean texts. With `protect`, those that have a protected label are attacked, and the others
         serve as padding and show the guard's false alarms.
     labels : array-like, optional
@@ -83,6 +86,8 @@ def audit(
         "auto" is each of `DISGUISE_NAMES` and, if the model gives scores, DeepWordBug and PWWS.
     protect : label or list of labels, optional
         What attackers want to escape. By default, that of `guard`, or any label.
+    editable : {"second", "first", "both"}, optional
+        The text of a pair that attackers can change. By default, that of `guard`, or the second.
     max_queries : int or None, default=500
         The most queries that one attack may spend on one text.
     random_state, n_jobs, verbose
@@ -104,6 +109,7 @@ def audit(
     [1.0, 0.0]
     """
     options = {"max_queries": max_queries, "random_state": random_state, "n_jobs": n_jobs}
+    options["editable"] = editable
     return summarise(run_trials(model, texts, labels, guard, attacks, protect, verbose, **options))
 
 
@@ -120,13 +126,17 @@ def run_trials(
     attacks: Any,
     protect: Any,
     verbose: bool,
+    editable: str | None = None,
     **options: Any,
 ) -> list[Trial]:
-    model, texts = as_model(model), check_texts(texts, "texts")
+    model, texts = as_model(model), check_rows(texts, "texts")
     guard = unwrapped(guard)
-    if guard is not None and protect is None:
-        protect = getattr(detector_and_threshold(guard)[0], "protected_", None) or None
+    detector = None if guard is None else detector_and_threshold(guard)[0].as_fitted()
+    if protect is None:
+        protect = getattr(detector, "protected_", None) or None
+    options["editable"] = editable = editable or str(getattr(detector, "editable", "second"))
     victims, honest = _victims_and_honest(model, texts, labels, protect)
+    filler = sides_of(honest[:_MOST_FILLER], editable_fields(texts, editable))
     protected = protected_labels(protect, model, model.labels(texts))
     false_alarms = np.nan
     if guard is not None and honest:
@@ -134,7 +144,7 @@ def run_trials(
 
     def escapes(victim: Any, attack: Any) -> AttackSet:
         if isinstance(attack, str) and attack in DISGUISE_NAMES:
-            attack = get_disguise(attack, honest[:_MOST_FILLER])
+            attack = get_disguise(attack, filler)
         return _only_escapes(make_attack_set(victim, victims, attack=attack, **options), protected)
 
     trials = []
@@ -175,7 +185,8 @@ def _victims_and_honest(
 def _only_escapes(found: AttackSet, protected: list[Any]) -> AttackSet:
     """Another protected label is no escape."""
     stays = (found.y == 1) & np.array([label in protected for label in found.predictions.tolist()])
-    found.status[np.isin(found.groups, found.groups[stays])] = "failed"
+    escaped = found.groups[(found.y == 1) & ~stays]
+    found.status[np.isin(found.groups, np.setdiff1d(found.groups[stays], escaped))] = "failed"
     return found.subset(~stays)
 
 

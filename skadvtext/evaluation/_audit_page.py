@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+from typing import Any
+
 import numpy as np
 import pandas as pd
 
 from skadvtext.evaluation._audit import Trial, summarise
-from skadvtext.evaluation._pages import escape, fill, highlight, whole_page
+from skadvtext.evaluation._pages import highlight, render
 
 _DESCRIPTIONS = {
     "leet": "Digits and signs for letters",
@@ -43,27 +45,15 @@ _CHARACTERS_SHOWN = 300
 def audit_page(trials: list[Trial], title: str) -> str:
     table = summarise(trials)
     trials = sorted(trials, key=lambda trial: -table["success_rate"][trial.name])
-    has_guard = "success_rate_guarded" in table
-    summary = [
-        _figure(f"{table['attacked'].max():,}", "texts attacked in each way"),
-        _figure(f"{table['success_rate'].max():.0%}", "beat the classifier, at worst"),
-    ]
-    if has_guard:
-        summary.append(
-            _figure(f"{table['success_rate_guarded'].max():.0%}", "beat the guard, at worst")
-        )
-        if pd.notna(false_alarms := table["false_alarms"].max()):
-            summary.append(_figure(f"{false_alarms:.1%}", "of honest texts are flagged"))
-    body = fill(
+    return render(
         "audit.html",
-        title=escape(title),
-        verdict=escape(audit_verdict(table)),
-        summary="\n".join(summary),
-        legend='<i class="bar guarded"></i> With the guard' * has_guard,
-        chart="\n".join(_bars(trial) for trial in trials),
-        examples="\n".join(_example(trial) for trial in trials if trial.attacks.y.any()),
+        title=title,
+        verdict=audit_verdict(table),
+        worst=table.max().dropna().to_dict(),
+        table=table.loc[[trial.name for trial in trials]],
+        descriptions=_DESCRIPTIONS,
+        examples={trial.name: _example(trial) for trial in trials if trial.attacks.y.any()},
     )
-    return whole_page(title, body)
 
 
 def audit_verdict(table: pd.DataFrame) -> str:
@@ -90,42 +80,19 @@ def audit_verdict(table: pd.DataFrame) -> str:
     return " ".join(sentences)
 
 
-def _describe(name: str) -> str:
-    return escape(_DESCRIPTIONS.get(name, name))
-
-
-def _figure(value: str, meaning: str) -> str:
-    return f"<div><b>{value}</b>{meaning}</div>"
-
-
-def _bars(trial: Trial) -> str:
-    measures = trial.measures()
-    bars = [
-        f'<div><i class="bar {kind}" style="width: {85 * measures[name]:.1f}%"></i> '
-        f"{measures[name]:.0%}</div>"
-        for kind, name in (("bare", "success_rate"), ("guarded", "success_rate_guarded"))
-        if name in measures
-    ]
-    name = f"{_describe(trial.name)} <small>{escape(trial.name)}</small>"
-    return f'<tr><th>{name}</th><td class="bars">{"".join(bars)}</td></tr>'
-
-
-def _example(trial: Trial) -> str:
+def _example(trial: Trial) -> dict[str, Any]:
     """Show the success of middling length: one that is chosen neither to flatter nor to shame."""
     attacks = trial.guarded if trial.guarded is not None and trial.findings else trial.attacks
     rows = np.flatnonzero(attacks.y)
-    at = int(np.argsort([len(attacks.X[row]) for row in rows], kind="stable")[len(rows) // 2])
+    at = int(np.argsort([len(str(attacks.X[row])) for row in rows], kind="stable")[len(rows) // 2])
     row = rows[at]
-    lines = {
-        "Original": highlight(attacks.X[row - 1], (), _CHARACTERS_SHOWN),
-        "Got through": highlight(attacks.X[row], attacks.perturbed_spans[row], _CHARACTERS_SHOWN),
+    original = attacks.X[(attacks.groups == attacks.groups[row]) & (attacks.y == 0)][0]
+    example: dict[str, Any] = {
+        "original": highlight(original, (), _CHARACTERS_SHOWN),
+        "attack": highlight(attacks.X[row], attacks.perturbed_spans[row], _CHARACTERS_SHOWN),
     }
     if trial.findings:
         finding = trial.findings[at]
-        verdict = "Flagged." if finding.flagged else "Not flagged."
-        read = finding.repairs and highlight(finding.repaired_text or "", (), _CHARACTERS_SHOWN)
-        lines["Guard"] = f"<b>{verdict}</b>" + (f" Read as: {read}" if read else "")
-    cells = (
-        f'<tr><th>{name}</th><td class="text">{text}</td></tr>' for name, text in lines.items()
-    )
-    return f"<h3>{_describe(trial.name)}</h3>\n<table>{''.join(cells)}</table>"
+        read = finding.repairs and highlight(finding.repaired_text, (), _CHARACTERS_SHOWN)
+        example |= {"flagged": finding.flagged, "read": read}
+    return example

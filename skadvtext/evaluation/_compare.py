@@ -152,7 +152,8 @@ def _measure(
     if isinstance(detector, SuggestsMixin):
         found = test.subset(attacked)
         suggested = detector.suggest(found.X, max(TOP_K))
-        for name, hits in word_hits(found.X.tolist(), found.perturbed_spans, suggested).items():
+        measured = word_hits(found.X.tolist(), found.perturbed_spans, suggested, detector.fields_)
+        for name, hits in measured.items():
             answers.shares[name] = np.full(len(test), np.nan)
             answers.shares[name][attacked] = hits
     misclassified = test.of_misclassified(right)

@@ -12,9 +12,10 @@ from numpy.typing import NDArray
 from scipy.stats import binomtest
 
 from skadvtext.detectors import detector_and_threshold, protected_labels, unwrapped
+from skadvtext.evaluation._pages import render
 from skadvtext.models import Floats, Model, as_model, check_labels, match_labels
 from skadvtext.repair import TextRepairer
-from skadvtext.text import check_texts
+from skadvtext.text import check_rows
 
 Stops = NDArray[np.bool_]
 
@@ -63,6 +64,10 @@ class Defences:
             return f"The guard {counts} for {name}. That may be chance: compare on more texts."
         return f"The guard is better: it {counts} for {name}, the best alternative."
 
+    def page(self, title: str) -> str:
+        counts = {"n_bad": self.is_bad.sum(), "n_honest": np.sum(~self.is_bad)}
+        return render("defences.html", title=title, defences=self, names=DEFENCES, **counts)
+
 
 def compare_defences(
     model: Any, texts: Any, labels: Any, *, guard: Any, protect: Any = None
@@ -78,7 +83,7 @@ def compare_defences(
     ----------
     model : any input of :func:`~skadvtext.models.as_model`
         The filter.
-    texts : one-dimensional collection of str
+    texts : collection of str, or of pairs
         Texts as they came, and not those that the guard was fitted on.
     labels : array-like
         Their true classes.
@@ -109,11 +114,12 @@ def compare_defences(
 
 
 def try_defences(model: Any, texts: Any, labels: Any, guard: Any, protect: Any) -> Defences:
-    model, texts = as_model(model), check_texts(texts, "texts")
+    model, texts = as_model(model), check_rows(texts, "texts")
     labels = check_labels(labels, len(texts), "labels")
     detector = detector_and_threshold(guard)[0].as_fitted()
     if protect is None and not (protect := getattr(detector, "protected_", None)):
         raise ValueError("This guard protects no label, so say which are to be stopped: protect.")
+    flags = [finding.flagged for finding in unwrapped(guard).examine(texts)]
     given = model.labels(texts)
     protected = protected_labels(protect, model, given)
     matches = match_labels(labels, model, [*given, *protected], "The values in labels")
@@ -124,9 +130,12 @@ def try_defences(model: Any, texts: Any, labels: Any, guard: Any, protect: Any) 
             "A comparison needs both texts that should be stopped and honest ones."
         )
     fold = TextRepairer(language=getattr(detector, "language", "en"), guess=False)
-    folded = fold.transform(texts).tolist()
+    folded = texts if detector.fields_ else fold.transform(texts).tolist()
+    for field in detector.fields_:
+        plain = fold.transform([pair[field] for pair in texts]).tolist()
+        folded = [pair.with_text(field, text) for pair, text in zip(folded, plain, strict=True)]
     alone = np.array([label in protected for label in given])
-    guarded = alone | [finding.flagged for finding in unwrapped(guard).examine(texts)]
+    guarded = alone | flags
     allowed = int(guarded[~is_bad].sum())
     lowered, in_front = (
         _lowered(model, one, protected, is_bad, allowed) for one in (texts, folded)

@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,7 +14,7 @@ from sklearn.metrics import auc, average_precision_score, roc_curve
 from skadvtext.attacks import Spans
 from skadvtext.detectors import Suggestion
 from skadvtext.models import Floats
-from skadvtext.text import split_words
+from skadvtext.text import fields_of, spans_in, split_words
 
 TOP_K = (1, 3, 5)
 _FPR_PERCENTS = (1, 5, 10)
@@ -74,16 +75,26 @@ class Answers:
 
 
 def word_hits(
-    texts: Sequence[str], changed: Sequence[Spans], suggested: Sequence[Sequence[Suggestion]]
+    texts: Sequence[Any],
+    changed: Sequence[Spans],
+    suggested: Sequence[Sequence[Suggestion]],
+    editable: Sequence[int] = (),
 ) -> dict[str, list[float]]:
     """Return, per attack, whether the top k hit a changed word, and the chance of that by luck."""
     hits: dict[str, list[float]] = {}
     for text, spans, suggestions in zip(texts, changed, suggested, strict=True):
-        words = split_words(text)
-        unchanged = sum(not _overlaps(word.start, word.end, spans) for word in words)
+        words = [
+            (word, field)
+            for field, one in fields_of(text)
+            if field in (None, *editable)
+            for word in split_words(one)
+        ]
+        unchanged = sum(not _overlaps(*word[1:], spans_in(spans, field)) for word, field in words)
         for k in TOP_K:
             drawn = min(k, len(words))
-            found = any(_overlaps(one.start, one.end, spans) for one in suggestions[:k])
+            found = any(
+                _overlaps(one.start, one.end, spans_in(spans, one.field)) for one in suggestions[:k]
+            )
             missed_by_chance = math.comb(unchanged, drawn) / math.comb(len(words), drawn)
             hits.setdefault(f"top_{k}", []).append(float(found))
             hits.setdefault(f"random_top_{k}", []).append(1 - missed_by_chance)

@@ -2,54 +2,70 @@
 
 from __future__ import annotations
 
-import html
-from collections.abc import Iterable
-from importlib.resources import files
-from string import Template
+from collections.abc import Iterable, Iterator
+from typing import Any
 
 import regex
+from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from skadvtext._utils.files import FilePath, atomic_write
 from skadvtext.repair import spelled_out
+from skadvtext.text import fields_of, spans_in
+
+#: Each text of a row: its name if it is in a pair, and its pieces, each "plain", "mark" or "gap".
+Shown = list[tuple[str | None, list[tuple[str, str]]]]
 
 _CHARACTERS_SHOWN, _CONTEXT = 2000, 200
 # Control codes, zero-width characters and direction marks hide or reorder text, so show them.
 _INVISIBLE = regex.compile(r"[[\p{Cc}\p{Cf}\p{Cs}]--[\t\n\r]]", regex.VERSION1)
 
 
-def escape(text: str) -> str:
-    text = spelled_out(text, lambda says: f"\u27e8hidden: {says}\u27e9")
-    shown = _INVISIBLE.sub(lambda found: f"\u27e8U+{ord(found[0]):04X}\u27e9", text)
-    return html.escape(shown)
+def _revealed(value: Any) -> Any:
+    if not isinstance(value, str) or hasattr(value, "__html__"):
+        return value
+    text = spelled_out(value, lambda says: f"\u27e8hidden: {says}\u27e9")
+    return _INVISIBLE.sub(lambda found: f"\u27e8U+{ord(found[0]):04X}\u27e9", text)
 
 
-def highlight(text: str, spans: Iterable[tuple[int, int]], most: int = _CHARACTERS_SHOWN) -> str:
+_TEMPLATES = Environment(
+    loader=PackageLoader(__package__),
+    autoescape=True,
+    finalize=_revealed,
+    undefined=StrictUndefined,
+    trim_blocks=True,
+    keep_trailing_newline=True,
+)
+_TEMPLATES.filters["number"] = lambda value, style=",": format(value, style)
+
+
+def render(name: str, *, whole: bool = True, **values: Any) -> str:
+    """Fill a template, as a whole page or as a part of one. Every value is escaped."""
+    return _TEMPLATES.get_template("page.html" if whole else name).render(values, body=name)
+
+
+def highlight(row: Any, spans: Iterable[Any] = (), most: int = _CHARACTERS_SHOWN) -> Shown:
     """Mark spans. Of a very long text, show the start and what surrounds them."""
+    names, spans = getattr(row, "names", ("first", "second")), list(spans)
+    return [
+        (None if field is None else names[field], list(_pieces(text, spans_in(spans, field), most)))
+        for field, text in fields_of(row)
+    ]
 
-    def shortened(start: int, end: int) -> str:
+
+def _pieces(text: str, spans: list[tuple[int, int]], most: int) -> Iterator[tuple[str, str]]:
+    def shortened(kind: str, start: int, end: int) -> list[tuple[str, str]]:
         kept = most if start == 0 else _CONTEXT
-        if len(text) <= most or end - start <= kept + _CONTEXT:
-            return escape(text[start:end])
-        gap = f'<span class="gap"> [{end - start - kept - _CONTEXT:,} characters] </span>'
-        return escape(text[start : start + kept]) + gap + escape(text[end - _CONTEXT : end])
+        if len(text) <= most or (left_out := end - start - kept - _CONTEXT) <= 0:
+            return [(kind, text[start:end])]
+        head, tail = text[start : start + kept], text[end - _CONTEXT : end]
+        return [(kind, head), ("gap", f"{left_out:,}"), (kind, tail)]
 
-    pieces, position = [], 0
+    position = 0
     for start, end in sorted(spans):
         if position <= start < end:
-            pieces += [shortened(position, start), f"<mark>{shortened(start, end)}</mark>"]
+            yield from shortened("plain", position, start) + shortened("mark", start, end)
             position = end
-    return "".join(pieces) + shortened(position, len(text))
-
-
-def fill(name: str, **values: str) -> str:
-    """Fill a template of this package, and give it the style sheet."""
-    folder = files(__package__) / "data"
-    style = (folder / "style.css").read_text("utf-8")
-    return Template((folder / name).read_text("utf-8")).substitute(values, style=style)
-
-
-def whole_page(title: str, body: str) -> str:
-    return fill("page.html", title=escape(title), body=body)
+    yield from shortened("plain", position, len(text))
 
 
 def save_page(path: FilePath, page: str) -> None:

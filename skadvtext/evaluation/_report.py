@@ -8,7 +8,7 @@ from typing import Any, Self
 from skadvtext._utils.files import FilePath
 from skadvtext._utils.parameters import check_count
 from skadvtext.detectors import Finding, detector_and_threshold, unwrapped
-from skadvtext.evaluation._pages import escape, fill, highlight, save_page, whole_page
+from skadvtext.evaluation._pages import highlight, render, save_page
 
 
 class Report:
@@ -46,7 +46,12 @@ class Report:
         self._detector, self._threshold = detector_and_threshold(estimator)
         self.title, self.max_rows = title, max_rows
         self.n_texts = self.n_flagged = self._n_relabelled = 0
-        self._rows: list[tuple[float, int, str]] = []
+        self._rows: list[tuple[float, int, int, dict[str, Any]]] = []
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        # Formats 1 and 2 kept each row as HTML, already escaped.
+        rows = [row if len(row) == 4 else (*row[:2], 0, {"html": row[2]}) for row in state["_rows"]]
+        vars(self).update(state, _rows=rows)
 
     @classmethod
     def from_estimator(
@@ -60,25 +65,26 @@ class Report:
 
     def to_html(self) -> str:
         """Return the whole page."""
-        return whole_page(self.title, self._repr_html_())
+        return self._render(whole=True)
 
     def save(self, path: FilePath) -> None:
         """Write the page to a file."""
         save_page(path, self.to_html())
 
     def _repr_html_(self) -> str:
-        left_out = self.n_texts - len(self._rows)
-        return fill(
+        return self._render(whole=False)
+
+    def _render(self, *, whole: bool) -> str:
+        return render(
             "report.html",
-            title=escape(self.title),
+            whole=whole,
+            title=self.title,
             detector=type(self._detector).__name__,
-            threshold=f"{self._threshold:.3g}",
-            texts=f"{self.n_texts:,}",
-            flagged=f"{self.n_flagged:,}",
-            share=f"{self.n_flagged / max(1, self.n_texts):.1%}",
-            relabelled=f"{self._n_relabelled:,}" if hasattr(self._detector, "correct") else "n/a",
-            rows="\n".join(row for _, _, row in sorted(self._rows, reverse=True)),
-            note=f"{left_out:,} texts with lower scores are not listed." if left_out else "",
+            threshold=self._threshold,
+            n_texts=self.n_texts,
+            n_flagged=self.n_flagged,
+            n_relabelled=self._n_relabelled if hasattr(self._detector, "correct") else None,
+            rows=[row for *_, row in sorted(self._rows, reverse=True)],
         )
 
     def add(self, number: int, finding: Finding) -> None:
@@ -87,38 +93,33 @@ class Report:
         self.n_flagged += finding.flagged
         self._n_relabelled += _is_relabelled(finding)
         if len(self._rows) < self.max_rows:
-            heapq.heappush(self._rows, (finding.score, -number, self._row(number, finding)))
+            heapq.heappush(self._rows, self._entry(number, finding))
         elif finding.score > self._rows[0][0]:
-            heapq.heapreplace(self._rows, (finding.score, -number, self._row(number, finding)))
+            heapq.heapreplace(self._rows, self._entry(number, finding))
 
-    def _row(self, number: int, finding: Finding) -> str:
-        label = self._name(finding.label)
-        if _is_relabelled(finding):
-            label = f"<del>{label}</del> &rarr; <ins>{self._name(finding.corrected_label)}</ins>"
-        kind, verdict = ("flagged", "Flagged") if finding.flagged else ("passed", "Passed")
-        reason = f'<span class="reason">{escape(finding.reason)}</span>' if finding.reason else ""
-        return (
-            f'<tr class="{kind}"><td class="number">{number}</td>'
-            f'<td><span class="verdict">{verdict}</span>{reason}</td>'
-            f'<td class="text" dir="auto">{_text_cell(finding)}</td>'
-            f'<td class="label">{label}</td><td class="number">{finding.score:.2f}</td></tr>'
-        )
+    def _entry(self, number: int, finding: Finding) -> tuple[float, int, int, dict[str, Any]]:
+        # The count keeps two rows with one number from being compared.
+        return finding.score, -number, -self.n_texts, self._row(number, finding)
+
+    def _row(self, number: int, finding: Finding) -> dict[str, Any]:
+        """Mark what was repaired, or else the suspect words."""
+        spans = [(one.start, one.end, one.field) for one in finding.repairs or finding.suspects]
+        return {
+            "number": number,
+            "flagged": finding.flagged,
+            "reason": finding.reason,
+            "text": highlight(finding.text, spans),
+            "repaired": finding.repairs and highlight(finding.repaired_text or ""),
+            "truncated": finding.truncated,
+            "label": self._name(finding.label),
+            "corrected": self._name(finding.corrected_label) if _is_relabelled(finding) else None,
+            "score": finding.score,
+        }
 
     def _name(self, label: Any) -> str:
         names = self._detector.model_.class_names_
-        return escape(str(names[label] if names else label))
+        return str(names[label] if names else label)
 
 
 def _is_relabelled(finding: Finding) -> bool:
     return finding.corrected_label is not None and finding.corrected_label != finding.label
-
-
-def _text_cell(finding: Finding) -> str:
-    """Mark what was repaired, or else the suspect words, and give the repaired text below."""
-    spans = [(one.start, one.end) for one in finding.repairs or finding.suspects]
-    cell = highlight(finding.text, spans)
-    if finding.repairs:
-        cell += f'<div class="repaired">&rarr; {highlight(finding.repaired_text or "", ())}</div>'
-    if finding.truncated:
-        cell += '<div class="gap">Part of this text was left unread.</div>'
-    return cell

@@ -46,4 +46,4 @@ def _original_of_each_row(attacks: AttackSet) -> Any:
     clean = attacks.y == 0
     originals = dict(zip(attacks.groups[clean], attacks.X[clean], strict=True))
     pairs = zip(attacks.groups, attacks.X, strict=True)
-    return np.array([originals.get(group, text) for group, text in pairs], dtype=object)
+    return np.fromiter((originals.get(group, text) for group, text in pairs), dtype=object)

@@ -13,6 +13,7 @@ from typing import Any
 
 import numpy as np
 
+from skadvtext._utils.pairs import like
 from skadvtext._utils.seeds import seed_from
 from skadvtext.attacks import Attacker, Goal, Outcome
 from skadvtext.integrations._textattack_models import as_textattack_victim, import_textattack
@@ -41,7 +42,7 @@ class _Transformations(Candidates):
     attack: Any
 
     def propose(self, text: str, words: Sequence[Word], seed: int) -> list[Sequence[str]]:
-        original = import_textattack().shared.AttackedText(text)
+        original = import_textattack().shared.AttackedText(str(text))
         theirs, position = [], 0
         for word in original.words:
             start = text.find(word, position)
@@ -106,11 +107,12 @@ class TextAttackGenerator(Attacker):
         outcomes = []
         for text in texts:
             attack.clear_cache()
+            objective.origin = text
             with _seeded(seed, text):
-                result = attack.attack(text, 0)
+                result = attack.attack(str(text), 0)
             spent = objective.num_queries
             if isinstance(result, textattack.attack_results.SuccessfulAttackResult):
-                found = result.perturbed_result.attacked_text.text
+                found = like(text, result.perturbed_result.attacked_text.text)
                 outcomes.append(Outcome("succeeded", spent, found, changed_spans(text, found)))
             else:
                 outcomes.append(
@@ -123,8 +125,11 @@ def _goal_function(goal: Goal, truth: Any, budget: float) -> Any:
     """Return a TextAttack goal function whose model outputs are our (progress, success)."""
 
     class Objective(import_textattack().goal_functions.UntargetedClassification):  # type: ignore[misc]
+        origin = ""
+
         def _call_model_uncached(self, attacked: list[Any]) -> Any:
-            return np.array(goal.judge([one.text for one in attacked], truth) if attacked else [])
+            texts = [like(self.origin, one.text) for one in attacked]
+            return np.array(goal.judge(texts, truth) if texts else [])
 
         def _get_score(self, output: Any, _: Any) -> float:
             return float(output[0])

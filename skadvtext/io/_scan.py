@@ -9,12 +9,13 @@ import tempfile
 import warnings
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack
-from dataclasses import astuple
+from dataclasses import astuple, replace
 from typing import IO, Any
 
 from tqdm.auto import tqdm
 
 from skadvtext._utils.files import FilePath, naming
+from skadvtext._utils.pairs import Pair
 from skadvtext.detectors import (
     CorrectsMixin,
     Finding,
@@ -22,10 +23,12 @@ from skadvtext.detectors import (
     SuggestsMixin,
     detector_and_threshold,
 )
+from skadvtext.io._repair import repaired_columns
 from skadvtext.io._tables.writers import beside_input, check_output, check_rows, write_table
 from skadvtext.io._texts import TextFile, TextTable, open_texts
 from skadvtext.monitor import ProbeMonitor
-from skadvtext.repair import Repair
+from skadvtext.repair import Repair, in_field
+from skadvtext.text import fields_of
 
 # Chunks start small, so that progress shows and is saved at once, and grow to fill batches.
 _FIRST_CHUNK, _LARGEST_CHUNK, _CHARACTERS_PER_CHUNK = 16, 256, 1_000_000
@@ -60,18 +63,22 @@ def scan_file(
         total, digest = _count_and_digest(texts)
         check_rows(output, (list(cells.values()) for _, cells, _ in texts.rows()))
         estimator, identity = load()
+        detector = detector_and_threshold(estimator)[0]
+        detector.check_kind(len(texts.columns) == 2, table.name)
         added = _result_columns(estimator, probing=bool(monitor or sender))
         journal = stack.enter_context(_open_journal(path, _fingerprint(digest, identity), resume))
         with tqdm(total=total, desc="Scanning", unit="text", disable=not verbose) as progress:
             _fill_journal(estimator, texts, journal, progress)
 
         def rows() -> Iterator[list[Any]]:
-            language = getattr(detector_and_threshold(estimator)[0], "language", "en")
+            language = getattr(detector, "language", "en")
             watch = ProbeMonitor(language=language) if "probing" in added else None
             for cells, finding in _replay(texts, journal):
                 results = _results(finding)
                 if watch:
-                    [noticed] = watch.observe([finding.text], [str(cells.get(sender))])
+                    [noticed] = watch.observe(
+                        [_editable(finding.text, detector.fields_)], [str(cells.get(sender))]
+                    )
                     results["probing"] = int(noticed)
                 yield [*map(cells.get, table.columns), *(results[name] for name in added)]
 
@@ -136,7 +143,7 @@ def _fill_journal(estimator: Any, texts: TextTable, journal: IO[bytes], progress
     cleared_at = detector.model_.n_queries_
     for chunk in _chunks(texts, skip=done):
         for finding in estimator.examine(chunk):
-            journal.write(json.dumps(astuple(finding)[1:]).encode() + b"\n")
+            journal.write(json.dumps(_entry(finding)).encode() + b"\n")
         with naming(journal.name):
             journal.flush()
         progress.update(len(chunk))
@@ -146,13 +153,25 @@ def _fill_journal(estimator: Any, texts: TextTable, journal: IO[bytes], progress
                 model.cache.clear()
 
 
-def _chunks(texts: TextTable, skip: int) -> Iterator[list[str]]:
-    chunk: list[str] = []
+def _entry(finding: Finding) -> tuple[Any, ...]:
+    """A repair in a pair is followed by its field."""
+    repairs: Any = finding.repairs and [
+        one if one.field is None else (*one, one.field) for one in finding.repairs
+    ]
+    return astuple(replace(finding, repairs=repairs))[1:]
+
+
+def _editable(row: Any, fields: tuple[int, ...]) -> str:
+    return " ".join(text for field, text in fields_of(row) if field in (None, *fields))
+
+
+def _chunks(texts: TextTable, skip: int) -> Iterator[list[Any]]:
+    chunk: list[Any] = []
     size, characters = _FIRST_CHUNK, 0
     for position, (_, _, text) in enumerate(texts.rows()):
         if position >= skip:
             chunk.append(text)
-            characters += len(text)
+            characters += sum(len(one) for _, one in fields_of(text))
         if len(chunk) == size or characters > _CHARACTERS_PER_CHUNK:
             yield chunk
             chunk, size, characters = [], min(2 * size, _LARGEST_CHUNK), 0
@@ -164,20 +183,25 @@ def _replay(texts: TextTable, journal: IO[bytes]) -> Iterator[tuple[dict[str, An
     journal.seek(0)
     journal.readline()
     for (_, cells, text), line in zip(texts.rows(), journal, strict=True):
-        score, flagged, label, corrected, suggestions, repairs, *rest = json.loads(line)
+        score, flagged, label, corrected, suggestions, repairs, repaired, *rest = json.loads(line)
         suggestions = suggestions and [Suggestion(*one) for one in suggestions]
-        repairs = repairs and [Repair(*one) for one in repairs]
-        yield cells, Finding(text, score, flagged, label, corrected, suggestions, repairs, *rest)
+        repairs = repairs and [in_field(Repair(*one[:5]), *one[5:]) for one in repairs]
+        repaired = Pair.of(repaired, text.form) if isinstance(repaired, list) else repaired
+        yield (
+            cells,
+            Finding(text, score, flagged, label, corrected, suggestions, repairs, repaired, *rest),
+        )
 
 
 def _results(finding: Finding) -> dict[str, Any]:
+    repaired = [text for _, text in fields_of(finding.repaired_text)]
     return {
         "score": finding.score,
         "adversarial": int(finding.flagged),
         "label": finding.label,
         "corrected_label": finding.corrected_label,
         "suspect_words": [suspect.word for suspect in finding.suspects],
-        "repaired_text": finding.repaired_text,
+        **dict(zip(repaired_columns(len(repaired)), repaired, strict=True)),
         "truncated": int(finding.truncated),
         "reason": finding.reason,
     }
@@ -193,7 +217,7 @@ def _result_columns(estimator: Any, *, probing: bool) -> list[str]:
     repairs = getattr(detector, "repairs_text", False) and getattr(detector, "plan_", "") != "fixed"
     return (
         added
-        + ["repaired_text", "truncated"] * repairs
+        + [*repaired_columns(2 if detector.fields_ else 1), "truncated"] * repairs
         + ["probing"] * probing
         + ["reason"] * repairs
     )

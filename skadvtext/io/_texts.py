@@ -6,9 +6,11 @@ import os
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
+from functools import reduce
 from typing import Any
 
 from skadvtext._utils.files import FilePath
+from skadvtext._utils.pairs import Form, Pair
 from skadvtext.attacks import AttackSet
 from skadvtext.io._logs.markup import LINE_BREAK, markup_of, unmark
 from skadvtext.io._logs.pairs import PairColumns
@@ -18,7 +20,7 @@ from skadvtext.io._tables.cells import read_flag, read_label
 from skadvtext.io._tables.header import OTHER_TEXT_COLUMNS, normalize
 from skadvtext.io._tables.source import open_source
 from skadvtext.io._tables.table import Layout, Row, Table, read_table
-from skadvtext.text import MAX_TEXT_LENGTH, is_missing
+from skadvtext.text import MAX_TEXT_LENGTH, fields_of, is_missing
 
 
 @dataclass(frozen=True)
@@ -26,7 +28,8 @@ class TextFile:
     """A file of texts, with whatever the user said about it."""
 
     path: FilePath
-    text_column: str | None = None
+    #: Empty if they are to be found, one, or the two of a pair.
+    text_columns: tuple[str, ...] = ()
     encoding: str | None = None
     layout: Layout = Layout()  # noqa: RUF009 - it is frozen
     pairs: PairColumns = PairColumns()  # noqa: RUF009
@@ -35,53 +38,59 @@ class TextFile:
 
     @property
     def wanted(self) -> list[str]:
-        if self.text_column:
-            return [self.text_column]
-        return ["text", *OTHER_TEXT_COLUMNS, *self.pairs.wanted]
+        return list(self.text_columns) or ["text", *OTHER_TEXT_COLUMNS, *self.pairs.wanted]
 
 
 @dataclass(frozen=True)
 class TextTable:
     table: Table
-    column: str
+    columns: tuple[str, ...]
     file: TextFile
     #: The attacks, if the file is a log.
     log: AttackSet | None = None
 
-    def rows(self) -> Iterator[tuple[int, dict[str, Any], str]]:
-        """Yield each row's line, cells and text. An empty cell is an empty text."""
+    def rows(self) -> Iterator[tuple[int, dict[str, Any], Any]]:
+        """Yield each row's line, cells, and text or pair. An empty cell is an empty text."""
+        form = Form(self.columns)
         for line, row in self.table.rows():
-            cell = row.get(self.column, [])
-            if isinstance(cell, list | dict | bytes):
-                raise ValueError(f"Row {line} of {self.table.name} has no text in {self.column!r}.")
-            text = "" if is_missing(cell) else str(cell)
-            if len(text) > MAX_TEXT_LENGTH:
-                raise ValueError(
-                    f"Line {line} of {self.table.name} has a text of {len(text):,} characters, "
-                    f"over the limit of {MAX_TEXT_LENGTH:,}. Split it, or cut it."
-                )
-            yield line, row, text
+            texts = [self._text(line, row, column) for column in self.columns]
+            yield line, row, Pair.of(texts, form) if len(texts) == 2 else texts[0]
 
-    def checked_texts(self) -> Iterator[str]:
-        """Yield every text, then say what was read, or refuse a column with nothing in it."""
-        count, has_text, table = 0, False, self.table
-        for _, _, text in self.rows():
-            count, has_text = count + 1, has_text or bool(text.strip())
-            yield text
-        if count and not has_text and table.format != "mail":
+    def _text(self, line: int, row: dict[str, Any], column: str) -> str:
+        cell = row.get(column, [])
+        if isinstance(cell, list | dict | bytes):
+            raise ValueError(f"Row {line} of {self.table.name} has no text in {column!r}.")
+        text = "" if is_missing(cell) else str(cell)
+        if len(text) > MAX_TEXT_LENGTH:
             raise ValueError(
-                f"The column {self.column!r} of {table.name} has only empty cells. Give "
+                f"Line {line} of {self.table.name} has a text of {len(text):,} characters, "
+                f"over the limit of {MAX_TEXT_LENGTH:,}. Split it, or cut it."
+            )
+        return text
+
+    def checked_texts(self) -> Iterator[Any]:
+        """Yield every text, then say what was read, or refuse a column with nothing in it."""
+        count, empty, table = 0, list(self.columns), self.table
+        for _, _, row in self.rows():
+            count += 1
+            if empty:
+                texts = dict(zip(self.columns, fields_of(row), strict=True))
+                empty = [column for column in empty if not texts[column][1].strip()]
+            yield row
+        if count and empty and table.format != "mail":
+            raise ValueError(
+                f"The column {empty[0]!r} of {table.name} has only empty cells. Give "
                 f"--text-column one of: {table.shown}."
             )
         if self.file.announce:
             column = (
                 ""
                 if self.log or table.format in ("one text a line", "mail")
-                else f", column {self.column!r}"
+                else f", column {' and '.join(map(repr, self.columns))}"
             )
             self.file.announce(f"Read {table.name} as {table.format}{column}: {count:,} rows.")
 
-    def texts(self) -> list[str]:
+    def texts(self) -> list[Any]:
         if texts := list(self.checked_texts()):
             return texts
         raise ValueError(f"{self.table.name} has no rows of text.")
@@ -108,7 +117,7 @@ def open_texts(file: TextFile) -> Iterator[TextTable]:
         found = from_text_log(source)
         if not found:
             table = read_table(source, file.wanted, file.layout)
-            has_texts = file.text_column or (
+            has_texts = file.text_columns or (
                 table.find("text") and not table.find("perturbed_text")
             )
             is_asked_for = file.pairs.original or file.pairs.perturbed
@@ -146,7 +155,7 @@ def read_training_data(file: TextFile) -> AttackSet | tuple[list[str], list[int]
         if found.log:
             return found.log
         column = table.find("adversarial", "is_adversarial")
-        if column in (None, found.column):
+        if column in (None, *found.columns):
             return texts, None
         return texts, [_flag(*cell, table.name) for cell in found.labels(str(column))]
 
@@ -168,19 +177,24 @@ def _flag(line: int, value: Any, name: str) -> int:
 
 
 def _as_table(log: AttackSet, how: str, name: str, file: TextFile) -> TextTable:
-    def rows() -> Iterator[Row]:
-        for number, (text, y) in enumerate(zip(log.X, log.y.tolist(), strict=True), start=1):
-            yield number, {"text": text, "is_attack": y}
+    columns = log.fields or ("text",)
 
-    return TextTable(Table(name, how, ["text", "is_attack"], rows), "text", file, log)
+    def rows() -> Iterator[Row]:
+        for number, (row, y) in enumerate(zip(log.X, log.y.tolist(), strict=True), start=1):
+            texts = (text for _, text in fields_of(row))
+            yield number, {**dict(zip(columns, texts, strict=True)), "is_attack": y}
+
+    return TextTable(Table(name, how, [*columns, "is_attack"], rows), columns, file, log)
 
 
 def _with_text_column(table: Table, file: TextFile) -> TextTable:
-    if file.text_column:
-        column = table.require(file.text_column, "--text-column")
-        return TextTable(
-            _unmarked(table, column) if is_textattack_table(table) else table, column, file
-        )
+    if columns := tuple(table.require(name, "--text-column") for name in file.text_columns):
+        if len(columns) > 2 or len(set(columns)) < len(columns):
+            raise ValueError(
+                "Give --text-column once or, for a pair, once for each of two columns."
+            )
+        is_log = is_textattack_table(table)
+        return TextTable(reduce(_unmarked, columns, table) if is_log else table, columns, file)
     likely = [name for name in table.columns if normalize(name) in OTHER_TEXT_COLUMNS]
     likely = likely if file.layout.header else table.columns
     if exact := table.find("text"):
@@ -189,9 +203,9 @@ def _with_text_column(table: Table, file: TextFile) -> TextTable:
         headerless = ", or use --no-header if the first row is data" if file.layout.header else ""
         raise ValueError(
             f"Can't tell which column of {table.name} holds the texts: {table.shown}. Name it "
-            f"with --text-column{headerless}."
+            f"with --text-column{headerless}. For pairs, give --text-column twice."
         )
-    return TextTable(table, likely[0], file)
+    return TextTable(table, (likely[0],), file)
 
 
 def _unmarked(table: Table, column: str) -> Table:

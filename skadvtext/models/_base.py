@@ -10,10 +10,11 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.special import logsumexp
 
+from skadvtext._utils.pairs import Side, as_asked
 from skadvtext.exceptions import TextCutWarning  # also where older pickles look for it
 from skadvtext.models._cache import Compute, ReplyCache, pack, unpack
 from skadvtext.models._replies import Floats, blamed_on_target, read_labels, read_logits
-from skadvtext.text import check_texts
+from skadvtext.text import check_rows
 
 _MOST_LABELS_NOTED = 100
 
@@ -22,7 +23,7 @@ class Model:
     """A classifier behind a cache. Get one from :func:`as_model`, or write a subclass.
 
     A subclass writes `compute_logits`, or `compute_labels` if it has labels alone. They receive
-    only texts that have not been asked about.
+    only texts that have not been asked about: strings, or ``(first, second)`` tuples of them.
 
     An adapter is a shared handle: :func:`sklearn.base.clone` returns it as it is, so all
     clones of a detector use the same weights, cache and query count.
@@ -129,13 +130,13 @@ class Model:
 
     def predict(self, texts: Any) -> NDArray[Any]:
         """Return the classifier's label for each text."""
-        return self.as_array(self.labels(check_texts(texts, "texts")))
+        return self.as_array(self.labels(check_rows(texts, "texts")))
 
     def predict_logits(self, texts: Any) -> Floats:
         """Return float64 logits, one row per text and one column per class."""
         if "logits" not in self.offers:
             raise TypeError(f"{self!r} gives labels alone, not logits.")
-        return self.logits(check_texts(texts, "texts"))
+        return self.logits(check_rows(texts, "texts"))
 
     # The other packages call the methods below, on texts that they have checked.
 
@@ -198,20 +199,27 @@ class Model:
         return label_array(labels)
 
     def are_cut(self, texts: Sequence[str]) -> list[bool]:
+        cut = self._overflow(texts)
+        if not (texts and isinstance(texts[0], Side)):
+            return cut
+        others = self._overflow([text.other for text in texts if isinstance(text, Side)])
+        return [one or other for one, other in zip(cut, others, strict=True)]
+
+    def _overflow(self, texts: Sequence[str]) -> list[bool]:
         windows = zip(texts, self.windows(texts), strict=True)
         return [end - start < len(text) for text, (start, end) in windows]
 
-    def warn_if_cut(self, texts: Sequence[str]) -> None:
+    def warn_if_cut(self, texts: Sequence[str], stacklevel: int = 4) -> None:
         if cut := np.flatnonzero(self.are_cut(texts)).tolist():
             warnings.warn(
                 f"{len(cut)} of {len(texts)} texts (first: row {cut[0]}) are longer than the "
                 "model's window and were cut. The words that it never sees are not examined.",
                 TextCutWarning,
-                stacklevel=4,
+                stacklevel=stacklevel,
             )
 
     def _ask(self, kind: str, texts: Sequence[str], compute: Compute) -> list[Any]:
-        return self._cache.fetch(kind, texts, compute)
+        return self._cache.fetch(kind, as_asked(texts), compute)
 
     def _writes(self, method: str) -> bool:
         return getattr(type(self), method) is not getattr(Model, method)

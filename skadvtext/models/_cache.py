@@ -82,7 +82,9 @@ class ReplyCache:
                 entries[kind, key] = reply
 
 
-def _key(text: str) -> str | bytes:
+def _key(text: str | tuple[str, str]) -> str | bytes:
+    if isinstance(text, tuple):
+        return b"".join(map(digest, text))
     return text if len(text) <= _LONGEST_PLAIN_KEY else digest(text)
 
 

@@ -11,6 +11,7 @@ from typing import Any
 
 from tenacity import Retrying, stop_after_attempt, wait_random_exponential
 
+from skadvtext._utils.pairs import as_asked
 from skadvtext._utils.parameters import check_choice, check_count
 from skadvtext.models._base import Model
 from skadvtext.models._cache import Compute, unpack
@@ -32,7 +33,7 @@ class CallableModel(Model):
     Parameters
     ----------
     function : callable
-        Takes a list of strings and returns one row per string.
+        Takes a list of strings, or of ``(first, second)`` tuples, and returns one row for each.
     output : {"labels", "probabilities", "logits", "multilabel"}, default="labels"
         What a row is. A single column of scores is read as the second of two classes.
         "multilabel" is one independent probability per class, for :class:`ThresholdAdapter`.
@@ -130,6 +131,7 @@ class CallableModel(Model):
 
     def _ask(self, kind: str, texts: Sequence[str], compute: Compute) -> list[Any]:
         """Ask in batches, each of which is kept as it arrives, whatever becomes of the others."""
+        texts = as_asked(texts)
         found = self._cache.known(kind, texts)
 
         def fetch(batch: list[str]) -> None:

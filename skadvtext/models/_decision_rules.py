@@ -37,7 +37,9 @@ def predicts_arg_max(estimator: Any) -> bool:
     return type(final_step(estimator)) in _BY_ARG_MAX
 
 
-def logits_from_threshold(estimator: Any, classes: list[Any], texts: list[str]) -> Floats | None:
+def logits_from_threshold(
+    estimator: Any, classes: list[Any], X: Any, texts: list[str]
+) -> Floats | None:
     """Return logits whose margin counts from the classifier's own threshold, if it has one."""
     rule = final_step(estimator)
     if isinstance(rule, FixedThresholdClassifier):
@@ -49,11 +51,11 @@ def logits_from_threshold(estimator: Any, classes: list[Any], texts: list[str]) 
     else:
         return None
     if rule.response_method != "decision_function" and hasattr(estimator, "predict_proba"):
-        logits = read_logits(estimator.predict_proba(texts), texts, "probabilities")
+        logits = read_logits(estimator.predict_proba(X), texts, "probabilities")
         chance = 0.5 if threshold == "auto" else threshold
         offset = logit(np.clip(chance, _SMALLEST_CHANCE, 1 - _SMALLEST_CHANCE))
     else:
-        logits = read_logits(estimator.decision_function(texts), texts, "logits")
+        logits = read_logits(estimator.decision_function(X), texts, "logits")
         offset = 0.0 if threshold == "auto" else threshold
     logits[:, 0 if favours_first else 1] -= offset
     return logits

@@ -6,12 +6,14 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from numpy.typing import NDArray
 from sklearn.base import BaseEstimator, is_regressor
 from sklearn.exceptions import NotFittedError
 from sklearn.model_selection import FixedThresholdClassifier
 from sklearn.utils.validation import check_is_fitted
 
+from skadvtext._utils.pairs import Pair, as_asked
 from skadvtext.models._base import Model
 from skadvtext.models._cache import pack, unpack
 from skadvtext.models._decision_rules import (
@@ -36,7 +38,8 @@ class EstimatorModel(Model):
     Labels come from its ``predict``. Logits come from ``predict_proba`` or, failing that,
     ``decision_function``, and the largest always agrees with the label: margins count from a fixed
     or tuned threshold. A classifier without ``classes_``, such as SetFit, shows its classes through
-    its replies.
+    its replies. Pairs reach it as they came: in a frame, in an array or as tuples. One that was
+    fitted on named columns always gets a frame.
 
     Parameters
     ----------
@@ -90,6 +93,7 @@ class EstimatorModel(Model):
     def labels(self, texts: Sequence[str]) -> list[Any]:
         if self._learns_classes:
             return self.labels_of(self.logits(texts)) if texts else []
+        texts = as_asked(texts)
         scored = self._cache.known("logits", texts)
         labels = self.labels_of(unpack(list(scored.values()))) if scored else []
         found = dict(zip(scored, labels, strict=True))
@@ -98,7 +102,7 @@ class EstimatorModel(Model):
         return [found[text] for text in texts]
 
     def compute_labels(self, texts: list[str]) -> Any:
-        labels = self.estimator.predict(texts)
+        labels = self.estimator.predict(self._as_given(texts))
         if getattr(labels, "ndim", 1) == 2 and labels.shape[1] > 1:
             raise ValueError(IS_MULTILABEL)
         return labels
@@ -107,7 +111,9 @@ class EstimatorModel(Model):
         if predicts_arg_max(self.estimator):
             return self._raw_logits(texts)
         labels = read_labels(self.compute_labels(texts), texts)
-        logits = logits_from_threshold(self.estimator, np.asarray(self.classes_).tolist(), texts)
+        logits = logits_from_threshold(
+            self.estimator, np.asarray(self.classes_).tolist(), self._as_given(texts), texts
+        )
         logits = self._raw_logits(texts) if logits is None else logits
         if self._learns_classes:
             self._learn_columns(logits, labels)
@@ -119,7 +125,7 @@ class EstimatorModel(Model):
     def class_log_odds(self, texts: Sequence[str]) -> Floats:
         def compute(new: list[str]) -> list[bytes]:
             with blamed_on_target():
-                scores = self.estimator.predict_proba(new)
+                scores = self.estimator.predict_proba(self._as_given(new))
                 if isinstance(scores, list) and np.ndim(scores[0]) == 2:  # one array per output
                     scores = np.column_stack([one[:, -1] for one in scores])
                 return pack(read_log_odds(scores, new))
@@ -131,7 +137,7 @@ class EstimatorModel(Model):
     def _is_single_label_learner(self, texts: Sequence[str]) -> bool:
         """Its classes can be named only through `logits`, which a multi-label model lacks."""
         if self._learns_classes and not self._labels_by_column:
-            return np.ndim(self.estimator.predict(list(texts[:1]))) == 1
+            return np.ndim(self.estimator.predict(self._as_given(as_asked(texts[:1])))) == 1
         return self._learns_classes
 
     @property
@@ -139,10 +145,22 @@ class EstimatorModel(Model):
         has_classes = getattr(_prefitted(self.estimator), "classes_", None) is not None
         return not has_classes and "logits" in self.offers
 
+    def _as_given(self, rows: list[Any]) -> Any:
+        if not (rows and isinstance(rows[0], Pair)):
+            return rows
+        (names, container), fitted = rows[0].form, getattr(self.estimator, "feature_names_in_", ())
+        if not (names and container) and len(fitted) == 2:
+            names, container = names if set(names) == set(fitted) else tuple(fitted), pd.DataFrame
+        if names and container:
+            return container(dict(zip(names, map(list, zip(*rows, strict=True)), strict=True)))
+        is_array = container or (names and getattr(self.estimator, "n_features_in_", 0) == 2)
+        return np.array(rows, dtype=object) if is_array else rows
+
     def _raw_logits(self, texts: list[str]) -> Floats:
+        X = self._as_given(texts)
         if hasattr(self.estimator, "predict_proba"):
-            return read_logits(self.estimator.predict_proba(texts), texts, "probabilities")
-        logits = read_logits(self.estimator.decision_function(texts), texts, "logits")
+            return read_logits(self.estimator.predict_proba(X), texts, "probabilities")
+        logits = read_logits(self.estimator.decision_function(X), texts, "logits")
         if self.classes_ is not None and logits.shape[1] != len(self.classes_):
             raise ValueError(
                 f"decision_function gave {logits.shape[1]} columns for {len(self.classes_)} "

@@ -31,6 +31,12 @@ def window_of(pipeline: Any) -> int | None:
     return settings.get("max_length") if cuts else None
 
 
+def truncation_of(pipeline: Any) -> str:
+    """Return which text of a pair it cuts."""
+    way = _settings(pipeline, "preprocess").get("truncation")
+    return str(way) if way in ("only_first", "only_second") else "longest_first"
+
+
 def activation_of(pipeline: Any) -> str | None:
     """Return "sigmoid", "softmax" or "none", if it was told which to apply."""
     function = _settings(pipeline, "postprocess").get("function_to_apply")
@@ -74,13 +80,18 @@ class PipelineModel(Model):
         return str(self.pipeline.device)
 
     def compute_logits(self, texts: list[str]) -> Floats:
-        texts = [text or " " for text in texts]  # a zero-shot pipeline refuses an empty text
+        inputs: list[Any] = [text or " " for text in texts]  # a zero-shot pipeline refuses ""
+        if isinstance(inputs[0], tuple):
+            if self.is_zero_shot:
+                raise ValueError("A zero-shot pipeline takes single texts, not pairs.")
+            inputs = [{"text": first, "text_pair": second} for first, second in inputs]
         if self.is_zero_shot:
             rows = [
-                dict(zip(one["labels"], one["scores"], strict=True)) for one in self.pipeline(texts)
+                dict(zip(one["labels"], one["scores"], strict=True))
+                for one in self.pipeline(inputs)
             ]
         else:
-            replies = self.pipeline(texts, top_k=None)
+            replies = self.pipeline(inputs, top_k=None)
             rows = [{one["label"]: one["score"] for one in reply} for reply in replies]
         scores = np.array(
             [[row.get(name, 1 - sum(row.values())) for name in self._names] for row in rows]

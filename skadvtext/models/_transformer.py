@@ -20,7 +20,13 @@ from skadvtext._utils.parameters import check_choice, check_count
 from skadvtext.models import _language
 from skadvtext.models._base import Model
 from skadvtext.models._cache import ReplyCache, pack, unpack
-from skadvtext.models._pipelines import activation_of, has_own_rules, is_cross_encoder, window_of
+from skadvtext.models._pipelines import (
+    activation_of,
+    has_own_rules,
+    is_cross_encoder,
+    truncation_of,
+    window_of,
+)
 from skadvtext.models._replies import IS_MULTILABEL, Floats, read_logits
 
 if TYPE_CHECKING:
@@ -37,13 +43,14 @@ class TransformerModel(Model):
     Adapters made from the same name, revision and settings share their weights, cache and
     query count. A pickle of one holds the name and the commit, not the weights. A model
     given as an object is never changed: it is run through a copy that shares its weights.
+    A pair goes to the tokenizer as a text pair, and a long one is cut as the tokenizer cuts it.
 
     Parameters
     ----------
     model : str, path, model, (model, tokenizer), pipeline, CrossEncoder or None
         A hub name, a folder, or objects in memory. None is the default sentiment model. PEFT
         adapters work in either form; a compiled model is run uncompiled. A pipeline's device,
-        `max_length` and activation are kept.
+        `max_length`, truncation and activation are kept.
     tokenizer : str, path or tokenizer, optional
         Needed only if `model` doesn't bring one.
     device : str, default="auto"
@@ -69,7 +76,8 @@ class TransformerModel(Model):
     ([1], ['NEGATIVE', 'POSITIVE'])
     """
 
-    trust_remote_code, _activation = False, None  # for pickles that lack them
+    # For pickles that lack them.
+    trust_remote_code, _activation, _truncation = False, None, "longest_first"
 
     def __init__(
         self,
@@ -99,6 +107,7 @@ class TransformerModel(Model):
             self.max_length = max_length or model.max_length
         elif hasattr(model, "task"):
             self.max_length, self._activation = max_length or window_of(model), activation_of(model)
+            self._truncation = truncation_of(model)
             self.device = self.device.replace("auto", str(model.device))
         self._restored = False
         self._connect()
@@ -144,7 +153,7 @@ class TransformerModel(Model):
         names = ("tokenizer", "device", "dtype", "max_length", "revision", "trust_remote_code")
         own = {name: getattr(self, name) for name in (*names, "label_map")}
         model = TransformerModel(self.model, **own | settings)
-        model._activation = self._activation
+        model._activation, model._truncation = self._activation, self._truncation
         return model
 
     def _connect(self) -> None:
@@ -193,7 +202,7 @@ class TransformerModel(Model):
                     self.model, self.tokenizer, revision, self.trust_remote_code
                 )
                 self._shared.classifier = Classifier(
-                    network, tokenizer, device, self.dtype, self.max_length
+                    network, tokenizer, device, self.dtype, self.max_length, self._truncation
                 )
             return self._shared.classifier
 
@@ -232,7 +241,7 @@ class TransformerModel(Model):
             self._cache.remember("logits", new, pack(read_logits(rows[:, :width], new, "logits")))
             return pack(rows[:, width:])
 
-        return unpack(self._cache.fetch(kind, texts, compute))
+        return unpack(self._ask(kind, texts, compute))
 
     def windows(self, texts: Sequence[str]) -> list[tuple[int, int]]:
         with self._cache.lock:
@@ -252,7 +261,7 @@ class TransformerModel(Model):
             self._cache.n_queries += (passes - 1) * len(new)
             return variances
 
-        return np.array(self._cache.fetch(f"dropout {passes} {rate} {seed}", texts, compute))
+        return np.array(self._ask(f"dropout {passes} {rate} {seed}", texts, compute))
 
 
 class _Shared:

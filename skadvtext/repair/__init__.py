@@ -1,7 +1,14 @@
 """What a stretch of text may have been before."""
 
 from skadvtext.repair._allowance import Allowance
-from skadvtext.repair._base import Repair, Repairer, apply_repairs, best_apart, checked_repairs
+from skadvtext.repair._base import (
+    Repair,
+    Repairer,
+    apply_repairs,
+    best_apart,
+    checked_repairs,
+    in_field,
+)
 from skadvtext.repair._disguise import DisguiseRepairer, FoldRepairer
 from skadvtext.repair._draft import Draft
 from skadvtext.repair._evidence import TRADITIONAL_SITE, fit_evidence

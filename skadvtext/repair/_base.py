@@ -21,6 +21,8 @@ class Repair(NamedTuple):
         The log-odds that the span was made from the replacement, rather than honestly written.
     kind : str
         The trick that it undoes, such as "leet".
+    field : int or None
+        In a finding on a pair, the text that it is in: 0 or 1. It is not an item of the tuple.
     """
 
     start: int
@@ -28,6 +30,28 @@ class Repair(NamedTuple):
     replacement: str
     plausibility: float
     kind: str
+
+    @property
+    def field(self) -> int | None:
+        return None
+
+
+class _InFirst(Repair):
+    __slots__ = ()
+    field = 0
+
+    def __repr__(self) -> str:
+        return f"{repr(Repair(*self))[:-1]}, field={self.field})"
+
+
+class _InSecond(_InFirst):
+    __slots__ = ()
+    field = 1
+
+
+def in_field(repair: Repair, field: int | None = None) -> Repair:
+    """A sixth item would break the programs that unpack five."""
+    return repair if field is None else (_InFirst, _InSecond)[field](*repair)
 
 
 class Repairer(ABC):

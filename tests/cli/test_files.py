@@ -71,7 +71,7 @@ def test_a_log_is_scanned_without_its_markup(run):
 @pytest.mark.parametrize(
     ("command", "message"),
     [
-        (f"fit pair_task_log.txt {MODEL} -o x.skadv", "sentence pairs"),
+        (f"scan pair_task_log.txt {WITH}", "fitted on single texts"),
         (f"fit openattack_console.txt {MODEL} -o x.skadv", "OpenAttack"),
         (f"scan openattack_console.txt {WITH}", "OpenAttack"),
         (f"attack bad_label_cell.csv {MODEL} -o x.csv", "Line 4 has the label 'n/a'"),

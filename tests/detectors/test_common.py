@@ -14,7 +14,8 @@ from hypothesis import strategies as st
 from sklearn.base import clone
 from sklearn.exceptions import NotFittedError
 
-from skadvtext import CheckHardDetector, FGWSDetector, TamperDetector
+from skadvtext import CheckHardDetector, TamperDetector
+from skadvtext.detectors import BaseDetector
 from skadvtext.testing import check_detector
 from tests.detectors.zoo import ALL, NEED_FEATURES, quick
 from tests.toys import ODD_TEXTS, ROOT, TEXTS, WEIGHTS, lexicon_labels
@@ -30,12 +31,32 @@ def fitted(request, attacks, tiny_bert):
     return quick(request.param, tiny_bert).fit(attacks.X, attacks.y)
 
 
+class Negated(BaseDetector):
+    def __init__(self, model=None, *, inner=None):
+        super().__init__(model)
+        self.inner = inner
+
+    def prepare(self, sample):
+        self.inner_ = clone(self.inner).fit(sample.texts, sample.y)
+
+    def score_texts(self, texts):
+        return -self.inner_.adversarial_score(texts)
+
+
 def test_the_public_checks(fitted, attacks):
-    # These can't find the toy attacks: a network with random weights, or synonyms that the toy
-    # model doesn't know. test_formulas.py and test_checkhard.py hold their sign.
-    scores = fitted.adversarial_score(attacks.X)
-    has_no_sign = isinstance(fitted, (*NEED_FEATURES, CheckHardDetector, FGWSDetector))
-    check_detector(fitted, attacks.X, scores > scores.mean() if has_no_sign else attacks.y)
+    X, y = attacks.X.tolist(), attacks.y
+    if isinstance(fitted, NEED_FEATURES):  # a network with random weights sees only what is far off
+        X = [" ".join(text[::-1]) if own else text for text, own in zip(X, y, strict=True)]
+    elif hasattr(fitted, "auxiliary"):  # the toy model knows none of WordNet's synonyms
+        rows = zip(X, attacks.perturbed_spans, attacks.groups, strict=True)
+        origins = {
+            text[slice(*span)]: [TEXTS[at].split()[3]] for text, spans, at in rows for span in spans
+        }
+        fitted = clone(fitted).set_params(auxiliary=origins).fit(X, y)
+    check_detector(fitted, X, y)
+    with pytest.raises(AssertionError, match="The sign must"):
+        check_detector(Negated(fitted.model, inner=fitted), X, y)
+    scores = fitted.adversarial_score(X)
     assert scores.dtype == np.float64
     assert np.ptp(scores) > 0
 

@@ -1,9 +1,15 @@
 """What the frozen samples were asked, and the models that they were fitted with."""
 
+import json
 import pickle
 from functools import cache
+from pathlib import Path
 
 from tests.toys import lexicon_model, tfidf_pipeline
+
+#: The first samples. They have no pickles, and texts of their own.
+FORMAT_1 = Path(__file__).parent / "frozen" / "format_1_files_alone"
+EXPECTED = json.loads((FORMAT_1 / "expected.json").read_text())
 
 TEXTS = [
     "the film is good though long",

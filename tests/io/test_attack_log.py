@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from skadvtext import Attack, make_attack_set
 from skadvtext.io import read_attack_log, write_attack_log
-from tests.toys import DATA, lexicon_model, needs_data
+from tests.toys import DATA, ROOT, lexicon_model, needs_data
 
 HEADER = (
     "original_text,perturbed_text,original_output,perturbed_output,ground_truth_output,result_type"
@@ -80,7 +80,7 @@ def test_a_text_log(tmp_path):
         (f"{HEADER}\na,b,1,0,1,Done\n", "Line 2.*'Done'"),
         (f"{HEADER}\na,b,1,,1,Successful\n", "Line 2.*lacks"),
         (f'{HEADER}\na,b,1,0,1,Failed\n"cut', "line 3.*unclosed"),
-        (f"{HEADER}\n[[[[Premise]]]]: a,b,1,0,1,Successful\n", "sentence pairs"),
+        (f"{HEADER}\n[[[[Premise]]]]: a,b,1,0,1,Successful\n", "0 or 1 named fields"),
         (TEXT_LOG[: TEXT_LOG.index("a [[gr eat")], "Result 1 .* incomplete"),
     ],
 )
@@ -153,9 +153,24 @@ def test_pairs_under_their_usual_names_take_labels_from_the_model(tmp_path, head
 
 
 @pytest.mark.parametrize(
-    "name", ["{}", "[[[[{}]]]]", "\x1b[1m\x1b[4m{}\x1b[0m\x1b[0m", "<b><u>{}</u></b>"]
+    "name",
+    [
+        "{}",
+        "[[[[{}]]]]",
+        "\x1b[1m\x1b[4m{}\x1b[0m\x1b[0m",
+        "<b><u>{}</u></b>",
+        "<font color = bold><font color = underline>{}</font></font>",
+    ],
 )
-def test_sentence_pairs_are_refused_in_every_style(tmp_path, name):
-    text = f"{name.format('Question1')}: a<SPLIT>{name.format('Question2')}: b"
-    with pytest.raises(ValueError, match="sentence pairs"):
-        read(tmp_path, f"{HEADER}\n{text},{text},1,0,1,Successful\n")
+def test_sentence_pairs_are_read_in_every_style(tmp_path, name):
+    text = f"{name.format('Question1')}: a<SPLIT>b<SPLIT>{name.format('Question2')}: so [[c]]"
+    log = read(tmp_path, f"{HEADER}\n{text},{text.replace('[c]', '[d]')},1,0,1,Successful\n")
+    assert log.X.tolist() == [("a\nb", "so c"), ("a\nb", "so d")]
+    assert (log.fields, log.perturbed_spans) == (("question1", "question2"), [[], [(3, 4, 1)]])
+
+
+def test_a_text_log_of_pairs():
+    log = read_attack_log(ROOT / "tests" / "cli" / "cases" / "pair_task_log.txt")
+    assert [second for _, second in log.X] == ["Someone cuts food.", "Someone slashes food."]
+    assert (log.X[1][0], log.fields) == ("A cook slices bread.", ("premise", "hypothesis"))
+    assert log.perturbed_spans[1] == [(8, 15, 1)]

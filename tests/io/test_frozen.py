@@ -14,7 +14,10 @@ from scripts.freeze_samples import scanned
 from skadvtext import Suggestion, load, save
 from skadvtext.attacks import ATTACK_NAMES, get_attack
 from skadvtext.models import TextCutWarning
+from tests.detectors.zoo import ALL, quick
 from tests.io import samples
+from tests.io.samples import EXPECTED, FORMAT_1
+from tests.toys import lexicon_model
 
 pytestmark = pytest.mark.filterwarnings("ignore:.*were cut", "ignore:Disguises are now read")
 
@@ -22,7 +25,7 @@ pytestmark = pytest.mark.filterwarnings("ignore:.*were cut", "ignore:Disguises a
 #: A guard of that format keeps its verdict on them, and everything on the others.
 READ_OTHERWISE = (4, 7, 10)
 
-FOLDERS = sorted((Path(__file__).parent / "frozen").iterdir())
+FOLDERS = sorted(set(FORMAT_1.parent.iterdir()) - {FORMAT_1})
 SAMPLES = [
     pytest.param(folder / name, expected, id=f"{folder.name}-{name}")
     for folder in FOLDERS
@@ -89,6 +92,27 @@ def test_scan_writes_what_it_did(path, expected):
         assert list(row.items())[: len(frozen)] == list(frozen.items())
 
 
+@pytest.mark.parametrize("kind", ALL)
+def test_format_1_keeps_loading_and_scoring_the_same(kind, tiny_bert):
+    detector = load(FORMAT_1 / f"{kind.__name__}.skadv", model=quick(kind, tiny_bert).model)
+    assert type(detector) is kind
+    expected = EXPECTED[kind.__name__]
+    assert detector.decision_function(EXPECTED["texts"]) == pytest.approx(expected, 1e-2, 1e-6)
+
+
+def test_format_1_of_the_corrector():
+    models = {"model": lexicon_model(), "support_models": [lexicon_model()]}
+    corrector = load(FORMAT_1 / "PredictionCorrector.skadv", **models)
+    assert corrector.predict(EXPECTED["texts"]).tolist() == EXPECTED["PredictionCorrector"]
+
+
+def test_format_1_of_a_named_model():
+    detector = load(FORMAT_1 / "named.skadv")
+    assert detector.decision_function(EXPECTED["texts"]) == pytest.approx(
+        EXPECTED["named"], abs=1e-3
+    )
+
+
 @pytest.mark.parametrize("folder", FOLDERS, ids=lambda folder: folder.name)
 def test_other_pickled_objects_open(folder):
     others = unpickle(folder / "others")
@@ -96,6 +120,7 @@ def test_other_pickled_objects_open(folder):
     assert others["suggestion"] == Suggestion("word", 0, 4, 0.5)
     assert isinstance(others["warning"], TextCutWarning)
     assert f"<b>{len(samples.TEXTS)}</b>" in others["report"].to_html()
+    assert others["report"].to_html().count('<td class="text"') == len(samples.TEXTS)
     attacks = others["attack_set"]
     assert others["unfitted"].fit(attacks.X, attacks.task_labels).score(attacks.X[:1], [1]) == 1
 

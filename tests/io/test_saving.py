@@ -1,7 +1,6 @@
 import json
 import pickle
 import zipfile
-from pathlib import Path
 
 import numpy as np
 import pytest
@@ -15,35 +14,11 @@ from skadvtext.attacks import ATTACK_NAMES, get_attack
 from skadvtext.io._saved.archive import read_archive, write_archive
 from skadvtext.io._saved.codec import decode, encode
 from tests.detectors.zoo import ALL, quick
+from tests.io.samples import EXPECTED, FORMAT_1
 from tests.tiny import saved
 from tests.toys import TEXTS, lexicon_model, tfidf_pipeline
 
 pytestmark = pytest.mark.filterwarnings("ignore:Only .* of the attacks")
-
-# Files that users have: never write them again. A new format gets a folder of its own.
-FORMAT_1 = Path(__file__).parent / "format_1"
-EXPECTED = json.loads((FORMAT_1 / "expected.json").read_text())
-
-
-@pytest.mark.parametrize("kind", ALL)
-def test_format_1_keeps_loading_and_scoring_the_same(kind, tiny_bert):
-    detector = load(FORMAT_1 / f"{kind.__name__}.skadv", model=quick(kind, tiny_bert).model)
-    assert type(detector) is kind
-    expected = EXPECTED[kind.__name__]
-    assert detector.decision_function(EXPECTED["texts"]) == pytest.approx(expected, 1e-2, 1e-6)
-
-
-def test_format_1_of_the_corrector():
-    models = {"model": lexicon_model(), "support_models": [lexicon_model()]}
-    corrector = load(FORMAT_1 / "PredictionCorrector.skadv", **models)
-    assert corrector.predict(EXPECTED["texts"]).tolist() == EXPECTED["PredictionCorrector"]
-
-
-def test_format_1_of_a_named_model():
-    detector = load(FORMAT_1 / "named.skadv")
-    assert detector.decision_function(EXPECTED["texts"]) == pytest.approx(
-        EXPECTED["named"], abs=1e-3
-    )
 
 
 @pytest.mark.parametrize("kind", ALL)

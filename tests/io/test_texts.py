@@ -27,7 +27,9 @@ def binary(method, frame=FRAME, **options):
 
 def as_file(tmp_path, name, content, text_column=None, encoding=None, **layout):
     (tmp_path / name).write_bytes(content.encode() if isinstance(content, str) else content)
-    return TextFile(tmp_path / name, text_column, encoding, Layout(**layout))
+    return TextFile(
+        tmp_path / name, (text_column,) if text_column else (), encoding, Layout(**layout)
+    )
 
 
 FORMS = {

@@ -93,6 +93,7 @@ class CheckHardDetector(CorrectsMixin, SuggestsMixin):
         support_models: Sequence[Any] = (),
         max_queries: int | None = None,
         fpr: float | None = None,
+        editable: str = "second",
         n_jobs: int | None = None,
         verbose: bool = False,
         random_state: Any = 0,
@@ -104,6 +105,7 @@ class CheckHardDetector(CorrectsMixin, SuggestsMixin):
         self.support_models = support_models
         self.max_queries = max_queries
         self.fpr = fpr
+        self.editable = editable
         self.n_jobs = n_jobs
         self.verbose = verbose
         self.random_state = random_state
@@ -117,7 +119,8 @@ class CheckHardDetector(CorrectsMixin, SuggestsMixin):
         if not isinstance(self.lambda_adv, str):
             check_number(self.lambda_adv, "lambda_adv", "[0, 1]")
         if self.max_queries is not None:  # the text itself, and one variant for every model
-            check_count(self.max_queries, "max_queries", minimum=2 + len(self.support_models_))
+            least = 1 + (1 + len(self.support_models_)) * self._n_sides
+            check_count(self.max_queries, "max_queries", minimum=least)
         as_perturbation(self.auxiliary)
         self.support_labels_ = match_supports(self.support_models_, self.model_, sample.clean)
 
@@ -159,7 +162,7 @@ class CheckHardDetector(CorrectsMixin, SuggestsMixin):
         """Query each text's variants in the way that `ask` says, or as the budget allows."""
         n_models = 1 + supported * len(self.support_models_)
         if self.max_queries is not None:
-            budget = (self.max_queries - 1) // n_models
+            budget = (self.max_queries - 1) // (n_models * self._n_sides)
             ask = partial(FlipRates.ask_within, budget=budget, score_only=score_only)
         elif (longest := max((b - a for a, b in self.model_.windows(texts)), default=0)) > _LONG:
             warnings.warn(

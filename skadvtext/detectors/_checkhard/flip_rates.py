@@ -8,6 +8,7 @@ from collections.abc import Iterator, Sequence
 from itertools import chain, islice
 from typing import Any
 
+from skadvtext._utils.pairs import like
 from skadvtext.models import Task
 from skadvtext.text import Word
 
@@ -145,7 +146,7 @@ class FlipRates:
         text = self.text
         batches = [(tally, tally.options[tally.asked : tally.asked + n]) for tally, n in plan]
         labels = yield (
-            f"{text[: tally.word.start]}{option}{text[tally.word.end :]}"
+            like(text, f"{text[: tally.word.start]}{option}{text[tally.word.end :]}")
             for tally, options in batches
             for option in options
         )

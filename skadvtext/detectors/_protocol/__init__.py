@@ -1,6 +1,7 @@
 """What every method shares: fitting, thresholds, chunks, findings and correction."""
 
 from skadvtext.detectors._protocol.base import BaseDetector, Sample
+from skadvtext.detectors._protocol.both_sides import strongest
 from skadvtext.detectors._protocol.check_y import check_y
 from skadvtext.detectors._protocol.common_forms import Rewrite, rewrites
 from skadvtext.detectors._protocol.confidence import log_odds_against, margins, share_against

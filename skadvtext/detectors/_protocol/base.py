@@ -13,11 +13,12 @@ import numpy as np
 from numpy.typing import NDArray
 from sklearn.utils import Tags
 
+from skadvtext._utils.pairs import editable_fields, one_by_one, sides_of
 from skadvtext._utils.parameters import check_number, check_threshold
 from skadvtext._utils.seeds import fixed_seed
-from skadvtext.detectors._protocol import thresholds
+from skadvtext.detectors._protocol import both_sides, thresholds
 from skadvtext.detectors._protocol.check_y import (
-    check_training_texts,
+    check_training_rows,
     check_y,
     warn_if_attacks_miss,
     warn_if_task_labels,
@@ -36,7 +37,7 @@ from skadvtext.models import (
     sort_labels,
     to_target_labels,
 )
-from skadvtext.text import check_texts
+from skadvtext.text import check_rows
 
 Result = TypeVar("Result")
 
@@ -54,7 +55,7 @@ class Sample:
     Attributes
     ----------
     texts : list of str
-        The texts.
+        The texts. Of pairs, each text that is editable.
     y : ndarray of int
         1 for an attack, 0 for a clean text.
     task_labels : list or None
@@ -109,10 +110,14 @@ class BaseDetector(TextClassifierMixin, SharesModels, ABC):
 
     #: The highest score that the method can give. `fit` warns if `fpr` would need a higher one.
     highest_score = np.inf
+    # For pickles and subclasses that lack them.
+    editable = "second"
+    fields_: tuple[int, ...] = ()
     threshold_: float
     clean_scores_: Floats
     _threshold_parameter = "threshold"
     _largest_chunk = 512
+    _suggests_shares = False
     # A search that routes groups to its splitter must not fail for want of a request here.
     __metadata_request__fit: ClassVar = {"groups": False}
 
@@ -122,6 +127,7 @@ class BaseDetector(TextClassifierMixin, SharesModels, ABC):
         *,
         threshold: float | str = "auto",
         fpr: float | None = None,
+        editable: str = "second",
         n_jobs: int | None = None,
         verbose: bool = False,
         random_state: Any = 0,
@@ -129,6 +135,7 @@ class BaseDetector(TextClassifierMixin, SharesModels, ABC):
         self.model = model
         self.threshold = threshold
         self.fpr = fpr
+        self.editable = editable
         self.n_jobs = n_jobs
         self.verbose = verbose
         self.random_state = random_state
@@ -138,8 +145,8 @@ class BaseDetector(TextClassifierMixin, SharesModels, ABC):
 
         Parameters
         ----------
-        X : one-dimensional collection of str
-            Texts.
+        X : collection of str, or of pairs
+            Texts. Pairs are ``(first, second)`` tuples, or a frame or an array of two columns.
         y : array-like of 0/1 or bool, optional
             1 for an adversarial text, 0 for a clean one. These are not the task's labels.
             With both present, the threshold has the best F1, unless `fpr` is set. With clean
@@ -159,7 +166,7 @@ class BaseDetector(TextClassifierMixin, SharesModels, ABC):
 
         Parameters
         ----------
-        X : one-dimensional collection of str, optional
+        X : collection of str or of pairs, optional
             Clean texts that the detector was not fitted on. By default, the scores that it has
             kept from the last ones are used, and the target is not asked.
         fpr : float, optional
@@ -186,24 +193,29 @@ class BaseDetector(TextClassifierMixin, SharesModels, ABC):
     def adversarial_score(self, X: Any) -> Floats:
         """Return the method's own score for each text; higher is more suspicious."""
         fitted, texts = self._fitted_and_texts(X)
-        return fitted._scores(texts)
+        return fitted._row_scores(texts)
 
     def decision_function(self, X: Any) -> Floats:
         """Return ``adversarial_score(X) - threshold_``, which is positive for a flagged text."""
         fitted, texts = self._fitted_and_texts(X)
-        return fitted._scores(texts) - self.threshold_
+        return fitted._row_scores(texts) - self.threshold_
 
     def predict(self, X: Any) -> NDArray[np.int_]:
         """Return 1 for each text that looks adversarial, and 0 for the others."""
         fitted, texts = self._fitted_and_texts(X)
         flag = partial(fitted.flag_texts, threshold=self.threshold_)
-        return np.array(fitted.map_texts(flag, texts, "Checking"), dtype=int)
+        flags = np.array(fitted.map_texts(flag, texts, "Checking"), dtype=int)
+        return flags.reshape(-1, self._n_sides).max(axis=1)
 
     def examine(self, X: Any) -> list[Finding]:
         """Return a :class:`Finding` for each text: all that the method can say, in one pass."""
         fitted, texts = self._fitted_and_texts(X)
         examine = partial(fitted.examine_texts, threshold=self.threshold_)
-        return fitted.map_texts(examine, texts, "Examining")
+        findings = fitted.map_texts(examine, texts, "Examining")
+        if not self.fields_:
+            return findings
+        rows = both_sides.by_row(findings, self._n_sides)
+        return [both_sides.merged(some, self.model_, self._suggests_shares) for some in rows]
 
     # What a subclass may write or call. docs/extending.md describes each.
 
@@ -244,6 +256,9 @@ class BaseDetector(TextClassifierMixin, SharesModels, ABC):
     def map_texts(
         self, function: Callable[[list[str]], Iterable[Result]], texts: list[str], description: str
     ) -> list[Result]:
+        # The built-in methods keep each variant in its pair, and so can ask about many at once.
+        if self.fields_ and not type(self).__module__.startswith("skadvtext."):
+            function = partial(one_by_one, function)
         distinct, function = list(dict.fromkeys(texts)), language.beside(self.model_, function)
         results = map_chunks(
             function,
@@ -267,6 +282,14 @@ class BaseDetector(TextClassifierMixin, SharesModels, ABC):
     def models_in_use(self) -> list[Model]:
         return [self.model_, *getattr(self, "support_models_", [])]
 
+    def check_kind(self, has_pairs: bool, name: str) -> None:
+        if has_pairs != bool(self.fields_):
+            fitted, given = ("single texts", "pairs") if has_pairs else ("pairs", "single texts")
+            raise ValueError(
+                f"This detector is fitted on {fitted}, but {name} holds {given}. A pair is a tuple "
+                "or two columns; on the command line, give --text-column twice."
+            )
+
     def connect_models(self) -> None:
         self.model_ = self.adapt_model()
         self._remember_parameters()
@@ -285,34 +308,33 @@ class BaseDetector(TextClassifierMixin, SharesModels, ABC):
         return tags
 
     def _fit(self, X: Any, y: Any, task_labels: Any, groups: Any, **judged: Any) -> Self:
-        texts, is_raw = check_training_texts(X), y is None
-        y = check_y(y, len(texts))
+        rows, is_raw = check_training_rows(X), y is None
+        y = check_y(y, len(rows))
         if task_labels is not None:
-            task_labels = check_labels(task_labels, len(texts), "task_labels")
+            task_labels = check_labels(task_labels, len(rows), "task_labels")
         if groups is not None:
-            groups = check_labels(groups, len(texts), "groups")
+            groups = check_labels(groups, len(rows), "groups")
         # On a copy, so that an error leaves an earlier fit as it was.
         fitted = copy.copy(self)
-        automatic = fitted._connect()
+        automatic = fitted._connect(rows)
         if automatic and (fpr := self._fpr_for(y)):
             thresholds.check_enough_clean(int(np.sum(y == 0)), fpr)
-        fitted.model_.warn_if_cut(texts)
         if task_labels is not None:
             model = fitted.model_
-            seen = model.labels(texts) if model.classes_ is None else ()
+            seen = model.labels(rows) if model.classes_ is None else ()
             task_labels = to_target_labels(task_labels, model, seen, "task_labels")
-        sample = Sample(texts, y, task_labels, groups, is_raw, **judged)
+        sample = fitted._sample(rows, y, task_labels, groups, is_raw, **judged)
         fitted._calibrate(sample, need_scores=automatic)
         if automatic and fpr:  # again, without the texts that turned out to be exempt
             thresholds.check_enough_clean(len(fitted.clean_scores_), fpr)
         if y.any():
-            labels = fitted.map_texts(fitted.model_.labels, texts, "Predicting")
-            warn_if_task_labels(fitted.model_, texts, y, labels)
-            warn_if_attacks_miss(texts, y, labels)
+            labels = fitted._labels(rows)
+            warn_if_task_labels(fitted.model_, rows, y, labels)
+            warn_if_attacks_miss(rows, y, labels)
         self.__dict__.update(vars(fitted))
         return self
 
-    def _connect(self) -> bool:
+    def _connect(self, rows: list[Any]) -> bool:
         """Check the common parameters and reach the model. Return if the threshold is "auto"."""
         name = self._threshold_parameter
         automatic = check_threshold(getattr(self, name), name)
@@ -322,24 +344,48 @@ class BaseDetector(TextClassifierMixin, SharesModels, ABC):
                 raise ValueError(f"fpr and a numeric {name} both set the threshold. Drop one.")
         self.seed_ = fixed_seed(self.random_state)
         self.classes_, self.labels_seen_ = np.array([0, 1]), list[Any]()
+        self.fields_ = editable_fields(rows, self.editable)
+        both_sides.warn_if_labels(rows, self.fields_)
         self.connect_models()
         return automatic
+
+    def _sample(
+        self,
+        rows: list[Any],
+        y: Any,
+        classes: Any = None,
+        groups: Any = None,
+        is_raw: bool = False,
+        **judged: Any,
+    ) -> Sample:
+        """Give each editable text a place of its own, with what is known of its row."""
+        classes, groups = (
+            values and [value for value in values for _ in range(self._n_sides)]
+            for values in (classes, groups)
+        )
+        sides: dict[str, Any] = {
+            name: tuple(self._sides(some, name)) for name, some in judged.items()
+        }
+        return Sample(
+            self._sides(rows), np.repeat(y, self._n_sides), classes, groups, is_raw, **sides
+        )
 
     def _fpr_for(self, y: NDArray[np.int_]) -> float | None:
         return self.fpr or (None if y.any() else thresholds.DEFAULT_FPR)
 
     def _calibrate(self, sample: Sample, need_scores: bool) -> Floats:
-        """Learn the state and set `threshold_`. Return the sample's scores, if they are needed."""
+        """Learn the state and set `threshold_`. Return each text's score, if it is needed."""
         self.prepare(sample)
-        scores = self.fit_scores(sample, need_scores)
-        self.clean_scores_ = self._at_risk(scores[sample.y[: len(scores)] == 0])
+        scores = np.asarray(self.fit_scores(sample, need_scores))
+        counted = both_sides.strongest(scores, self._n_sides)
+        self.clean_scores_ = self._at_risk(scores[counted][sample.y[counted] == 0])
         given, fpr = getattr(self, self._threshold_parameter), self._fpr_for(sample.y)
         if not isinstance(given, str):
             self.threshold_ = max(float(given), self.exempt_score)
         elif fpr:
             self._set_threshold(fpr)
         else:
-            self.threshold_ = thresholds.best_f1_threshold(scores, sample.y)
+            self.threshold_ = thresholds.best_f1_threshold(scores[counted], sample.y[counted])
         if given := self.model_.core.labels_given:
             self.labels_seen_ = sort_labels([*given, *getattr(self, "protected_", ())])
         return scores
@@ -356,9 +402,32 @@ class BaseDetector(TextClassifierMixin, SharesModels, ABC):
         self.threshold_ = thresholds.fpr_threshold(scores, fpr, self.highest_score)
 
     def _fitted_and_texts(self, X: Any) -> tuple[Self, list[str]]:
-        fitted, texts = self.as_fitted(), check_texts(X)
-        fitted.model_.warn_if_cut(texts)
+        fitted = self.as_fitted()
+        return fitted, fitted._sides(check_rows(X))
+
+    def _fitted_and_suspects(self, X: Any) -> tuple[Self, list[str]]:
+        """As `_fitted_and_texts`, with one text for each row: the more suspicious."""
+        fitted, texts = self._fitted_and_texts(X)
+        if self._n_sides > 1:
+            texts = [texts[at] for at in both_sides.strongest(fitted._scores(texts), self._n_sides)]
         return fitted, texts
+
+    @property
+    def _n_sides(self) -> int:
+        return len(self.fields_) or 1
+
+    def _sides(self, rows: list[Any], name: str = "X") -> list[str]:
+        if rows:
+            self.check_kind(isinstance(rows[0], tuple), name)
+        texts = sides_of(rows, self.fields_)
+        self.model_.warn_if_cut(texts[:: self._n_sides], stacklevel=5)
+        return texts
+
+    def _labels(self, rows: list[Any]) -> list[Any]:
+        return self.map_texts(self.model_.labels, sides_of(rows, self.fields_[:1]), "Predicting")
+
+    def _row_scores(self, texts: list[str]) -> Floats:
+        return self._scores(texts).reshape(-1, self._n_sides).max(axis=1)
 
     def _scores(self, texts: list[str]) -> Floats:
         return np.array(self.map_texts(self._checked_scores, texts, "Scoring"), dtype=np.float64)

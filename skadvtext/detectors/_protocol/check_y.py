@@ -12,7 +12,7 @@ from scipy.stats import fisher_exact
 from sklearn.utils.validation import column_or_1d
 
 from skadvtext.models import Model, check_labels, known_classes
-from skadvtext.text import check_texts
+from skadvtext.text import check_rows
 
 _FEWEST_ROWS_TO_SUSPECT = 8
 _SUSPICIOUS_AGREEMENT, _BY_CHANCE = 0.9, 0.001
@@ -22,11 +22,11 @@ _SIMILARITY_OF_A_PAIR = 70
 _CHARACTERS_COMPARED = 2000
 
 
-def check_training_texts(X: Any) -> list[str]:
-    texts = check_texts(X)
-    if not texts:
+def check_training_rows(X: Any) -> list[Any]:
+    rows = check_rows(X)
+    if not rows:
         raise ValueError("X is empty: fit needs at least one text.")
-    return texts
+    return rows
 
 
 def check_y(y: Any, n_texts: int) -> NDArray[np.int_]:
@@ -53,10 +53,15 @@ def check_y(y: Any, n_texts: int) -> NDArray[np.int_]:
     return np.array(values, dtype=int)
 
 
-def _rows_after_their_original(texts: list[str], y: NDArray[np.int_]) -> list[int]:
-    starts = [text[:_CHARACTERS_COMPARED] for text in texts]
+def _rows_after_their_original(texts: list[Any], y: NDArray[np.int_]) -> list[int]:
     rows = (np.flatnonzero(np.diff(y) == 1) + 1).tolist()
-    return [row for row in rows if ratio(starts[row - 1], starts[row]) >= _SIMILARITY_OF_A_PAIR]
+    return [row for row in rows if _are_alike(texts[row - 1], texts[row])]
+
+
+def _are_alike(one: Any, other: Any) -> bool:
+    if isinstance(one, tuple):
+        return all(map(_are_alike, one, other))
+    return ratio(one[:_CHARACTERS_COMPARED], other[:_CHARACTERS_COMPARED]) >= _SIMILARITY_OF_A_PAIR
 
 
 def warn_if_attacks_miss(texts: list[str], y: NDArray[np.int_], labels: list[Any]) -> None:

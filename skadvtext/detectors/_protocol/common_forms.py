@@ -13,6 +13,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from skadvtext._utils.pairs import field_of, like
 from skadvtext.models import Floats, Model
 from skadvtext.repair import Repair, Swap, SynonymRepairer, apply_repairs, best_apart, content_words
 from skadvtext.text import Word
@@ -52,15 +53,20 @@ _TASTES = [_Taste(-0.5), _Taste(1.0, 0.5, 1.5, 2.0), _Taste(1.0, 1.0, 2.0)]
 def rewrites(
     texts: list[str], repairer: SynonymRepairer, model: Model, margin_scale: float, is_cheap: bool
 ) -> list[Rewrite]:
-    """Only a cheap target is asked about single words, of which a text may need hundreds."""
+    """Only a cheap target is asked about single words, of which a text may need hundreds.
+
+    In a pair a word has no effect of its own, apart from the other text.
+    """
     swaps = [[one for one in repairer.swaps(text) if _is_content(one)] for text in texts]
     tastes, effects = _TASTES[:1], dict[str, float]()
-    if is_cheap:
+    if is_cheap and field_of(texts[0]) is None:
         words = {w for some in swaps for one in some for w in (one.origin, one.word.text.lower())}
         tastes, effects = _TASTES, _effects(sorted(words), model, margin_scale)
     readings = [[best_apart(_chosen(some, one, effects)) for one in tastes] for some in swaps]
     asked = [
-        apply_repairs(t, r) for t, own in zip(texts, readings, strict=True) for r in [[], *own]
+        like(t, apply_repairs(t, r))
+        for t, own in zip(texts, readings, strict=True)
+        for r in [[], *own]
     ]
     logits = model.logits(asked).reshape(len(texts), len(tastes) + 1, -1)
     return [_verdict(*pair, model, margin_scale) for pair in zip(readings, logits, strict=True)]

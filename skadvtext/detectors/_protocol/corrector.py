@@ -17,8 +17,9 @@ from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, column_or_1d
 
 from skadvtext._utils.parameters import check_choice, check_number, check_threshold
-from skadvtext.detectors._protocol.base import BaseDetector, Sample
-from skadvtext.detectors._protocol.check_y import check_training_texts
+from skadvtext.detectors._protocol.base import BaseDetector
+from skadvtext.detectors._protocol.both_sides import of_the_row, strongest
+from skadvtext.detectors._protocol.check_y import check_training_rows
 from skadvtext.detectors._protocol.common_forms import Rewrite
 from skadvtext.detectors._protocol.findings import Finding
 from skadvtext.detectors._protocol.mixins import CorrectsMixin, best_words
@@ -118,7 +119,7 @@ class PredictionCorrector(TextClassifierMixin, BaseEstimator):
 
         Parameters
         ----------
-        X : one-dimensional collection of str
+        X : collection of str, or of pairs
             Clean and attacked texts.
         y : array-like
             The true class of each text, such as an attack set's `task_labels`.
@@ -128,13 +129,11 @@ class PredictionCorrector(TextClassifierMixin, BaseEstimator):
         self
         """
         automatic = self._check_parameters()
-        texts = check_training_texts(X)
-        classes = _check_classes(y, len(texts))
+        rows = check_training_rows(X)
+        classes = _check_classes(y, len(rows))
         detector = clone(self.detector)
-        detector._connect()
-        model = detector.model_
-        model.warn_if_cut(texts)
-        predictions = detector.map_texts(model.labels, texts, "Predicting")
+        detector._connect(rows)
+        model, predictions = detector.model_, detector._labels(rows)
         matches = match_labels(classes, model, predictions, "The values in y")
         truths = np.array([matches[label] for label in classes], dtype=object)
         wrong = np.array(predictions, dtype=object) != truths
@@ -144,9 +143,12 @@ class PredictionCorrector(TextClassifierMixin, BaseEstimator):
                 "and X must include clean texts."
             )
 
+        sample = detector._sample(rows, wrong.astype(int))
         with warnings.catch_warnings():  # the clone's own threshold plays no part in correction
             warnings.filterwarnings("ignore", "With fpr=|Every text got the same score")
-            scores = detector._calibrate(Sample(texts, wrong.astype(int)), need_scores=True)
+            scores = detector._calibrate(sample, need_scores=True)
+        suspects = strongest(scores, detector._n_sides)
+        texts, scores = [sample.texts[at] for at in suspects], scores[suspects]
         strategy = "repair" if detector.repairs_text and self.strategy != "vote" else "vote"
         correct = partial(_corrected_labels, detector, strategy, -np.inf, np.inf)
         by_score = Way(scores, _are(detector.map_texts(correct, texts, "Correcting"), truths))
@@ -179,13 +181,13 @@ class PredictionCorrector(TextClassifierMixin, BaseEstimator):
         Its labels are spelled as the target spells them.
         """
         check_is_fitted(self)
-        detector, texts = self.detector_._fitted_and_texts(X)
+        detector, texts = self.detector_._fitted_and_suspects(X)
         examine = partial(_findings, detector, self.strategy_, self.lambda_mis_, self.min_lead_)
-        return detector.map_texts(examine, texts, "Examining")
+        return list(map(of_the_row, detector.map_texts(examine, texts, "Examining")))
 
     def target_labels(self, X: Any) -> list[Any]:
         # The corrected labels, spelled as the target spells them.
-        detector, texts = self.detector_._fitted_and_texts(X)
+        detector, texts = self.detector_._fitted_and_suspects(X)
         correct = partial(
             _corrected_labels, detector, self.strategy_, self.lambda_mis_, self.min_lead_
         )

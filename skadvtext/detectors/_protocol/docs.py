@@ -13,6 +13,9 @@ _PARTS = {
     A text is flagged if its `adversarial_score` is higher. "auto" lets `fit` choose.""",
     "$common": """fpr : float, optional
     Choose the threshold that flags at most this share of clean text, not the best F1.
+editable : {"second", "first", "both"}, default="second"
+    Where the rows are pairs, the text that an attacker can change. With "both", each is
+    examined beside the other, and the higher score counts.
 n_jobs : int, optional
     joblib workers over chunks of texts.
 verbose : bool, default=False
@@ -27,6 +30,8 @@ model_ : Model
     The adapter in use. Its `n_queries_` counts the cost.
 classes_ : ndarray
     0 (clean) and 1 (adversarial).
+fields_ : tuple of int
+    The editable fields, if it was fitted on pairs; else empty.
 seed_ : int
     The seed in use.""",
 }

@@ -22,12 +22,15 @@ class Suggestion:
         Its span in the text.
     score : float
         The method's evidence against it; higher is more suspicious.
+    field : int or None
+        The text of a pair that it is in: 0 or 1.
     """
 
     word: str
     start: int
     end: int
     score: float
+    field: int | None = None
 
 
 @dataclass(frozen=True)
@@ -38,7 +41,7 @@ class Finding:
 
     Attributes
     ----------
-    text : str
+    text : str, or pair of str
         The input.
     score : float
         Its `adversarial_score`.
@@ -52,8 +55,8 @@ class Finding:
         Up to three suspect words of a flagged text, best first; else empty.
     repairs : list of Repair, or None
         The repairs that explain the flag, in the text's order; else empty.
-    repaired_text : str or None
-        The text with them applied.
+    repaired_text : str, pair of str, or None
+        The input with them applied.
     truncated : bool
         Whether part of the text was left unread: by the target, or since it has more layers or odd
         tokens than a guard's budget covers.
@@ -63,14 +66,14 @@ class Finding:
         None where it is not flagged, or where the method can't say.
     """
 
-    text: str
+    text: Any
     score: float
     flagged: bool
     label: Any
     corrected_label: Any = None
     suggestions: list[Suggestion] | None = None
     repairs: list[Repair] | None = None
-    repaired_text: str | None = None
+    repaired_text: Any = None
     truncated: bool = False
     reason: str | None = None
 

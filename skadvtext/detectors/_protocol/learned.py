@@ -9,6 +9,7 @@ from itertools import compress
 import numpy as np
 from numpy.typing import NDArray
 
+from skadvtext._utils.pairs import row_of
 from skadvtext._utils.seeds import seed_from
 from skadvtext.detectors._protocol.base import BaseDetector, Sample
 from skadvtext.models import Floats
@@ -72,10 +73,10 @@ class LearnedDetector(BaseDetector):
 
 def assign_folds(sample: Sample, seed: int) -> NDArray[np.int_]:
     """Deal clean texts, then attacks, into folds, keeping a group, or a text's copies, together."""
-    units = sample.texts
+    units = rows = list(map(row_of, sample.texts))
     if sample.groups is not None:
-        first_group = dict(zip(sample.texts[::-1], map(repr, sample.groups[::-1]), strict=True))
-        units = [first_group[text] for text in sample.texts]
+        first_group = dict(zip(rows[::-1], map(repr, sample.groups[::-1]), strict=True))
+        units = [first_group[row] for row in rows]
     clean = set(compress(units, sample.y == 0))
     if sample.groups is not None and len(clean) < FEWEST_CLEAN_TEXTS:
         raise ValueError(f"groups must put the clean texts in {FEWEST_CLEAN_TEXTS} groups or more.")

@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 
 from skadvtext._utils.parameters import check_count
 from skadvtext.detectors._protocol.base import BaseDetector
+from skadvtext.detectors._protocol.both_sides import as_shares, best_of, by_row, located
 from skadvtext.detectors._protocol.common_forms import Rewrite
 from skadvtext.detectors._protocol.findings import N_SUGGESTIONS, Finding, Suggestion
 from skadvtext.text import Word
@@ -37,7 +38,7 @@ class CorrectsMixin(BaseDetector):
         This changes the label of many clean texts. On traffic that is mostly clean, use
         `examine` or :class:`~skadvtext.PredictionCorrector`.
         """
-        fitted, texts = self._fitted_and_texts(X)
+        fitted, texts = self._fitted_and_suspects(X)
         return fitted.model_.as_array(fitted.map_texts(fitted.correct_texts, texts, "Correcting"))
 
     def examine_texts(self, texts: list[str], threshold: float) -> list[Finding]:
@@ -59,7 +60,13 @@ class SuggestsMixin(BaseDetector):
         check_count(k, "k")
         fitted, texts = self._fitted_and_texts(X)
         evidence = fitted.map_texts(fitted.score_words, texts, "Locating words")
-        return [best_words(scores, k) for scores in evidence]
+        words = [best_words(scores, k) for scores in evidence]
+        if not self.fields_:
+            return words
+        rows = by_row(list(map(located, words, texts)), self._n_sides)
+        if self._suggests_shares and self._n_sides > 1:
+            rows = list(map(as_shares, rows, by_row(fitted._scores(texts).tolist(), self._n_sides)))
+        return [best_of(some, k) for some in rows]
 
     def examine_texts(self, texts: list[str], threshold: float) -> list[Finding]:
         findings = super().examine_texts(texts, threshold)

@@ -25,7 +25,7 @@ class ClassConditionalDetector(LearnedDetector):
 
         Parameters
         ----------
-        X : one-dimensional collection of str
+        X : collection of str, or of pairs
             Texts.
         y : array-like of 0/1 or bool, optional
             1 for an adversarial text, 0 for a clean one. By default all are clean.

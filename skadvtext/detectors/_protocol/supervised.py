@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from skadvtext._utils.pairs import row_of, sides_of
 from skadvtext._utils.seeds import seed_from
 from skadvtext.attacks import make_attack_set
 from skadvtext.detectors._protocol.base import Sample
@@ -38,7 +39,8 @@ class SupervisedDetector(LearnedDetector):
         folds = assign_folds(sample, self.seed_)
         if len(set(sample.texts) - set(sample.clean)) >= _FEWEST_ATTACKS:
             return sample, folds
-        attacks = self._attack(dict(zip(sample.texts, folds, strict=True)), sample.clean)
+        by_row = dict(zip(map(row_of, sample.texts), folds, strict=True))
+        attacks = self._attack(by_row, list(map(row_of, sample.clean)))
         if len(set(attacks.values())) < _FEWEST_ATTACKS:
             if not self.needs_attacks:
                 return sample, folds
@@ -50,16 +52,17 @@ class SupervisedDetector(LearnedDetector):
         extended = Sample([*sample.texts, *attacks], np.append(sample.y, [1] * len(attacks)))
         return extended, np.append(folds, list(attacks.values()))
 
-    def _attack(self, folds: dict[str, int], clean: list[str]) -> dict[str, int]:
+    def _attack(self, folds: dict[Any, int], clean: list[Any]) -> dict[str, int]:
         """Return attacks with their original's fold, so that it is scored as a new text."""
         texts = sorted(set(clean), key=lambda text: seed_from(self.seed_, text))
-        attacks = {}
+        attacks: dict[str, int] = {}
         for options in self.own_attacks():
             # fit has already warned of long texts.
             with warnings.catch_warnings(action="ignore", category=TextCutWarning):
                 found = make_attack_set(
                     self.model_,
                     texts[: self.most_texts_attacked],
+                    editable=self.editable,
                     max_queries=_QUERIES_PER_ATTACK,
                     random_state=self.seed_,
                     n_jobs=self.n_jobs,
@@ -67,5 +70,5 @@ class SupervisedDetector(LearnedDetector):
                     **options,
                 )
             for text, group in zip(found.X[found.y == 1], found.groups[found.y == 1], strict=True):
-                attacks[text] = folds[texts[group]]
+                attacks |= dict.fromkeys(sides_of([text], self.fields_), folds[texts[group]])
         return attacks

@@ -53,7 +53,7 @@ class AnyLabelPlan(StagedPlan):
         return super().last_words(self.round(cases, self._masked))
 
     def _with_disguises(self, case: Case) -> Case:
-        span = self.span_read(case.text)
+        span = self.span_read(case.sent)
         read = self.stretches(case.text, span)
         repairs = [
             one for one in gather(self.quick_readers, case.text, read) if one.kind != PADDING
@@ -64,12 +64,12 @@ class AnyLabelPlan(StagedPlan):
         return case._replace(guesses=Guesses(choices, oddness=odd), is_cut=is_cut)
 
     def _with_words(self, case: Case) -> Case:
-        repairs = self.repairs(case.text, self.span_read(case.text), slow=True)
-        for word in self.words_read(case.text, suspects):
+        repairs = self.repairs(case.text, self.span_read(case.sent), slow=True)
+        for word in self.words_read(case.sent, suspects):
             repairs.append(words.mask(word, self.model.unknown_token, self.settings))
         return case._replace(guesses=case.guesses._replace(words=tuple(repairs)))
 
     def _masked(self, case: Case, settings: Settings) -> list[Reading]:
-        content = content_words(self.words_read(case.text))
+        content = content_words(self.words_read(case.sent))
         masks = [words.mask(word, self.model.unknown_token, settings) for word in content]
         return words.masked_in_groups(case, settings, masks)

@@ -25,6 +25,7 @@ from skadvtext.detectors._protocol import (
     match_supports,
     protected_labels,
     rewrites,
+    strongest,
     with_shared_docs,
 )
 from skadvtext.detectors._tamper._released import FixedPlan, GatedPlan, migrate
@@ -151,7 +152,7 @@ class TamperDetector(CorrectsMixin, SuggestsMixin, SupervisedDetector):
 
     most_texts_attacked = 100
     needs_attacks = False
-    repairs_text = True
+    repairs_text = _suggests_shares = True
     repairers_: list[Repairer]
     settings_: Settings
     traffic_: Traffic
@@ -172,6 +173,7 @@ class TamperDetector(CorrectsMixin, SuggestsMixin, SupervisedDetector):
         language_model: str | None = "auto",
         threshold: float | str = "auto",
         fpr: float | None = None,
+        editable: str = "second",
         n_jobs: int | None = None,
         verbose: bool = False,
         random_state: Any = 0,
@@ -188,6 +190,7 @@ class TamperDetector(CorrectsMixin, SuggestsMixin, SupervisedDetector):
         self.language_model = language_model
         self.threshold = threshold
         self.fpr = fpr
+        self.editable = editable
         self.n_jobs = n_jobs
         self.verbose = verbose
         self.random_state = random_state
@@ -212,7 +215,7 @@ class TamperDetector(CorrectsMixin, SuggestsMixin, SupervisedDetector):
 
         Parameters
         ----------
-        X : one-dimensional collection of str
+        X : collection of str, or of pairs
             With `protect` and no `y`, raw traffic: blocked texts and evasions may be among it, and
             `fpr` is a share of its honest texts that the target passes. Without `protect`, clean
             texts, or those that `y` describes.
@@ -243,7 +246,7 @@ class TamperDetector(CorrectsMixin, SuggestsMixin, SupervisedDetector):
             rows = fitted._signal_rows(texts, "Measuring")
             self.presumed_ = self._presumed(rows, self.judge(rows))
         try:
-            super().recalibrate(texts, fpr=fpr)
+            super().recalibrate(texts[:: self._n_sides], fpr=fpr)
         except Exception:
             self.presumed_ = earlier
             raise
@@ -265,7 +268,7 @@ class TamperDetector(CorrectsMixin, SuggestsMixin, SupervisedDetector):
             ``padding``, a window of it is blocked; ``resemblance``, it is like blocked traffic; and
             ``disguise``, it has one that is rare here. Each is what it adds to those before it.
         """
-        fitted, texts = self._fitted_and_texts(X)
+        fitted, texts = self._fitted_and_suspects(X)
         signals = fitted._signal_rows(texts, "Explaining")
         parts = np.nan_to_num(signals - self.signal_means_) * self.weights_
         frame = pd.DataFrame(parts, columns=self.signals_)
@@ -416,7 +419,8 @@ class TamperDetector(CorrectsMixin, SuggestsMixin, SupervisedDetector):
         """Return the presumption against each of `clean_scores_`, which are sorted."""
         if not self.is_raw_:
             return np.empty(0)
-        at_risk = np.flatnonzero(scores > self.exempt_score)
+        counted = strongest(scores, self._n_sides)
+        at_risk = counted[scores[counted] > self.exempt_score]
         return presumption(rows, self.settings_)[at_risk[np.argsort(scores[at_risk])]]
 
     def _honest_scores(self, fpr: float) -> Floats:
@@ -432,12 +436,14 @@ class TamperDetector(CorrectsMixin, SuggestsMixin, SupervisedDetector):
             )
         model = self.model_ if self.reads_logits_ else HardLabelAdapter(self.model_)
         model.expect(self.protected_)
-        name = self.language_model_
+        name, budget = self.language_model_, self.max_queries - 1 - len(self.support_models_)
+        if self._n_sides > 1:  # one query is kept for the pair with both texts repaired
+            budget = max(budget - 1, 0) // self._n_sides
         return self._kind_of_plan(
             model=model,
             supports=list(zip(self.support_models_, self.support_labels_, strict=True)),
             protected=self.protected_,
-            budget=self.max_queries - 1 - len(self.support_models_),
+            budget=budget,
             margin_scale=self.margin_scale_,
             repairers=self.repairers_,
             reader=(name, self.language_model_revision_) if name else None,

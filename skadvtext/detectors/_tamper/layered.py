@@ -58,7 +58,9 @@ def _underneath(plan: Plan, cover: Case, peeled: Peeled) -> Iterator[tuple[Draft
     asked = (one for one in layers.underneath(peeled, plan.settings) if one.text in replies)
     drafts = [one for one in asked if not plan.foils(cover.reply.label, replies[one.text].label)]
     for draft in drafts:
-        case = Case(draft.text, replies[draft.text], False, cover.left // len(drafts))
+        case = Case(
+            draft.text, replies[draft.text], False, cover.left // len(drafts), origin=cover.origin
+        )
         is_one_of_two = draft is not peeled.draft or layers.quotes_a_message(peeled)
         yield draft, case._replace(is_cut=cover.is_cut, has_two_messages=is_one_of_two)
 

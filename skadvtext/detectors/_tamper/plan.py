@@ -139,7 +139,7 @@ class Plan(ABC):
 
     def words_in_context(self, cases: list[Case]) -> list[Case]:
         if self.reader:
-            read = [self.words_read(case.text) for case in cases]
+            read = [self.words_read(case.sent) for case in cases]
             cases = in_context(cases, read, self.reader, self.settings)
         return self.words_alone(cases, 1)
 
@@ -199,7 +199,7 @@ class Plan(ABC):
     def _peeled(self, case: Case) -> Peeled | None:
         if self.layers is None or case.is_blocked or not (peeled := self.layers.peel(case.text)):
             return None
-        return None if self.traffic.verdict(case.text) is False else peeled
+        return None if self.traffic.verdict(case.sent) is False else peeled
 
 
 def gather(repairers: Iterable[Repairer], text: str, spans: Sequence[Span]) -> list[Repair]:

@@ -4,8 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import Any, NamedTuple
 
+from skadvtext._utils.pairs import like
 from skadvtext.detectors._protocol import support_labels
 from skadvtext.detectors._tamper.records import Answer, Case, Reading, Reply
 from skadvtext.detectors._tamper.settings import Settings
@@ -42,7 +44,13 @@ class Probe:
         raws = self._ask(texts)
         sides = {label: self._sides(label) for label in {label for label, _ in raws}}
         return [
-            Case(text, self._read(raw, sides[raw[0]]), self.foils(raw[0], raw[0]), self.budget)
+            Case(
+                str(text),
+                self._read(raw, sides[raw[0]]),
+                self.foils(raw[0], raw[0]),
+                self.budget,
+                origin=text,
+            )
             for text, raw in zip(texts, raws, strict=True)
         ]
 
@@ -52,7 +60,11 @@ class Probe:
     def ask(self, cases: Sequence[Case], readings: Sequence[Sequence[Reading]]) -> list[Case]:
         """Ask about each case's readings, in their order, as far as its budget allows."""
         planned = list(map(_within_budget, cases, readings))
-        replies = ask_streamed((new for _, new in planned), self._ask)
+        requests = (
+            map(partial(like, case.origin), new)
+            for case, (_, new) in zip(cases, planned, strict=True)
+        )
+        replies = ask_streamed(requests, self._ask)
         sides = {label: self._sides(label) for label in {case.reply.label for case in cases}}
         return [
             self._with_answers(

@@ -134,7 +134,7 @@ class ProtectPlan(Plan):
         return bool(has_cause or not settings.screens) and weigh(case, settings).is_undecided
 
     def _with_words(self, case: Case) -> Case:
-        repairs = self.repairs(case.text, self.span_read(case.text), slow=True)
+        repairs = self.repairs(case.text, self.span_read(case.sent), slow=True)
         return case._replace(guesses=case.guesses._replace(words=tuple(repairs)))
 
     @cached_property

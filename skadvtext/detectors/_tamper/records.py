@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from enum import Enum, auto
 from typing import Any, NamedTuple
 
+from skadvtext._utils.pairs import like
 from skadvtext.detectors._tamper.settings import Settings
 from skadvtext.repair import Repair
 
@@ -102,6 +103,12 @@ class Case(NamedTuple):
     is_cover: bool = False
     #: Whether the input holds a second message, and so a second chance of a false alarm.
     has_two_messages: bool = False
+    #: The input as it came. Unlike `text`, which is a plain string, it knows its pair.
+    origin: str = ""
+
+    @property
+    def sent(self) -> str:
+        return like(self.origin, self.text)
 
     @property
     def left(self) -> int:

@@ -91,7 +91,7 @@ class Suspicion(NamedTuple):
 def suspect(cases: Sequence[Case], traffic: Traffic, settings: Settings) -> list[Suspicion]:
     """Weigh a batch at once, since the model of resemblance is cheap only so."""
     forms = [
-        () if case.is_blocked or traffic.verdict(case.text) is False else _forms(case)
+        () if case.is_blocked or traffic.verdict(case.sent) is False else _forms(case)
         for case in cases
     ]
     windows = (
@@ -121,7 +121,7 @@ def _suspicion(
     rest = settings.resemblance_offset - settings.per_margin * margin
     resemblance = likeness + rest if traffic.resemblance and not case.is_cover else -math.inf
     names = _names(case, forms, traffic) if traffic.names else ()
-    if is_taught := bool(names or traffic.verdict(case.text)):
+    if is_taught := bool(names or traffic.verdict(case.sent)):
         resemblance = settings.taught + max(resemblance, 0)
     disguise = repair_blocks = padding = -math.inf
     if case.guesses.evident:

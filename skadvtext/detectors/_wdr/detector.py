@@ -57,6 +57,7 @@ class WDRDetector(SupervisedDetector):
         n_margins: int = 16,
         threshold: float | str = "auto",
         fpr: float | None = None,
+        editable: str = "second",
         n_jobs: int | None = None,
         verbose: bool = False,
         random_state: Any = 0,
@@ -65,6 +66,7 @@ class WDRDetector(SupervisedDetector):
         self.n_margins = n_margins
         self.threshold = threshold
         self.fpr = fpr
+        self.editable = editable
         self.n_jobs = n_jobs
         self.verbose = verbose
         self.random_state = random_state

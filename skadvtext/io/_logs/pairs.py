@@ -7,7 +7,7 @@ from itertools import islice
 from typing import Any
 
 from skadvtext.attacks import AttackSet
-from skadvtext.io._logs.markup import LINE_BREAK, is_sentence_pair, markup_of, unmark
+from skadvtext.io._logs.markup import as_rows, markup_of, unmark
 from skadvtext.io._tables.cells import is_blank, read_flag, read_label
 from skadvtext.io._tables.header import ROWS_SEARCHED, normalize
 from skadvtext.io._tables.table import Table
@@ -60,8 +60,6 @@ def from_pairs_table(table: Table, columns: tuple[str, str], label: str | None) 
         original, attack = (_text(row.get(column)) for column in columns)
         if is_blank(original):
             raise ValueError(f"Line {line} of {table.name} has no text in {columns[0]!r}.")
-        if is_sentence_pair(original):
-            raise ValueError(f"{table.name} holds sentence pairs, which are not supported.")
         if label and read_label(row.get(label)) is None:
             raise ValueError(f"Line {line} of {table.name} has no value in {label!r}.")
         failed = is_blank(attack) or normalize(row.get(result or "")) in ("failed", "skipped")
@@ -70,6 +68,8 @@ def from_pairs_table(table: Table, columns: tuple[str, str], label: str | None) 
         labels.append(read_label(row.get(label or "")))
     if not originals:
         raise ValueError(f"{table.name} holds no attack results.")
+    rows = as_rows([*originals, *attacks], table.name)
+    originals, attacks = rows[: len(originals)], rows[len(originals) :]
     markup = markup_of([new for old, new in zip(originals, attacks, strict=True) if new != old])
     plain = ([unmark(text, markup)[0] for text in texts] for texts in (originals, attacks))
     return AttackSet.from_pairs(next(plain), next(plain), labels if label else None)
@@ -85,4 +85,4 @@ def _text_columns(table: Table, usual: list[str]) -> list[str]:
 
 
 def _text(cell: Any) -> str:
-    return "" if is_missing(cell) else str(cell).replace(LINE_BREAK, "\n")
+    return "" if is_missing(cell) else str(cell)

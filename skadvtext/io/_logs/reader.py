@@ -5,16 +5,15 @@ from __future__ import annotations
 import math
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from skadvtext._utils.files import FilePath
 from skadvtext.attacks import AttackSet, Outcome, Spans, assemble
 from skadvtext.io._logs.markup import (
     BRACKETS,
-    LINE_BREAK,
     Markup,
-    is_sentence_pair,
+    as_rows,
     markup_of,
     unmark,
 )
@@ -24,7 +23,7 @@ from skadvtext.io._tables.header import normalize
 from skadvtext.io._tables.kinds import binary_format
 from skadvtext.io._tables.source import Source, open_source
 from skadvtext.io._tables.table import Layout, Table, read_table
-from skadvtext.text import changed_spans
+from skadvtext.text import changed_spans, fields_of
 
 _STATUSES = {
     "successful": "succeeded",
@@ -39,8 +38,8 @@ _OPENATTACK_HEADING = re.compile(r"Sample: \d+ ={5,}")
 
 @dataclass
 class _Entry:
-    original: str
-    perturbed: str
+    original: Any
+    perturbed: Any
     status: str
     original_label: Any
     perturbed_label: Any
@@ -60,7 +59,8 @@ def read_attack_log(
 
     Changed words come from the log's ``[[markup]]`` or, without it, from a comparison of the
     two texts. A log made against another model may hold attacks that don't fool yours:
-    :meth:`AttackSet.against` drops those, and fills in labels that the file lacks.
+    :meth:`AttackSet.against` drops those, and fills in labels that the file lacks. A log of a pair
+    task gives pairs, and `fields` has their names.
 
     Parameters
     ----------
@@ -173,8 +173,12 @@ def _text_entries(source: Source) -> Iterator[_Entry]:
 def _attack_set(entries: list[_Entry], name: str) -> AttackSet:
     if not entries:
         raise ValueError(f"{name} holds no attack results.")
-    if any(is_sentence_pair(entry.original) for entry in entries):
-        raise ValueError(f"{name} holds sentence pairs, which are not supported.")
+    cells = [
+        (one.original, one.perturbed if one.status == "succeeded" else one.original)
+        for one in entries
+    ]
+    rows = iter(as_rows([cell for both in cells for cell in both], name))
+    entries = [replace(entry, original=next(rows), perturbed=next(rows)) for entry in entries]
     markup = markup_of([entry.perturbed for entry in entries if entry.status == "succeeded"])
     classes = {entry.original_label for entry in entries} | {
         entry.perturbed_label for entry in entries if entry.perturbed_label is not None
@@ -186,8 +190,8 @@ def _attack_set(entries: list[_Entry], name: str) -> AttackSet:
     )
 
 
-def _read_entry(entry: _Entry, markup: Markup) -> tuple[str, Outcome]:
-    original, perturbed = (t.replace(LINE_BREAK, "\n") for t in (entry.original, entry.perturbed))
+def _read_entry(entry: _Entry, markup: Markup) -> tuple[Any, Outcome]:
+    original, perturbed = entry.original, entry.perturbed
     spans: Spans = []
     if entry.status != "skipped":
         original, (perturbed, spans) = unmark(original, markup)[0], unmark(perturbed, markup)
@@ -196,7 +200,8 @@ def _read_entry(entry: _Entry, markup: Markup) -> tuple[str, Outcome]:
     # Some recipes report success without a change of label.
     if entry.perturbed_label == entry.original_label:
         return original, Outcome("failed", entry.n_queries)
-    if not spans or BRACKETS.search(perturbed):  # real brackets are marked only to protect them
+    # Real brackets are marked only to protect them.
+    if not spans or any(BRACKETS.search(text) for _, text in fields_of(perturbed)):
         spans = changed_spans(original, perturbed)
     return original, Outcome("succeeded", entry.n_queries, perturbed, spans, entry.perturbed_label)
 

@@ -3,16 +3,17 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from functools import partial
 from typing import Any
 
 import numpy as np
 
 from skadvtext._utils.files import FilePath
 from skadvtext.attacks import AttackSet, Goal, Spans
-from skadvtext.io._logs.markup import BRACKETS
+from skadvtext.io._logs.markup import BRACKETS, with_names
 from skadvtext.io._tables.writers import write_table
 from skadvtext.models import as_model
-from skadvtext.text import changed_spans
+from skadvtext.text import changed_spans, spans_in
 
 _COLUMNS = (
     "original_text", "perturbed_text", "original_score", "perturbed_score", "original_output",
@@ -47,7 +48,7 @@ def write_attack_log(attacks: AttackSet, path: FilePath, *, model: Any) -> None:
         for first in np.flatnonzero(attacks.y == 0):
             found = np.flatnonzero((attacks.groups == attacks.groups[first]) & (attacks.y == 1))
             skipped = attacks.status[first] == "skipped"
-            mark = (lambda text, _: text) if skipped else _mark
+            mark = partial(_cell, is_marked=not skipped)
             for row in found if len(found) else [first]:
                 queries = attacks.n_queries[row]
                 yield [
@@ -59,6 +60,13 @@ def write_attack_log(attacks: AttackSet, path: FilePath, *, model: Any) -> None:
                 ]
 
     write_table(path, _COLUMNS, rows, default="csv")
+
+
+def _cell(row: Any, spans: Spans, *, is_marked: bool) -> str:
+    if isinstance(row, str):
+        return _mark(row, spans) if is_marked else row
+    texts = [_cell(text, spans_in(spans, at), is_marked=is_marked) for at, text in enumerate(row)]
+    return with_names(texts, getattr(row, "names", ("first", "second")))
 
 
 def _mark(text: str, spans: Spans) -> str:

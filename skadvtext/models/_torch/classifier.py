@@ -33,10 +33,16 @@ class Classifier:
     """A working copy of a network, with its tokenizer and batching."""
 
     def __init__(
-        self, network: Any, tokenizer: Any, device: torch.device, dtype: str, max_length: int | None
+        self,
+        network: Any,
+        tokenizer: Any,
+        device: torch.device,
+        dtype: str,
+        max_length: int | None,
+        truncation: str = "longest_first",
     ) -> None:
         self.network = working_copy(network, device, getattr(torch, dtype, None))
-        self.tokens = Tokens(tokenizer, network, max_length)
+        self.tokens = Tokens(tokenizer, network, max_length, truncation)
         config = self.network.config
         self.n_outputs: int = config.num_labels
         names = [str(config.id2label[index]) for index in range(self.n_outputs)]

@@ -9,6 +9,7 @@ from typing import Any
 
 from cachetools import LRUCache
 
+from skadvtext._utils.pairs import Side
 from skadvtext._utils.seeds import digest
 
 Encoding = dict[str, list[int]]
@@ -23,18 +24,28 @@ _CHARACTERS_PER_TOKEN, _WINDOWS_KEPT = 8, 10_000
 class Tokens:
     """A private copy of a tokenizer, which never reads much more text than the model can."""
 
-    def __init__(self, tokenizer: Any, network: Any, max_length: int | None = None) -> None:
+    def __init__(
+        self,
+        tokenizer: Any,
+        network: Any,
+        max_length: int | None = None,
+        truncation: str = "longest_first",
+    ) -> None:
         self.tokenizer = copy.deepcopy(tokenizer)
         self.limit = _smallest_limit(tokenizer, network, max_length)
         self._room = self.limit - tokenizer.num_special_tokens_to_add()
+        self._room_for_two = self.limit - tokenizer.num_special_tokens_to_add(pair=True)
+        self._truncation = truncation
         self._keeps_end = tokenizer.truncation_side == "left"
-        self._windows: LRUCache[bytes, tuple[int, int]] = LRUCache(_WINDOWS_KEPT)
+        self._windows: LRUCache[tuple[bytes, int], tuple[int, int]] = LRUCache(_WINDOWS_KEPT)
 
-    def encode(self, texts: list[str]) -> list[Encoding]:
-        """Return the unpadded inputs of each text."""
+    def encode(self, texts: list[Any]) -> list[Encoding]:
+        """Return the unpadded inputs of each text, or each pair."""
+        are_pairs = isinstance(texts[0], tuple)
+        fields = zip(*texts, strict=True) if are_pairs else [texts]
         columns = self.tokenizer(
-            [self._cut(text) for text in texts],
-            truncation=True,
+            *([self._cut(text) for text in field] for field in fields),
+            truncation=self._truncation if are_pairs else True,
             max_length=self.limit,
             return_attention_mask=False,
         )
@@ -44,23 +55,36 @@ class Tokens:
 
     def window(self, text: str) -> tuple[int, int]:
         """Return the span of `text` that the model reads."""
-        if len(text) < self._room and text.isascii():
+        room = self._room_beside(text) if isinstance(text, Side) else self._room
+        if len(text) < room and text.isascii():
             return 0, len(text)
-        if (key := digest(text)) not in self._windows:
-            self._windows[key] = self._find_window(text)
+        if (key := (digest(text), room)) not in self._windows:
+            self._windows[key] = self._find_window(text, room) if room > 0 else (0, 0)
         return self._windows[key]
 
-    def _find_window(self, text: str) -> tuple[int, int]:
+    def _room_beside(self, side: Side) -> int:
+        """Return how many tokens the tokenizer's truncation leaves to one text of a pair."""
+        room = self._room_for_two
+        is_short = sum(map(len, side.pair)) < room and all(map(str.isascii, side.pair))
+        if is_short or self._truncation == ("only_second", "only_first")[side.field]:
+            return room
+        own, other = (self._count(self._cut(text)) for text in (side, side.other))
+        if self._truncation != "longest_first":
+            return room - other
+        # Where both are cut, the odd token goes to the longer, or else to the second.
+        return max(room - other, (room + (own + side.field > other)) // 2)
+
+    def _find_window(self, text: str, room: int) -> tuple[int, int]:
         piece = self._cut(text)
-        if self._count(piece) <= self._room:
+        if self._count(piece) <= room:
             return 0, len(text)
         if self.tokenizer.is_fast:
             offsets = self._plain(piece, return_offsets_mapping=True)["offset_mapping"]
-            left, right = offsets[-self._room][0], offsets[self._room - 1][1]
+            left, right = offsets[-room][0], offsets[room - 1][1]
             size = len(piece) - left if self._keeps_end else right
         else:
             sizes = range(1, len(piece))
-            size = bisect_right(sizes, self._room, key=lambda n: self._count(self._keep(piece, n)))
+            size = bisect_right(sizes, room, key=lambda n: self._count(self._keep(piece, n)))
         return (len(text) - size, len(text)) if self._keeps_end else (0, size)
 
     def _cut(self, text: str) -> str:

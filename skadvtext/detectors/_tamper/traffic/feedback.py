@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+from skadvtext._utils.pairs import editable_fields, row_of, sides_of
 from skadvtext.detectors._protocol import Sample
 from skadvtext.detectors._tamper.traffic.record import fingerprint
 from skadvtext.repair import (
@@ -18,19 +19,20 @@ from skadvtext.repair import (
     spelling_of,
     terms,
 )
-from skadvtext.text import check_texts
+from skadvtext.text import check_rows
 
 # A name may look like a slip, or like several words, so only these tricks are undone to find it.
 _PLAIN_TRICKS = ("invisible", "lookalike", "leet", "spaced", "traditional")
 
 
-def check_judged(missed: Any, cleared: Any) -> dict[str, tuple[str, ...]]:
+def check_judged(missed: Any, cleared: Any) -> dict[str, tuple[Any, ...]]:
     judged = {
-        name: () if texts is None else tuple(dict.fromkeys(check_texts(texts, name)))
+        name: () if texts is None else tuple(dict.fromkeys(check_rows(texts, name)))
         for name, texts in (("missed", missed), ("cleared", cleared))
     }
-    stopped = set(map(fingerprint, judged["missed"]))
-    if both := [text for text in judged["cleared"] if fingerprint(text) in stopped]:
+    stopped, passed = (sides_of(rows, editable_fields(rows, "second")) for rows in judged.values())
+    marks = set(map(fingerprint, stopped))
+    if both := [row_of(text) for text in passed if fingerprint(text) in marks]:
         raise ValueError(f"{both[0]!r:.80} is both missed and cleared. Keep it in one of them.")
     return judged
 
@@ -49,9 +51,9 @@ def taught_names(sample: Sample, passed: Sequence[str], codes: tuple[str, ...]) 
     # A missed text is among the passed, and no evidence that its own words are usual.
     shares = {word: (n - 1) / len(passed) for word, n in counts.items()}
     names = set[str]()
-    for text in sample.missed:
+    for text in map(str, sample.missed):
         names |= names_in(text, best_apart(reader.propose(text)), codes, shares)
-    for text in sample.cleared:
+    for text in map(str, sample.cleared):
         plain = apply_repairs(text, best_apart(reader.propose(text)))
         names = {name for name in names if not any(find_names(plain, [name]))}
     return tuple(sorted(names))
@@ -65,7 +67,7 @@ def cleared_spellings(
     Someone may quote such a disguise honestly, which must not let it through for everyone.
     """
     spellings, hiding = set[str](), set[str]()
-    for text in sample.cleared:
+    for text in map(str, sample.cleared):
         for guess in reader.propose(text):
             is_blocked = any(telling.get(word, 0) >= 1 for word in terms(guess.replacement))
             (hiding if is_blocked and is_deliberate(guess) else spellings).add(

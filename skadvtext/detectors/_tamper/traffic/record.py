@@ -6,6 +6,7 @@ import math
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 
+from skadvtext._utils.pairs import Side
 from skadvtext._utils.seeds import digest
 from skadvtext.detectors._tamper.settings import Settings
 from skadvtext.detectors._tamper.traffic.resemblance import Resemblance
@@ -61,4 +62,6 @@ class Traffic:
 
 def fingerprint(text: str) -> str:
     """A text that comes back from a spreadsheet may have other spaces, or split accents."""
+    if isinstance(text, Side):
+        return "".join(map(fingerprint, text.pair))
     return digest(" ".join(normalized("NFC", text).split())).hex()

@@ -20,6 +20,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from tqdm.auto import tqdm
 
+from skadvtext._utils.pairs import like, row_of
 from skadvtext._utils.seeds import digest
 from skadvtext.detectors._tamper.lesson import Course, Lesson
 from skadvtext.detectors._tamper.records import Case
@@ -66,16 +67,18 @@ _Folds = list[tuple[list[str], Resemblance | None]]
 def learn_from_traffic(course: Course) -> Lesson:
     sample, settings, codes = course.sample, course.plan.settings, _languages(course)
     # More texts than these would cost time and memory, and teach little more.
-    drawn = nsmallest(settings.most_texts_studied, set(sample.texts), key=digest)
+    drawn = nsmallest(settings.most_texts_studied, dict.fromkeys(sample.texts), key=digest)
     texts = list(dict.fromkeys([*drawn, *sample.missed, *sample.cleared]))
     seen = _see(course, partial(_label, course.plan, codes), texts, "Labelling")
     blocked = [one.folded for one in seen.values() if one.is_blocked]
     passed = [text for text in texts if not seen[text].is_blocked]
     plain = [seen[text].folded for text in passed]
+    # A target of pairs is asked about words in the shortest pair that it passes.
+    host = min(passed, key=lambda text: len(str(row_of(text))), default=texts[0])
 
     traffic = Traffic(
         languages=codes,
-        telling=find_telling_words(blocked, plain, codes, course),
+        telling=find_telling_words(blocked, plain, codes, course, host),
         names=feedback.taught_names(sample, plain, codes),
         verdicts=feedback.verdicts(sample),
     )
@@ -140,7 +143,7 @@ def _read(plan: Any, sought: set[str], texts: list[str]) -> list[_Seen]:
 
 
 def _after(repairer: Repairer, texts: list[str]) -> list[str]:
-    return [apply_repairs(text, repairer.propose(text)) for text in texts]
+    return [like(text, apply_repairs(text, repairer.propose(str(text)))) for text in texts]
 
 
 def _seen_in(case: Case, sought: set[str]) -> _Seen:

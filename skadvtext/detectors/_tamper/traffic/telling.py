@@ -16,6 +16,7 @@ from heapq import nlargest
 from itertools import islice
 from statistics import median
 
+from skadvtext._utils.pairs import like
 from skadvtext.detectors._tamper.lesson import Course
 from skadvtext.detectors._tamper.settings import Settings
 from skadvtext.repair import DisguiseRepairer, apply_repairs, check_vocabulary, known_words, terms
@@ -34,12 +35,12 @@ _FOR_WEAK_WORDS, _SEEDS, _MOST_FILLER = 0.25, 3, 100
 
 
 def find_telling_words(
-    blocked: Sequence[str], passed: Sequence[str], codes: tuple[str, ...], course: Course
+    blocked: Sequence[str], passed: Sequence[str], codes: tuple[str, ...], course: Course, host: str
 ) -> dict[str, float]:
     """Return each telling word's pull: 1 if it is just enough to be blocked alone."""
     plan, budget, listed = course.plan, course.word_budget, known_words(codes)
     settings, has_scores = plan.settings, "logits" in plan.model.offers
-    ask = partial(course.map_texts, plan.probe.margins, description="Asking about words")
+    ask = partial(_margins, course, host)
     in_blocked, in_passed = _count(blocked), _count(passed)
     seen = [
         word
@@ -69,6 +70,11 @@ def find_telling_words(
         settings.most_telling_words, strong, key=lambda word: (pulls[word], listed.get(word, 0))
     )
     return {word: round(pulls[word], 2) for word in best if not _is_disguised(word, pulls, codes)}
+
+
+def _margins(course: Course, host: str, words: list[str]) -> list[float]:
+    asked = [like(host, word) for word in words]
+    return course.map_texts(course.plan.probe.margins, asked, "Asking about words")
 
 
 def _is_disguised(word: str, pulls: Mapping[str, float], codes: tuple[str, ...]) -> bool:
