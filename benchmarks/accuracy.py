@@ -41,15 +41,21 @@ def checkhard(data, model, val, test):
         yield f"CheckHARD: a changed word in the top {k}, %", percent(np.mean(hits))
 
 
-def correction(model, val, test):
-    right = model.predict(test.X) == test.task_labels
-    yield "No correction: clean accuracy", percent(right[test.y == 0].mean())
-    for limit in (None, 0.03):
-        corrector = PredictionCorrector(CheckHardDetector(model), max_clean_loss=limit)
-        right = corrector.fit(val.X, val.task_labels).predict(test.X) == test.task_labels
-        name = f"Correction, max_clean_loss={limit}"
-        yield f"{name}: attacked accuracy", percent(right[test.y == 1].mean())
-        yield f"{name}: clean accuracy", percent(right[test.y == 0].mean())
+def correction(arguments):
+    model = recorded(arguments)
+    val, test = attack_log(arguments.data, "pwws", "val"), reference_rows(arguments.data)
+    was_right = model.predict(test.X) == test.task_labels
+    for name, limit in {"No correction": 0, "max_clean_loss=0.03": 0.03, "No cap": None}.items():
+        right = was_right
+        if limit != 0:
+            corrector = PredictionCorrector(CheckHardDetector(model), max_clean_loss=limit)
+            right = corrector.fit(val.X, val.task_labels).predict(test.X) == test.task_labels
+        yield {
+            "Corrector": name,
+            "Accuracy, attacked": percent(right[test.y == 1].mean()),
+            "Accuracy, clean": percent(right[test.y == 0].mean()),
+            "Right answers spoiled": percent(np.mean(~right[was_right])),
+        }
 
 
 def own_attack(model, test):
@@ -65,7 +71,6 @@ def accuracy(arguments):
     as_published = MahalanobisDetector(model, features="logits", covariance="empirical")
     figures = [
         *checkhard(arguments.data, model, val, test),
-        *correction(model, val, test),
         *detection("MSP", MSPDetector(model), val, test),
         *detection("DOCTOR", DoctorDetector(model), val, test),
         *detection("Mahalanobis, logits", as_published, val, test),
@@ -76,4 +81,4 @@ def accuracy(arguments):
 
 
 if __name__ == "__main__":
-    run_tables(__doc__, accuracy=accuracy)
+    run_tables(__doc__, accuracy=accuracy, correction=correction)

@@ -121,3 +121,19 @@ def test_both_ways_of_correcting_share_the_cap():
     by_forms = Way(np.array([never, never, 1, 1, never, 2] + [never] * 8), is_right_after)
     assert best_thresholds(was_right, by_score, by_forms, 0) == (8, 2)
     assert best_thresholds(was_right, by_score, by_forms, 0.1) == (8, 0)
+
+
+@pytest.mark.parametrize("max_queries", [None, 12])
+def test_ties_at_checkhards_top_score_are_broken_by_the_answers_behind_them(max_queries, tmp_path):
+    # Every text scores 1. One variant stands behind a clean text's score, and three an attack's.
+    auxiliary = {"good": ["fair"], "estimable": ["great", "superb", "lovely"]}
+    X = [f"{word} though {n}" for word in ("good", "estimable") for n in range(10)]
+    detector = CheckHardDetector(lexicon_model(), auxiliary=auxiliary, max_queries=max_queries)
+    corrector = PredictionCorrector(detector, max_clean_loss=0.03).fit(X, [1] * 20)
+    assert corrector.detector_.adversarial_score(X).tolist() == [1] * 20
+    assert (corrector.min_backing_, corrector.clean_loss_) == (2, 0)
+    save(corrector, tmp_path / "c.skadv")
+    for one in (corrector, load(tmp_path / "c.skadv", model=lexicon_model())):
+        assert one.predict(X).tolist() == [1] * 20
+        found = [(f.flagged, f.corrected_label, len(f.suggestions)) for f in one.examine(X[9:11])]
+        assert found == [(False, 1, 0), (True, 1, 1)]

@@ -151,6 +151,10 @@ class CheckHardDetector(CorrectsMixin, SuggestsMixin):
             for rates in self._probe(texts, ask)
         ]
 
+    def backing(self, texts: list[str]) -> list[int]:
+        probed = self._probe(texts, FlipRates.ask_while_all_flip, score_only=True)
+        return [rates.backing() for rates in probed]
+
     def _probe(
         self,
         texts: list[str],

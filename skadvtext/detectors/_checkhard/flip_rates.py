@@ -103,6 +103,14 @@ class FlipRates:
     def ask_all(self) -> Task[None]:
         yield from self._ask([(tally, len(tally.options)) for tally in self.tallies])
 
+    def backing(self) -> int:
+        """Count the answers for the words whose every variant flips. One alone says little."""
+        return sum(tally.flips for tally in self.tallies if tally.flips == tally.size)
+
+    def ask_while_all_flip(self) -> Task[None]:
+        while live := [one for one in self.tallies if one.flips == one.answers < one.size]:
+            yield from self._ask([(tally, max(1, tally.asked)) for tally in live])
+
     def ask_until_settled(self, threshold: float | None = None) -> Task[None]:
         """Stop once `best` is the largest R, or on the same side of `threshold` as it."""
         live = self.tallies

@@ -2,10 +2,7 @@
 
 from __future__ import annotations
 
-import math
 import warnings
-from dataclasses import replace
-from functools import partial
 from itertools import compress
 from typing import Any, Self
 
@@ -20,11 +17,16 @@ from skadvtext._utils.parameters import check_choice, check_number, check_thresh
 from skadvtext.detectors._protocol.base import BaseDetector
 from skadvtext.detectors._protocol.both_sides import of_the_row, strongest
 from skadvtext.detectors._protocol.check_y import check_training_rows
-from skadvtext.detectors._protocol.common_forms import Rewrite
+from skadvtext.detectors._protocol.correction_rule import Rule
 from skadvtext.detectors._protocol.findings import Finding
-from skadvtext.detectors._protocol.mixins import CorrectsMixin, best_words
+from skadvtext.detectors._protocol.mixins import CorrectsMixin
 from skadvtext.detectors._protocol.sharing import TextClassifierMixin
-from skadvtext.detectors._protocol.when_to_correct import Way, best_thresholds
+from skadvtext.detectors._protocol.when_to_correct import (
+    Way,
+    best_thresholds,
+    crowd_the_top,
+    split_threshold,
+)
 from skadvtext.models import (
     Model,
     check_labels,
@@ -34,8 +36,6 @@ from skadvtext.models import (
     other_names,
     sort_labels,
 )
-from skadvtext.repair import apply_repairs
-from skadvtext.text import Word
 
 
 class PredictionCorrector(TextClassifierMixin, BaseEstimator):
@@ -76,6 +76,9 @@ class PredictionCorrector(TextClassifierMixin, BaseEstimator):
     min_lead_ : float
         How far another label must lead, once rare words are in their common forms, to be taken.
         It is infinite where that reading is not used.
+    min_backing_ : float
+        Where so many right answers share CheckHARD's top score that correcting them all would break
+        the cap: a text is corrected if more flipped answers than this stand behind it. Else 0.
     clean_loss_ : float
         The share of the target's right answers in `fit` that correction spoiled.
     classes_ : ndarray
@@ -111,7 +114,8 @@ class PredictionCorrector(TextClassifierMixin, BaseEstimator):
             if "lambda_mis_" in state:
                 state["strategy_"] = "vote"
         if "lambda_mis_" in state:
-            state = {"min_lead_": np.inf, **state}  # format 2 read no common forms
+            # Format 2 read no common forms, and broke no ties.
+            state = {"min_lead_": np.inf, "min_backing_": 0.0, **state}
         super().__setstate__(state)
 
     def fit(self, X: Any, y: Any) -> Self:
@@ -150,8 +154,14 @@ class PredictionCorrector(TextClassifierMixin, BaseEstimator):
         suspects = strongest(scores, detector._n_sides)
         texts, scores = [sample.texts[at] for at in suspects], scores[suspects]
         strategy = "repair" if detector.repairs_text and self.strategy != "vote" else "vote"
-        correct = partial(_corrected_labels, detector, strategy, -np.inf, np.inf)
+        correct = Rule(detector, strategy).labels
         by_score = Way(scores, _are(detector.map_texts(correct, texts, "Correcting"), truths))
+        is_top = scores == detector.highest_score
+        if automatic and crowd_the_top(~wrong, by_score, is_top, self.max_clean_loss):
+            backing = np.zeros(len(texts))
+            tied = list(compress(texts, is_top))
+            backing[is_top] = detector.map_texts(detector.backing, tied, "Breaking ties")
+            by_score = by_score._replace(scores=scores + backing)
         by_forms = Way(np.full(len(texts), -np.inf), ~wrong)
         if automatic and strategy == "repair":
             found = detector.map_texts(detector.rewrite_texts, texts, "Reading common forms")
@@ -164,6 +174,9 @@ class PredictionCorrector(TextClassifierMixin, BaseEstimator):
         )
         right = by_forms.after(by_score.after(~wrong, self.lambda_mis_), self.min_lead_)
         self.clean_loss_ = float(np.mean(~right[~wrong]))
+        self.lambda_mis_, self.min_backing_ = split_threshold(
+            self.lambda_mis_, scores, by_score.scores
+        )
         self.label_map_ = _spell_as_task(model, predictions, matches)
         self.classes_ = label_array(sort_labels([*classes, *self.label_map_.values()]))
         self.detector_, self.strategy_ = detector, strategy
@@ -182,16 +195,16 @@ class PredictionCorrector(TextClassifierMixin, BaseEstimator):
         """
         check_is_fitted(self)
         detector, texts = self.detector_._fitted_and_suspects(X)
-        examine = partial(_findings, detector, self.strategy_, self.lambda_mis_, self.min_lead_)
+        examine = self._rule(detector).findings
         return list(map(of_the_row, detector.map_texts(examine, texts, "Examining")))
 
     def target_labels(self, X: Any) -> list[Any]:
         # The corrected labels, spelled as the target spells them.
         detector, texts = self.detector_._fitted_and_suspects(X)
-        correct = partial(
-            _corrected_labels, detector, self.strategy_, self.lambda_mis_, self.min_lead_
-        )
-        return detector.map_texts(correct, texts, "Predicting")
+        return detector.map_texts(self._rule(detector).labels, texts, "Predicting")
+
+    def _rule(self, detector: CorrectsMixin) -> Rule:
+        return Rule(detector, self.strategy_, self.lambda_mis_, self.min_lead_, self.min_backing_)
 
     def _check_parameters(self) -> bool:
         if not isinstance(self.detector, CorrectsMixin):
@@ -215,55 +228,6 @@ class PredictionCorrector(TextClassifierMixin, BaseEstimator):
 
 def _are(labels: list[Any], truths: NDArray[np.object_]) -> NDArray[np.bool_]:
     return np.asarray(np.array(labels, dtype=object) == truths)
-
-
-def _corrected_labels(
-    detector: CorrectsMixin, strategy: str, threshold: float, min_lead: float, texts: list[str]
-) -> list[Any]:
-    if threshold == min_lead == np.inf:
-        return detector.model_.labels(texts)
-    if strategy == "repair":
-        findings = _findings(detector, strategy, threshold, min_lead, texts)
-        return [one.corrected_label for one in findings]
-    flagged = texts
-    if threshold > -np.inf:
-        flagged = list(compress(texts, detector.flag_texts(texts, threshold)))
-    votes = dict(zip(flagged, detector.correct_texts(flagged) if flagged else [], strict=True))
-    return list(map(votes.get, texts, detector.model_.labels(texts)))
-
-
-def _findings(
-    detector: CorrectsMixin, strategy: str, threshold: float, min_lead: float, texts: list[str]
-) -> list[Finding]:
-    findings = detector.examine_texts(texts, threshold)
-    if strategy == "vote" and detector.repairs_text:
-        labels = _corrected_labels(detector, strategy, threshold, min_lead, texts)
-        votes = zip(findings, labels, strict=True)
-        return [replace(finding, corrected_label=label) for finding, label in votes]
-    if min_lead == np.inf:
-        return findings
-    pairs = zip(findings, detector.rewrite_texts(texts), strict=True)
-    return [_rewritten(one, new) if new.lead > min_lead else one for one, new in pairs]
-
-
-def _rewritten(finding: Finding, rewrite: Rewrite) -> Finding:
-    """The detector's own repairs are kept where they lead to the same label."""
-    if finding.corrected_label == rewrite.label:
-        return finding
-    text, repairs = finding.text, rewrite.repairs
-    words = {
-        Word(text[one.start : one.end], *one[:2]): math.exp(one.plausibility) for one in repairs
-    }
-    total = sum(words.values())
-    return replace(
-        finding,
-        flagged=True,
-        corrected_label=rewrite.label,
-        suggestions=best_words({word: odds / total for word, odds in words.items()}),
-        repairs=repairs,
-        repaired_text=apply_repairs(text, repairs),
-        reason="synonym" if any(one.kind == "synonym" for one in repairs) else "disguise",
-    )
 
 
 def unwrapped(estimator: Any) -> Any:

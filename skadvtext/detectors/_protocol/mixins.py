@@ -32,6 +32,10 @@ class CorrectsMixin(BaseDetector):
         # A method that knows no common forms leaves each text as it is.
         return [Rewrite([], None, -math.inf)] * len(texts)
 
+    def backing(self, texts: list[str]) -> list[int]:
+        # How many answers stand behind the highest possible score, if a text has it.
+        return [0] * len(texts)
+
     def correct(self, X: Any) -> NDArray[Any]:
         """Return the task label that each text would get *if it were attacked*.
 

@@ -51,6 +51,22 @@ def best_thresholds(
     return float(thresholds[gains[row].argmax()]), float(leads[row])
 
 
+def crowd_the_top(
+    was_right: NDArray[np.bool_], by_score: Way, is_top: NDArray[np.bool_], max_loss: float | None
+) -> bool:
+    """Return whether correcting the texts with the highest score would already break the cap."""
+    spoiled = np.sum(is_top & was_right & ~by_score.is_right)
+    return max_loss is not None and bool(spoiled > round(max_loss * was_right.sum(), 9))
+
+
+def split_threshold(threshold: float, scores: Floats, with_backing: Floats) -> tuple[float, float]:
+    """Turn a threshold on score plus backing into one on each."""
+    top = float(scores.max())
+    if not top <= threshold < with_backing.max():
+        return threshold, 0.0
+    return (top + float(scores[scores < top].max(initial=0))) / 2, max(threshold - top, 0.5)
+
+
 def _leads(by_forms: Way, was_right: NDArray[np.bool_]) -> list[float]:
     """Return never, and then ever lower thresholds that stop just short of one more loss."""
     changed = np.isfinite(by_forms.scores)
