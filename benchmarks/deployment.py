@@ -10,7 +10,6 @@ import numpy as np
 from data import corpus, tfidf_target
 from harness import run_tables
 from host_time import seconds_outside_the_network
-from released import COMMIT, at_release
 from sklearn.base import clone
 
 import skadvtext
@@ -52,17 +51,10 @@ def host(arguments):
     texts = corpus(arguments.data, "imdb", "test").text.sample(260, random_state=0).tolist()
     found = make_attack_set(tfidf_target(arguments.data, "imdb"), texts[:60], attack="deepwordbug")
     job = found.X.tolist(), found.y.tolist(), texts[60:]
-    seconds = {
-        f"At {COMMIT}": at_release(seconds_outside_the_network, *job),
-        "Now": seconds_outside_the_network(*job),
+    yield {
+        "Reviews": len(job[2]),
+        "Milliseconds per text": round(1000 * seconds_outside_the_network(*job), 1),
     }
-    for name, taken in seconds.items():
-        share = round(taken / seconds[f"At {COMMIT}"], 2)
-        yield {
-            "TamperDetector": name,
-            "Milliseconds per text": round(1000 * taken, 1),
-            "Share": share,
-        }
 
 
 def seconds_to_score(detector, texts):

@@ -1,4 +1,4 @@
-"""TamperDetector beside every other detector, on attacks against the default model.
+"""The published detectors on attacks against the default model, and three on other tasks.
 
 Each is fitted once, on the PWWS and DeepWordBug validation logs together.
 """
@@ -64,7 +64,8 @@ def aurocs(detector, sets):
 def fitted_detectors(arguments):
     model, val = recorded(arguments), both_val_logs(arguments.data)
     for name, detector in DETECTORS.items():
-        yield name, clone(detector).set_params(model=model).fit(*val)
+        if name != "Tamper":  # guard.py measures it on the same rows
+            yield name, clone(detector).set_params(model=model).fit(*val)
 
 
 def accuracy(arguments):

@@ -52,6 +52,18 @@ def noisyhate(arguments):
     return evasion(arguments.data, "noisyhate_val" if arguments.validation else "noisyhate_test")
 
 
+def with_new_spellings(arguments):
+    """Return NoisyHate's test rows that have a disguise, and none that the validation rows have."""
+    val, test = (evasion(arguments.data, f"noisyhate_{split}") for split in ("val", "test"))
+
+    def spellings(rows):
+        pairs = zip(rows.clean.str.lower(), rows.perturbed.str.lower(), strict=True)
+        return [set(new.split()) - set(old.split()) for old, new in pairs]
+
+    seen = set().union(*spellings(val))
+    return test[[bool(own) and own.isdisjoint(seen) for own in spellings(test)]]
+
+
 def hatecheck(data, language):
     rows = evasion(data, f"hatecheck_{language}")
     return rows[rows.functionality.str.startswith("spell_") & (rows.original != "")]
@@ -79,6 +91,8 @@ def offensive_sets(arguments, target):
     (clean, tweets), rows = everyday(arguments), noisyhate(arguments)
     attacks = {"NoisyHate": evasions(target, rows.clean, rows.perturbed)}
     if not arguments.validation:
+        new = with_new_spellings(arguments)
+        attacks["NoisyHate, new spellings"] = evasions(target, new.clean, new.perturbed)
         spelled = hatecheck(arguments.data, "en")
         attacks["HateCheck English"] = evasions(target, spelled.original, spelled.text)
     honest = {

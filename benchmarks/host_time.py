@@ -1,4 +1,4 @@
-"""Time TamperDetector's own work beside a transformer. This also runs on an earlier commit."""
+"""Time TamperDetector's own work beside a transformer."""
 
 import time
 import warnings
@@ -6,13 +6,13 @@ import warnings
 import torch
 import transformers
 
+from skadvtext import TamperDetector
+
 TOKENIZER = "distilbert/distilbert-base-uncased-finetuned-sst-2-english"
 
 
 def seconds_outside_the_network(X, y, texts):
     """A network of one small layer stands in for a fast GPU. Its own time is not counted."""
-    from skadvtext import TamperDetector
-
     warnings.simplefilter("ignore")
     torch.manual_seed(0)
     config = transformers.DistilBertConfig(dim=16, n_layers=1, n_heads=1, hidden_dim=16)

@@ -178,14 +178,13 @@ OUT_OF_DISTRIBUTION_TRANSFORMERS = [
 ]
 
 _FIELD = {
-    "Tamper": {},
     "CheckHard": {"max_queries": 48},
     **{name: {} for name in ("MSP", "Doctor", "Mahalanobis", "MLE", "RDE", "Trusted", "FGWS")},
     "RSV": {},
     "WDR": {},
     "ADDMU": {"n_copies": 20},
 }
-#: Every detector on AG News. field.py does the same on SST-2, with the default model.
+#: Every published detector on AG News. field.py does the same on SST-2, with the default model.
 AG_NEWS = [(Cell(*one, target="minilm", data="ag_news"), ()) for one in _FIELD.items()]
 
 TABLES = [TEN_ATTACKS, ABLATIONS, TARGETS, COST, ADAPTIVE, OUT_OF_DISTRIBUTION, AG_NEWS]

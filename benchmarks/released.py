@@ -6,11 +6,8 @@ import sys
 import tempfile
 from pathlib import Path
 
-#: The last commit whose TamperDetector spends its whole budget, and knows programs' attacks alone.
-COMMIT = "f99ccdb"
 
-
-def at_release(function, *arguments, commit=COMMIT):
+def at_release(function, *arguments, commit):
     """Call a function of a benchmark script with `skadvtext` as it stood at a commit."""
     here = Path(__file__).parent
     with tempfile.TemporaryDirectory() as folder:

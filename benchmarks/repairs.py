@@ -6,7 +6,7 @@ import tracemalloc
 import numpy as np
 from data import corpus, evasion, same_words
 from evasion import spell_checked
-from field_protocol import OPTIONS, everyday, hatecheck, noisyhate
+from field_protocol import OPTIONS, everyday, hatecheck, noisyhate, with_new_spellings
 from harness import in_new_process, percent, run_tables
 
 from skadvtext import TextRepairer
@@ -24,6 +24,8 @@ def quality(arguments):
         "Ad-Word": (words.clean, words.perturbed),
     }
     if not arguments.validation:
+        rows = with_new_spellings(arguments)
+        pairs["NoisyHate, new spellings"] = rows.clean, rows.perturbed
         rows = hatecheck(arguments.data, "en")
         pairs["HateCheck"] = rows.original, rows.text
     fitted = TextRepairer().fit(everyday(arguments)[0])
