@@ -1,6 +1,7 @@
 """Find why CheckHARD's F1 is under its paper's on pruthi, textbugger and bae, without RoBERTa.
 
-This is a diagnosis, not a result: thresholds are cross-validated on the test rows.
+This is a diagnosis, not a result. A text is flagged above 0.5, where the support disagrees and some
+word flips the target, which gives about the paper's false-positive rate.
 """
 
 import warnings
@@ -10,7 +11,7 @@ import numpy as np
 import plan
 from bench import ATTACK_CAP, Bench
 from data import corpus, saved_attacks
-from gap import ACCURACY, UNDER_ATTACK, cross_validated_f1
+from gap import ACCURACY, UNDER_ATTACK
 from harness import finished_rows, percent, recorded, run_tables
 
 from skadvtext import CheckHardDetector
@@ -78,7 +79,6 @@ def with_similarity(name, rule):
 def variants():
     for name in PAPER:
         yield name, "as shipped", get_attack(name)
-    yield "textbugger", "cosine 0.85", with_similarity("textbugger", SentenceSimilarity(0.85))
     yield "bae", "cosine 0.95", with_similarity("bae", SentenceSimilarity(0.95, 15))
     yield "bae", "short texts unchecked", with_similarity("bae", SparingShortTexts(0.9, 15))
 
@@ -105,33 +105,30 @@ def transfer(arguments):
         test = saved_attacks(
             arguments.cache, key, target, frame, attack=attack, max_queries=ATTACK_CAP
         )
-        opinions, attacked, ones = strong.predict(test.X), test.y == 1, np.ones(len(test))
-        holds = opinions == test.task_labels
-        scores = scores_with_stand_in(target, attack, test.X, opinions, plan.BUDGET)
-        resisted = test.subset(~attacked | holds)
-        # The attacks that are left are weighted to the share that the paper's set has.
-        share = papers_success(name) * ACCURACY["sst2"]["cnn"] / 100
-        weights = np.where(resisted.y, share * len(frame) / resisted.y.sum(), 1)
-        row = {
-            "Attack": name,
-            "Recipe": recipe,
-            "Success": percent(test.success_rate),
-            "Paper's success": percent(papers_success(name)),
-            "Fool the support too": percent(np.mean(~holds[attacked])),
-            "Paper's misses": round(100 - PAPER[name][0], 1),
-            "F1": cross_validated_f1(scores, test, ones),
-            "With no budget": None,
-            "On the other attacks": cross_validated_f1(
-                scores[~attacked | holds], resisted, weights
-            ),
-            "Paper's F1": PAPER[name][2],
-        }
-        if name != "bae" and recipe == "as shipped":
-            # Without textbugger's encoder, which passes nearly every lone edit and is slow.
-            unchecked = replace(attack.perturbation, constraints=())
-            exact = scores_with_stand_in(target, unchecked, test.X, opinions, None)
-            row["With no budget"] = cross_validated_f1(exact, test, ones)
-        yield row
+        opinions, attacked = strong.predict(test.X), test.y == 1
+        runs = {plan.BUDGET: attack}
+        if name != "bae":  # textbugger's encoder is slow, and passes nearly every lone edit
+            runs[None] = replace(attack.perturbation, constraints=())
+        for budget, auxiliary in runs.items():
+            flags = scores_with_stand_in(target, auxiliary, test.X, opinions, budget) > 0.5
+            holds = opinions == test.task_labels
+            tpr, fpr = flags[attacked].mean(), flags[~attacked].mean()
+            yield {
+                "Attack": name,
+                "Recipe": recipe,
+                "Success": percent(test.success_rate),
+                "Paper's success": percent(papers_success(name)),
+                "max_queries": budget or "none",
+                "Fool the support too": percent(np.mean(~holds[attacked])),
+                "TPR on those": percent(flags[attacked & ~holds].mean()),
+                "TPR on the others": percent(flags[attacked & holds].mean()),
+                "FPR": percent(fpr),
+                "F1": f1_of(tpr, fpr, attacked.sum() / len(frame)),
+                "F1, paper's mix": f1_of(
+                    tpr, fpr, papers_success(name) * ACCURACY["sst2"]["cnn"] / 100
+                ),
+                "Paper's F1": PAPER[name][2],
+            }
 
 
 if __name__ == "__main__":
