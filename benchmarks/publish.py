@@ -1,4 +1,4 @@
-"""Write docs/results/ and its plots from pages/ and results/. It measures nothing."""
+"""Write the pages of results, and their plots, from pages/ and results/. It measures nothing."""
 
 import json
 from string import Template
@@ -10,7 +10,13 @@ from matplotlib import pyplot
 from skadvtext.evaluation import AccuracyCostDisplay
 
 DOCS = RESULTS.parents[1] / "docs"
-TEMPLATES = sorted((RESULTS.parent / "pages").glob("*.md"))
+TABLES = RESULTS.parent / "tables"
+#: Where each template in pages/ is published.
+PAGES = {
+    "results.md": DOCS / "results.md",
+    "method.md": RESULTS.parent / "README.md",
+    **{name: TABLES / name for name in ("guard.md", "cost.md", "papers.md")},
+}
 NOT_RUN = "not run"
 _CORRECTION = {"F1": "f1", "Acc. under attack": "accuracy_under_attack"}
 _LOCATION = {"Clean acc.": "clean_accuracy", "Top 1": "top_1", "Top 3": "top_3", "Top 5": "top_5"}
@@ -40,6 +46,7 @@ EXPERIMENTS = {
 
 def markdown(rows):
     columns = list(dict.fromkeys(name for row in rows for name in row))
+    columns = [name for name in columns if any(row.get(name) is not None for row in rows)]
     lines = [columns, ["---"] * len(columns), *([row.get(c) for c in columns] for row in rows)]
     return "\n".join(
         "| " + " | ".join("" if cell is None else str(cell) for cell in line) + " |"
@@ -47,17 +54,16 @@ def markdown(rows):
     )
 
 
-def shown(record, metric, published, with_interval):
+def shown(record, title, metric, published, with_interval):
+    """Return a measure's columns: its value, half of its interval, and the paper's figure."""
     value, *interval = record["all"][metric] if record else [None]
     if value is None:
-        text = NOT_RUN
-    elif metric in _COST.values():
-        text = f"{value:.3g}"
+        columns = {title: NOT_RUN}
     else:
-        text = f"{100 * value:.1f}"
-        if with_interval and interval:
-            text += f" ± {50 * (interval[1] - interval[0]):.0f}"
-    return text if published is None else f"{text} ({published:.1f})"
+        columns = {title: f"{value:.3g}" if metric in _COST.values() else f"{100 * value:.1f}"}
+    if with_interval:
+        columns["±"] = f"{50 * (interval[1] - interval[0]):.0f}" if interval else None
+    return columns | {f"{title}, paper": published}
 
 
 def experiment_rows(records, cells, keys, metrics):
@@ -66,12 +72,12 @@ def experiment_rows(records, cells, keys, metrics):
         row["Detector"] = cell.label
         figures = [*published, *[None] * len(metrics)]
         for at, (title, metric) in enumerate(metrics.items()):
-            row[title] = shown(records.get(cell.name), metric, figures[at], with_interval=at == 0)
+            row |= shown(records.get(cell.name), title, metric, figures[at], with_interval=at == 0)
         yield row
 
 
 def plot_accuracy_against_queries(tables):
-    rows = [row for row in tables["field"]["rows"] if not row["Detector"].startswith("Tamper")]
+    rows = list(tables["field"]["rows"])
     for row in (row for row in tables["guard"]["rows"] if row["Fitted on"] == "clean text"):
         settings = [", labels alone"] * (row["Target gives"] == "labels")
         if not (settings and not row["early_stop"]):
@@ -109,7 +115,7 @@ def plot_f1_against_time(records):
     ax.set(xlabel="Seconds per text", ylabel="F1, with its 95% interval")
     ax.margins(x=0.08)
     ax.legend()
-    ax.figure.savefig(DOCS / "images" / "f1_against_time.png", dpi=110)
+    ax.figure.savefig(TABLES / "f1_against_time.png", dpi=110)
 
 
 def read_results():
@@ -137,9 +143,9 @@ def pages(tables, records):
     machines = {one["machine"] for one in [*tables.values(), *records.values()]}
     parts["hardware"] = "; ".join(sorted(machines))
     notice = "<!-- benchmarks/publish.py writes this page from benchmarks/pages. -->\n\n"
+    templates = {name: (RESULTS.parent / "pages" / name).read_text("utf-8") for name in PAGES}
     return {
-        DOCS / "results" / path.name: notice + Template(path.read_text("utf-8")).substitute(parts)
-        for path in TEMPLATES
+        PAGES[name]: notice + Template(text).substitute(parts) for name, text in templates.items()
     }
 
 

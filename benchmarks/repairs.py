@@ -73,8 +73,7 @@ def cost(arguments):
 
     def ratio(measure, one, other, at=0):
         numbers = [in_new_process(seconds_and_memory, *job, bool(at))[at] for job in (one, other)]
-        sizes = " ({:.0f} MB against {:.0f})".format(*np.divide(numbers, 1e6)) if at else ""
-        return {"Measure": measure + sizes, "Ratio": round(numbers[0] / numbers[1], 2)}
+        return {"Measure": measure, "Ratio": round(numbers[0] / numbers[1], 2)}
 
     own, usual = "TextRepairer", "anyascii + symspellpy"
     yield ratio(f"Time on tweets, against {usual}", (own, tweets), (usual, tweets))

@@ -21,6 +21,7 @@ from skadvtext.models import HardLabelAdapter, TextCutWarning, ThresholdAdapter
 from tests import toys
 from tests.detectors.zoo import ALL, NEED_FEATURES, quick
 from tests.io import samples
+from tests.pair_toys import PAIRS, agreement_model
 
 
 def estimators():
@@ -92,6 +93,8 @@ def main(folder):
     monitor = skadvtext.ProbeMonitor(window=50).fit(samples.NOTICES[:5])
     monitor.observe([*samples.SEARCH[:-1], *samples.PADDED_SEARCH[:-1]])
     skadvtext.save(monitor, folder / "monitor.skadv")
+    paired = TamperDetector(agreement_model(), protect=1, editable="both").fit(PAIRS)
+    skadvtext.save(paired, folder / "pairs.skadv")
     others = {
         "attack_set": attacks,
         "attacks": [get_attack(name) for name in ATTACK_NAMES],
@@ -103,6 +106,9 @@ def main(folder):
         "fold": skadvtext.TextRepairer(guess=False).fit([]),
         "fitted_repairer": skadvtext.TextRepairer().fit([f"loveeely {n}" for n in range(60)]),
         "findings": estimator.examine(samples.TEXTS),
+        "pair_findings": paired.examine(samples.PAIRS),
+        "pair_attacks": skadvtext.make_attack_set(agreement_model(), PAIRS[:2], attack="leet"),
+        "pair_report": Report.from_estimator(paired, samples.PAIRS),
         "unfitted": PredictionCorrector(quick(TamperDetector, None)),
     }
     write_pickle(folder / "others.pickle.gz", others)

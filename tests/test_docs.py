@@ -8,26 +8,12 @@ import types
 from importlib import import_module
 
 import pytest
-from sklearn.feature_extraction.text import TfidfVectorizer
-from sklearn.linear_model import LogisticRegression
-from sklearn.pipeline import make_pipeline
 
 from skadvtext.cli import main
-from skadvtext.cli._demo import bundled
 from tests.toys import ROOT
 
 BLOCK = re.compile(r"^```(python|console)\n(.*?)^```", re.MULTILINE | re.DOTALL)
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
-
-
-def what_the_readme_assumes():
-    texts, labels = bundled("messages")
-    spam_filter = make_pipeline(TfidfVectorizer(), LogisticRegression(C=10)).fit(texts, labels)
-    reviews = ["The plot is wonderful.", "The plot is rattling."]
-    return {
-        **{"spam_filter": spam_filter, "last_weeks_messages": texts},
-        **{"X_val": reviews, "y_val": [0, 1], "X": reviews},
-    }
 
 
 @pytest.mark.parametrize(
@@ -41,8 +27,6 @@ def test_code_runs(page, tmp_path, monkeypatch, request):
     module = types.ModuleType("page")  # so that a page's classes can be pickled
     monkeypatch.setitem(sys.modules, "page", module)
     names = vars(module)
-    if page.stem == "README":
-        names |= what_the_readme_assumes()
     for language, code in BLOCK.findall(page.read_text()):
         if language == "python":
             exec(compile(code, page.name, "exec"), names)
@@ -51,6 +35,33 @@ def test_code_runs(page, tmp_path, monkeypatch, request):
             with pytest.raises(SystemExit) as stop:
                 main(shlex.split(line.removeprefix("$ skadvtext ")))
             assert not stop.value.code, line
+
+
+def test_the_readme_opens_with_a_snippet_and_its_output(capsys):
+    code, shown = re.findall(r"^```\w+\n(.*?)^```", PAGES[0].read_text(), re.MULTILINE | re.DOTALL)[
+        :2
+    ]
+    exec(code, {})
+    assert capsys.readouterr().out == shown
+
+
+def test_the_manual_stays_short():
+    pages = [page for page in (ROOT / "docs").rglob("*.md") if page.name != "api.md"]
+    assert sum(len(page.read_text().splitlines()) for page in pages) <= 1600
+
+
+def test_links_outside_the_manual_lead_somewhere():
+    for page in [
+        *ROOT.glob("*.md"),
+        ROOT / "benchmarks/README.md",
+        *ROOT.glob("benchmarks/tables/*.md"),
+    ]:
+        for path, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text()):
+            target = page.parent / path if path else page
+            assert target.exists(), (page, path)
+            headings = re.findall(r"^#+ (.*)", target.read_text(), re.MULTILINE) if anchor else []
+            slugs = [re.sub(r"[^\w -]", "", one.lower()).replace(" ", "-") for one in headings]
+            assert not anchor or anchor in slugs, (page, anchor)
 
 
 def test_the_results_page_is_that_of_the_result_files(monkeypatch):

@@ -1,4 +1,4 @@
-"""The labelled cases that stand beside each script's table. docs/languages.md has their format."""
+"""The labelled cases that stand beside each script's table. tables/README.md has their format."""
 
 from __future__ import annotations
 

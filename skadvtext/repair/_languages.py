@@ -21,7 +21,7 @@ UNSPACED_SCRIPTS = ("han", "kana", "hangul")
 
 @dataclass(frozen=True)
 class Script:
-    """docs/languages.md explains each field. A script with no table has none of them."""
+    """tables/README.md explains each field. A script with no table has none of them."""
 
     name: str
     letters: str = ""
@@ -39,7 +39,7 @@ class Script:
 
 @dataclass(frozen=True)
 class Language:
-    """docs/languages.md explains each field."""
+    """tables/README.md explains each field."""
 
     code: str
     script: str

@@ -1,6 +1,7 @@
 """The bridge, against the real TextAttack. Run it with ``tox -e textattack``."""
 
 import pickle
+from collections import OrderedDict
 
 import numpy as np
 import pytest
@@ -14,8 +15,10 @@ from skadvtext.integrations import (
     TextAttackModel,
     as_textattack_victim,
 )
+from skadvtext.io import read_attack_log
 from skadvtext.models import CallableModel, as_model
 from skadvtext.perturb import get_perturbation
+from tests.pair_toys import agreement_model
 from tests.toys import LABELS, TEXTS, lexicon_labels, lexicon_logits, lexicon_model
 
 RECIPES = ["PWWSRen2019", "DeepWordBugGao2018", "Pruthi2019"]
@@ -89,3 +92,20 @@ def test_an_unwrapped_attack_says_what_to_do(textattack):
         CheckHardDetector(lexicon_labels, auxiliary=attack).fit(TEXTS)
     with pytest.raises(ValueError, match="TextAttackGenerator"):
         make_attack_set(lexicon_model(), TEXTS, attack=attack)
+
+
+def test_a_recipe_attacks_one_text_of_a_pair_and_textattack_attacks_our_pair_model(
+    textattack, tmp_path
+):
+    model, pairs = agreement_model(), [("a good one", "the film is great though")]
+    recipe = textattack.attack_recipes.DeepWordBugGao2018.build(as_textattack_victim(model))
+    found = make_attack_set(model, pairs, attack=TextAttackGenerator(recipe))
+    assert (found.X[1][0], found.predictions.tolist()) == ("a good one", [1, 0])
+
+    result = recipe.attack(OrderedDict(premise=pairs[0][0], hypothesis=pairs[0][1]), 1)
+    logger = textattack.loggers.CSVLogger(str(tmp_path / "log.csv"))
+    logger.log_attack_result(result)
+    logger.flush()
+    log = read_attack_log(tmp_path / "log.csv")
+    assert log.X.tolist() == [pairs[0], result.perturbed_result.attacked_text.tokenizer_input]
+    assert log.fields == ("premise", "hypothesis")

@@ -17,6 +17,7 @@ from skadvtext.models import TextCutWarning
 from tests.detectors.zoo import ALL, quick
 from tests.io import samples
 from tests.io.samples import EXPECTED, FORMAT_1
+from tests.pair_toys import agreement_model
 from tests.toys import lexicon_model
 
 pytestmark = pytest.mark.filterwarnings("ignore:.*were cut", "ignore:Disguises are now read")
@@ -137,6 +138,17 @@ def test_the_pickled_objects_that_format_3_added_open():
     assert list(others["fold"].transform(["\uff47\uff4f\uff4f\uff44 g00d"])) == ["good g00d"]
     assert list(others["fitted_repairer"].transform(["loveeely g00d"])) == ["loveeely good"]
     assert {finding.reason for finding in others["findings"]} >= {None, "disguise"}
+
+
+def test_pairs_of_format_3_keep_their_fields():
+    folder = Path(__file__).parent / "frozen" / "format_3"
+    others = unpickle(folder / "others")
+    now = load(folder / "pairs.skadv", model=agreement_model()).examine(samples.PAIRS)
+    for findings in (others["pair_findings"], now):
+        assert [[repair.field for repair in one.repairs] for one in findings] == [[0], [1], []]
+        assert findings[1].repaired_text == ("good", "so lovely though")
+    assert others["pair_attacks"].fields == ("first", "second")
+    assert "<mark>l0vely</mark>" in others["pair_report"].to_html()
 
 
 def test_a_guard_of_format_3_reads_layers_and_an_earlier_one_keeps_its_plan():
