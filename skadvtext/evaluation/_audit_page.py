@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from skadvtext.evaluation._audit import Trial, summarise
-from skadvtext.evaluation._pages import highlight, render
+from skadvtext.evaluation._pages import as_repaired, highlight, render
 
 _DESCRIPTIONS = {
     "leet": "Digits and signs for letters",
@@ -93,6 +93,6 @@ def _example(trial: Trial) -> dict[str, Any]:
     }
     if trial.findings:
         finding = trial.findings[at]
-        read = finding.repairs and highlight(finding.repaired_text, (), _CHARACTERS_SHOWN)
+        read = as_repaired(finding, _CHARACTERS_SHOWN)
         example |= {"flagged": finding.flagged, "read": read}
     return example

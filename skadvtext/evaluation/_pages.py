@@ -9,6 +9,7 @@ import regex
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from skadvtext._utils.files import FilePath, atomic_write
+from skadvtext.detectors import Finding
 from skadvtext.repair import spelled_out
 from skadvtext.text import fields_of, spans_in
 
@@ -50,6 +51,13 @@ def highlight(row: Any, spans: Iterable[Any] = (), most: int = _CHARACTERS_SHOWN
         (None if field is None else names[field], list(_pieces(text, spans_in(spans, field), most)))
         for field, text in fields_of(row)
     ]
+
+
+def as_repaired(finding: Finding, most: int = _CHARACTERS_SHOWN) -> Shown:
+    """Return the texts of a row that have repairs, as they read with them."""
+    fields = {one.field or 0 for one in finding.repairs or ()}
+    texts = highlight(finding.repaired_text or "", (), most)
+    return [text for field, text in enumerate(texts) if field in fields]
 
 
 def _pieces(text: str, spans: list[tuple[int, int]], most: int) -> Iterator[tuple[str, str]]:

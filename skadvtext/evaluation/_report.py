@@ -8,7 +8,7 @@ from typing import Any, Self
 from skadvtext._utils.files import FilePath
 from skadvtext._utils.parameters import check_count
 from skadvtext.detectors import Finding, detector_and_threshold, unwrapped
-from skadvtext.evaluation._pages import highlight, render, save_page
+from skadvtext.evaluation._pages import as_repaired, highlight, render, save_page
 
 
 class Report:
@@ -109,7 +109,7 @@ class Report:
             "flagged": finding.flagged,
             "reason": finding.reason,
             "text": highlight(finding.text, spans),
-            "repaired": finding.repairs and highlight(finding.repaired_text or ""),
+            "repaired": as_repaired(finding),
             "truncated": finding.truncated,
             "label": self._name(finding.label),
             "corrected": self._name(finding.corrected_label) if _is_relabelled(finding) else None,

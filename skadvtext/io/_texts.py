@@ -83,11 +83,10 @@ class TextTable:
                 f"--text-column one of: {table.shown}."
             )
         if self.file.announce:
-            column = (
-                ""
-                if self.log or table.format in ("one text a line", "mail")
-                else f", column {' and '.join(map(repr, self.columns))}"
-            )
+            names = " and ".join(map(repr, self.columns))
+            column = f", columns {names}" if len(self.columns) > 1 else f", column {names}"
+            if self.log or table.format in ("one text a line", "mail"):
+                column = ""
             self.file.announce(f"Read {table.name} as {table.format}{column}: {count:,} rows.")
 
     def texts(self) -> list[Any]:

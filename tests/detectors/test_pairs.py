@@ -223,6 +223,7 @@ def test_audit_defences_and_the_report():
     page = Report.from_estimator(guard, frame(pairs)).to_html()
     assert "premise</span> &lt;b&gt;hello&lt;/b&gt;</div>" in page
     assert "hypothesis</span> a <mark>pr1ze</mark></div>" in page
+    assert page.count('&rarr; <span class="field">') == 1
 
 
 def test_a_users_detector_needs_no_change():
