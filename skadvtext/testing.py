@@ -11,9 +11,9 @@ import numpy as np
 from sklearn.base import clone
 from sklearn.metrics import roc_auc_score
 
+from skadvtext._utils.rows import check_rows
 from skadvtext.detectors import BaseDetector, check_y
 from skadvtext.exceptions import TextCutWarning
-from skadvtext.text import check_rows
 
 __all__ = ["check_detector"]
 

@@ -13,7 +13,8 @@ from tests.toys import ROOT
 
 SOURCE = ROOT / "skadvtext"
 LAYERS = [
-    {"text", "exceptions", "_utils"},
+    {"_utils"},
+    {"text", "exceptions"},
     {"models"},
     {"perturb"},
     {"attacks", "repair"},

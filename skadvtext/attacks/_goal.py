@@ -14,8 +14,8 @@ from sklearn.pipeline import Pipeline
 from sklearn.utils.validation import check_is_fitted
 
 from skadvtext._utils.pairs import as_asked
+from skadvtext._utils.rows import check_rows
 from skadvtext.models import Floats, Model, TextCutWarning, as_model, final_step
-from skadvtext.text import check_rows
 
 
 class Goal:

@@ -10,6 +10,7 @@ from tqdm.auto import tqdm
 
 from skadvtext._utils.pairs import editable_fields, sides_of
 from skadvtext._utils.parameters import check_count, check_number
+from skadvtext._utils.rows import check_rows
 from skadvtext._utils.seeds import fixed_seed
 from skadvtext.attacks._attack import get_attack
 from skadvtext.attacks._attacker import Attacker
@@ -18,7 +19,6 @@ from skadvtext.attacks._names import DISGUISE_NAMES, get_disguise
 from skadvtext.attacks._set import AttackSet, Outcome, assemble
 from skadvtext.models import check_labels, language, map_chunks, to_target_labels
 from skadvtext.perturb import ATTACK_NAMES
-from skadvtext.text import check_rows
 
 _NAMES = ", ".join([*ATTACK_NAMES, *DISGUISE_NAMES])
 _LARGEST_WAVE = 128

@@ -11,8 +11,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from skadvtext._utils.pairs import Side, row_of
+from skadvtext._utils.rows import check_rows
 from skadvtext.models import Model, as_model, check_labels, to_target_labels
-from skadvtext.text import changed_spans, check_rows
+from skadvtext.text import changed_spans
 
 #: Each is (start, end) or, in a pair, (start, end, field).
 Spans = list[Any]

@@ -12,10 +12,10 @@ import pandas as pd
 from tqdm.auto import tqdm
 
 from skadvtext._utils.pairs import editable_fields, sides_of
+from skadvtext._utils.rows import check_rows
 from skadvtext.attacks import DISGUISE_NAMES, AttackSet, get_disguise, make_attack_set
 from skadvtext.detectors import Finding, detector_and_threshold, protected_labels, unwrapped
 from skadvtext.models import Model, as_model, check_labels, to_target_labels
-from skadvtext.text import check_rows
 
 _SEARCHES = ("deepwordbug", "pwws")
 _MOST_FILLER = 200

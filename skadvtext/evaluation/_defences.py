@@ -11,11 +11,11 @@ import pandas as pd
 from numpy.typing import NDArray
 from scipy.stats import binomtest
 
+from skadvtext._utils.rows import check_rows
 from skadvtext.detectors import detector_and_threshold, protected_labels, unwrapped
 from skadvtext.evaluation._pages import render
 from skadvtext.models import Floats, Model, as_model, check_labels, match_labels
 from skadvtext.repair import TextRepairer
-from skadvtext.text import check_rows
 
 Stops = NDArray[np.bool_]
 

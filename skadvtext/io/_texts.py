@@ -11,6 +11,7 @@ from typing import Any
 
 from skadvtext._utils.files import FilePath
 from skadvtext._utils.pairs import Form, Pair
+from skadvtext._utils.rows import is_missing
 from skadvtext.attacks import AttackSet
 from skadvtext.io._logs.markup import LINE_BREAK, markup_of, unmark
 from skadvtext.io._logs.pairs import PairColumns
@@ -20,7 +21,7 @@ from skadvtext.io._tables.cells import read_flag, read_label
 from skadvtext.io._tables.header import OTHER_TEXT_COLUMNS, normalize
 from skadvtext.io._tables.source import open_source
 from skadvtext.io._tables.table import Layout, Row, Table, read_table
-from skadvtext.text import MAX_TEXT_LENGTH, fields_of, is_missing
+from skadvtext.text import MAX_TEXT_LENGTH, fields_of
 
 
 @dataclass(frozen=True)

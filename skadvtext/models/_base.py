@@ -11,10 +11,10 @@ from numpy.typing import NDArray
 from scipy.special import logsumexp
 
 from skadvtext._utils.pairs import Side, as_asked
+from skadvtext._utils.rows import check_rows
 from skadvtext.exceptions import TextCutWarning  # also where older pickles look for it
 from skadvtext.models._cache import Compute, ReplyCache, pack, unpack
 from skadvtext.models._replies import Floats, blamed_on_target, read_labels, read_logits
-from skadvtext.text import check_rows
 
 _MOST_LABELS_NOTED = 100
 

@@ -7,8 +7,8 @@ from typing import Any
 
 import numpy as np
 
+from skadvtext._utils.rows import is_missing
 from skadvtext.models._base import Model
-from skadvtext.text import is_missing
 
 
 def check_labels(labels: Any, n_texts: int, name: str) -> list[Any]:

@@ -1,6 +1,6 @@
 """What every method shares: fitting, thresholds, chunks, findings and correction."""
 
-from skadvtext.detectors._protocol.base import BaseDetector, Sample
+from skadvtext.detectors._protocol.base import BaseDetector
 from skadvtext.detectors._protocol.both_sides import strongest
 from skadvtext.detectors._protocol.check_y import check_y
 from skadvtext.detectors._protocol.common_forms import Rewrite, rewrites
@@ -17,5 +17,6 @@ from skadvtext.detectors._protocol.learned import LearnedDetector, assign_folds
 from skadvtext.detectors._protocol.mixins import CorrectsMixin, SuggestsMixin, best_words
 from skadvtext.detectors._protocol.per_class import ClassConditionalDetector, PredictedClassDetector
 from skadvtext.detectors._protocol.protect import protected_labels
+from skadvtext.detectors._protocol.sample import Sample
 from skadvtext.detectors._protocol.supervised import SupervisedDetector
 from skadvtext.detectors._protocol.support import adapt_supports, match_supports, support_labels

@@ -5,7 +5,6 @@ from __future__ import annotations
 import copy
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
 from functools import partial
 from typing import Any, ClassVar, Self, TypeVar
 
@@ -15,6 +14,7 @@ from sklearn.utils import Tags
 
 from skadvtext._utils.pairs import editable_fields, one_by_one, sides_of
 from skadvtext._utils.parameters import check_number, check_threshold
+from skadvtext._utils.rows import check_rows
 from skadvtext._utils.seeds import fixed_seed
 from skadvtext.detectors._protocol import both_sides, thresholds
 from skadvtext.detectors._protocol.check_y import (
@@ -25,6 +25,7 @@ from skadvtext.detectors._protocol.check_y import (
 )
 from skadvtext.detectors._protocol.docs import with_shared_docs
 from skadvtext.detectors._protocol.findings import Finding
+from skadvtext.detectors._protocol.sample import Sample
 from skadvtext.detectors._protocol.sharing import SharesModels, TextClassifierMixin
 from skadvtext.models import (
     Floats,
@@ -37,7 +38,6 @@ from skadvtext.models import (
     sort_labels,
     to_target_labels,
 )
-from skadvtext.text import check_rows
 
 Result = TypeVar("Result")
 
@@ -46,40 +46,6 @@ _WORKING_WITH = {
     "labels": "CheckHardDetector or TamperDetector",
     "logits": "TamperDetector, CheckHardDetector, MSPDetector or MahalanobisDetector",
 }
-
-
-@dataclass(frozen=True)
-class Sample:
-    """The checked arguments of ``fit``.
-
-    Attributes
-    ----------
-    texts : list of str
-        The texts. Of pairs, each text that is editable.
-    y : ndarray of int
-        1 for an attack, 0 for a clean text.
-    task_labels : list or None
-        The true classes, as the target spells them.
-    groups : list or None
-        The group of each row.
-    is_raw : bool
-        Whether `y` was left out, so that nobody has said that the texts are clean.
-    missed, cleared : tuple of str
-        Texts that should have been stopped, and texts that were flagged wrongly.
-    """
-
-    texts: list[str]
-    y: NDArray[np.int_]
-    task_labels: list[Any] | None = None
-    groups: list[Any] | None = None
-    is_raw: bool = False
-    missed: tuple[str, ...] = ()
-    cleared: tuple[str, ...] = ()
-
-    @property
-    def clean(self) -> list[str]:
-        """The texts that were not attacked."""
-        return [text for text, attacked in zip(self.texts, self.y, strict=True) if not attacked]
 
 
 @with_shared_docs

@@ -11,8 +11,8 @@ from rapidfuzz.fuzz import ratio
 from scipy.stats import fisher_exact
 from sklearn.utils.validation import column_or_1d
 
+from skadvtext._utils.rows import check_rows
 from skadvtext.models import Model, check_labels, known_classes
-from skadvtext.text import check_rows
 
 _FEWEST_ROWS_TO_SUSPECT = 8
 _SUSPICIOUS_AGREEMENT, _BY_CHANCE = 0.9, 0.001

@@ -8,8 +8,8 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from skadvtext.detectors._protocol.base import Sample
 from skadvtext.detectors._protocol.learned import FEWEST_CLEAN_TEXTS, LearnedDetector
+from skadvtext.detectors._protocol.sample import Sample
 from skadvtext.models import Floats
 
 

@@ -11,8 +11,8 @@ from numpy.typing import NDArray
 from skadvtext._utils.pairs import row_of, sides_of
 from skadvtext._utils.seeds import seed_from
 from skadvtext.attacks import make_attack_set
-from skadvtext.detectors._protocol.base import Sample
 from skadvtext.detectors._protocol.learned import N_FOLDS, LearnedDetector, assign_folds
+from skadvtext.detectors._protocol.sample import Sample
 from skadvtext.models import Floats, TextCutWarning
 
 _QUERIES_PER_ATTACK = 1000

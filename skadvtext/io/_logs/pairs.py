@@ -6,12 +6,12 @@ from dataclasses import dataclass
 from itertools import islice
 from typing import Any
 
+from skadvtext._utils.rows import is_missing
 from skadvtext.attacks import AttackSet
 from skadvtext.io._logs.markup import as_rows, markup_of, unmark
 from skadvtext.io._tables.cells import is_blank, read_flag, read_label
 from skadvtext.io._tables.header import ROWS_SEARCHED, normalize
 from skadvtext.io._tables.table import Table
-from skadvtext.text import is_missing
 
 _FORMS = ("{}_text", "{}text", "text_{}", "{}_texts", "{}_sentence", "{}", "{}s")
 _ORIGINALS, _ATTACKS = (

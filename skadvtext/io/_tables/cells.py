@@ -6,7 +6,7 @@ import re
 from collections.abc import Sequence
 from typing import Any
 
-from skadvtext.text import is_missing
+from skadvtext._utils.rows import is_missing
 
 # "1", "1.0", "1E+00", a European "1,0", and Excel's '1 for a number kept as text.
 _WHOLE_NUMBER = re.compile(r"'?([+-]?\d{1,18})(?:[.,]0*)?(?:[eE]\+?0+)?")

@@ -7,6 +7,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from skadvtext._utils.pairs import editable_fields, row_of, sides_of
+from skadvtext._utils.rows import check_rows
 from skadvtext.detectors._protocol import Sample
 from skadvtext.detectors._tamper.traffic.record import fingerprint
 from skadvtext.repair import (
@@ -19,7 +20,6 @@ from skadvtext.repair import (
     spelling_of,
     terms,
 )
-from skadvtext.text import check_rows
 
 # A name may look like a slip, or like several words, so only these tricks are undone to find it.
 _PLAIN_TRICKS = ("invisible", "lookalike", "leet", "spaced", "traditional")

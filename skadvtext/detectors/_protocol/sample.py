@@ -1,0 +1,43 @@
+"""What a method is given to learn from."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+
+@dataclass(frozen=True)
+class Sample:
+    """The checked arguments of ``fit``.
+
+    Attributes
+    ----------
+    texts : list of str
+        The texts. Of pairs, each text that is editable.
+    y : ndarray of int
+        1 for an attack, 0 for a clean text.
+    task_labels : list or None
+        The true classes, as the target spells them.
+    groups : list or None
+        The group of each row.
+    is_raw : bool
+        Whether `y` was left out, so that nobody has said that the texts are clean.
+    missed, cleared : tuple of str
+        Texts that should have been stopped, and texts that were flagged wrongly.
+    """
+
+    texts: list[str]
+    y: NDArray[np.int_]
+    task_labels: list[Any] | None = None
+    groups: list[Any] | None = None
+    is_raw: bool = False
+    missed: tuple[str, ...] = ()
+    cleared: tuple[str, ...] = ()
+
+    @property
+    def clean(self) -> list[str]:
+        """The texts that were not attacked."""
+        return [text for text, attacked in zip(self.texts, self.y, strict=True) if not attacked]
