@@ -10,7 +10,7 @@ from sklearn.base import clone
 
 from skadvtext import TamperDetector, load, make_attack_set, save
 from skadvtext.detectors._tamper.traffic.resemblance import count_n_grams, fit_resemblance
-from skadvtext.models import CallableModel, HardLabelAdapter
+from skadvtext.models import CallableModel, HardLabelAdapter, as_model
 from tests.toys import DATA, ODD_TEXTS, Spy, needs_data, spam_filter
 from tests.traffic import PITCHES, SITES, bold, honest, week, word_list
 
@@ -144,6 +144,13 @@ def test_with_no_blocked_text_it_asks_about_words_within_its_budget(budget, most
     assert most / 2 <= len(set(spy.texts) - set(traffic)) <= most
     assert list(guard.traffic_.telling) == ["jackpot"] * (budget == "auto")
     assert guard.predict(["a jakcpot", "a j4ckpot"]).tolist() == [budget == "auto", 1]
+
+
+def test_a_transformer_in_this_process_is_asked_about_more_words(tiny_bert):
+    model, texts = as_model(tiny_bert), honest(20)
+    other = 1 - model.predict(texts)[0]
+    TamperDetector(HardLabelAdapter(model), protect=other).fit(texts)
+    assert 20_000 < model.n_queries_ < 31_000
 
 
 def test_the_vocabulary_is_asked_about_too():

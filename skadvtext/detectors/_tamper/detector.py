@@ -92,7 +92,7 @@ class TamperDetector(CorrectsMixin, SuggestsMixin, SupervisedDetector):
         The most texts asked about for one input, over all models. Most need far fewer.
     max_word_queries : "auto" or int, default="auto"
         With `protect`, the most queries that `fit` spends on finding the telling words. "auto" is
-        30,000 for a scikit-learn target, and 5,000 for any other.
+        30,000 for a scikit-learn target or a transformer in this process, and 5,000 for any other.
     early_stop : bool, default=True
         False spends the whole budget on every text that is not proven sooner, and skips the screen.
         That finds more of the synonym attacks that leave the target confident, at many times the
@@ -411,7 +411,8 @@ class TamperDetector(CorrectsMixin, SuggestsMixin, SupervisedDetector):
 
     def _word_budget(self) -> int:
         if isinstance(self.max_word_queries, str) and self.max_word_queries == "auto":
-            return self.settings_.word_queries[not is_light(self.model_)]
+            is_local = is_light(self.model_) or "features" in self.model_.core.offers
+            return self.settings_.word_queries[not is_local]
         check_count(self.max_word_queries, "max_word_queries", minimum=0)
         return int(self.max_word_queries)
 

@@ -46,7 +46,7 @@ class Settings:
 
     # Studying the traffic, with `protect`.
     most_texts_studied: int = 20_000
-    #: The budgets for single words: of a scikit-learn target, and of one that may be slow or paid.
+    #: The budgets for single words: of a target in this process, and of one that may be paid.
     word_queries: tuple[int, int] = (30_000, 5_000)
     most_telling_words: int = 3000
     #: A word tells from this pull. It has 1 where it is just enough to be blocked alone.
