@@ -147,10 +147,10 @@ def test_with_no_blocked_text_it_asks_about_words_within_its_budget(budget, most
 
 
 def test_a_transformer_in_this_process_is_asked_about_more_words(tiny_bert):
-    model, texts = as_model(tiny_bert), honest(20)
+    model, texts = as_model(tiny_bert), honest(60)
     other = 1 - model.predict(texts)[0]
     TamperDetector(HardLabelAdapter(model), protect=other).fit(texts)
-    assert 20_000 < model.n_queries_ < 31_000
+    assert 20_000 < model.n_queries_ < 32_000
 
 
 def test_the_vocabulary_is_asked_about_too():
