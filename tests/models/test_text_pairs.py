@@ -8,9 +8,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.special import softmax
 
-from skadvtext import MSPDetector
+from skadvtext import ADDMUDetector, MSPDetector
 from skadvtext._utils.pairs import Pair, Side
-from skadvtext.models import TransformerModel, as_model
+from skadvtext.models import ThresholdAdapter, TransformerModel, as_model
 from tests.tiny import POSITIONS, saved, tiny_model
 
 PAIRS = [
@@ -77,3 +77,13 @@ def test_a_finding_is_truncated_if_either_text_is_cut(short):
     with pytest.warns(UserWarning, match="1 of 2 texts"):
         findings = MSPDetector(short, threshold=0).fit(PAIRS[:1]).examine([PAIRS[0], PAIRS[2]])
     assert [one.truncated for one in findings] == [False, True]
+
+
+def test_dropout_and_a_threshold_read_both_texts(tiny_bert):
+    pairs = [("the film is good", "so dull"), ("the cast is weak", "so dull")]
+    dropout = ADDMUDetector(tiny_bert, n_copies=2, threshold=1).fit([*pairs, PAIRS[0]])
+    assert len(set(dropout.clean_uncertainties_[1])) == 3
+    margins = ThresholdAdapter(tiny_bert, 1).predict_logits(pairs)[:, 1]
+    np.testing.assert_allclose(
+        margins, np.diff(as_model(tiny_bert).predict_logits(pairs))[:, 0], atol=1e-5
+    )

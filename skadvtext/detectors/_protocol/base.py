@@ -289,12 +289,12 @@ class BaseDetector(TextClassifierMixin, SharesModels, ABC):
             model = fitted.model_
             seen = model.labels(rows) if model.classes_ is None else ()
             task_labels = to_target_labels(task_labels, model, seen, "task_labels")
-        sample = fitted._sample(rows, y, task_labels, groups, is_raw, **judged)
+        sample = fitted._sample_of_rows(rows, y, task_labels, groups, is_raw, **judged)
         fitted._calibrate(sample, need_scores=automatic)
         if automatic and fpr:  # again, without the texts that turned out to be exempt
             thresholds.check_enough_clean(len(fitted.clean_scores_), fpr)
         if y.any():
-            labels = fitted._labels(rows)
+            labels = fitted._labels_of_rows(rows)
             warn_if_task_labels(fitted.model_, rows, y, labels)
             warn_if_attacks_miss(rows, y, labels)
         self.__dict__.update(vars(fitted))
@@ -315,7 +315,7 @@ class BaseDetector(TextClassifierMixin, SharesModels, ABC):
         self.connect_models()
         return automatic
 
-    def _sample(
+    def _sample_of_rows(
         self,
         rows: list[Any],
         y: Any,
@@ -330,10 +330,15 @@ class BaseDetector(TextClassifierMixin, SharesModels, ABC):
             for values in (classes, groups)
         )
         sides: dict[str, Any] = {
-            name: tuple(self._sides(some, name)) for name, some in judged.items()
+            name: tuple(self._editable_texts(some, name)) for name, some in judged.items()
         }
         return Sample(
-            self._sides(rows), np.repeat(y, self._n_sides), classes, groups, is_raw, **sides
+            self._editable_texts(rows),
+            np.repeat(y, self._n_sides),
+            classes,
+            groups,
+            is_raw,
+            **sides,
         )
 
     def _fpr_for(self, y: NDArray[np.int_]) -> float | None:
@@ -369,7 +374,7 @@ class BaseDetector(TextClassifierMixin, SharesModels, ABC):
 
     def _fitted_and_texts(self, X: Any) -> tuple[Self, list[str]]:
         fitted = self.as_fitted()
-        return fitted, fitted._sides(check_rows(X))
+        return fitted, fitted._editable_texts(check_rows(X))
 
     def _fitted_and_suspects(self, X: Any) -> tuple[Self, list[str]]:
         """As `_fitted_and_texts`, with one text for each row: the more suspicious."""
@@ -382,14 +387,14 @@ class BaseDetector(TextClassifierMixin, SharesModels, ABC):
     def _n_sides(self) -> int:
         return len(self.fields_) or 1
 
-    def _sides(self, rows: list[Any], name: str = "X") -> list[str]:
+    def _editable_texts(self, rows: list[Any], name: str = "X") -> list[str]:
         if rows:
             self.check_kind(isinstance(rows[0], tuple), name)
         texts = sides_of(rows, self.fields_)
         self.model_.warn_if_cut(texts[:: self._n_sides], stacklevel=5)
         return texts
 
-    def _labels(self, rows: list[Any]) -> list[Any]:
+    def _labels_of_rows(self, rows: list[Any]) -> list[Any]:
         return self.map_texts(self.model_.labels, sides_of(rows, self.fields_[:1]), "Predicting")
 
     def _row_scores(self, texts: list[str]) -> Floats:

@@ -137,7 +137,7 @@ class PredictionCorrector(TextClassifierMixin, BaseEstimator):
         classes = _check_classes(y, len(rows))
         detector = clone(self.detector)
         detector._connect(rows)
-        model, predictions = detector.model_, detector._labels(rows)
+        model, predictions = detector.model_, detector._labels_of_rows(rows)
         matches = match_labels(classes, model, predictions, "The values in y")
         truths = np.array([matches[label] for label in classes], dtype=object)
         wrong = np.array(predictions, dtype=object) != truths
@@ -147,7 +147,7 @@ class PredictionCorrector(TextClassifierMixin, BaseEstimator):
                 "and X must include clean texts."
             )
 
-        sample = detector._sample(rows, wrong.astype(int))
+        sample = detector._sample_of_rows(rows, wrong.astype(int))
         with warnings.catch_warnings():  # the clone's own threshold plays no part in correction
             warnings.filterwarnings("ignore", "With fpr=|Every text got the same score")
             scores = detector._calibrate(sample, need_scores=True)
