@@ -15,6 +15,11 @@ from skadvtext._utils.rows import MAX_TEXT_LENGTH, check_texts
 
 __all__ = ["MAX_TEXT_LENGTH", "EditedText", "Word", "check_texts", "split_words"]
 
+#: The scripts that are written without spaces, as the inside of a character class.
+WITHOUT_SPACES = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}"
+#: Those and Korean, which leaves many spaces out.
+UNSPACED = WITHOUT_SPACES + r"\p{Hangul}\u30fc"
+
 # Attacks hide behind combining marks, zero-width characters and look-alikes of "x", "-"
 # and "'", so none of those ends a word.
 _LETTERS = r"[\p{L}\p{N}\u00d7][\p{L}\p{N}\p{M}\p{Cf}\u00d7]*+"

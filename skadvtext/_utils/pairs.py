@@ -17,6 +17,8 @@ Result = TypeVar("Result")
 
 _FIELDS = {"second": (1,), "first": (0,), "both": (1, 0)}
 _CURRENT: ContextVar[str | None] = ContextVar("side", default=None)
+#: What the two texts are called where they have no names of their own.
+USUAL_NAMES = ("first", "second")
 
 
 class Form(NamedTuple):
@@ -43,7 +45,7 @@ class Pair(tuple[str, str]):
 
     @property
     def names(self) -> tuple[str, ...]:
-        return tuple(map(str, self.form.names)) or ("first", "second")
+        return tuple(map(str, self.form.names)) or USUAL_NAMES
 
 
 class Side(str):

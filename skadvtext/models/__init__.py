@@ -26,6 +26,7 @@ from skadvtext.models._replies import Floats, is_targets_failure
 from skadvtext.models._rounds import Task, ask_streamed, run_in_rounds
 from skadvtext.models._threshold import ThresholdAdapter
 from skadvtext.models._transformer import TransformerModel, is_from_transformers, release_models
+from skadvtext.models._word_list import WordListModel, is_word_list
 
 __all__ = [
     "CallableModel",
@@ -35,6 +36,7 @@ __all__ = [
     "TextCutWarning",
     "ThresholdAdapter",
     "TransformerModel",
+    "WordListModel",
     "as_model",
     "release_models",
 ]

@@ -11,8 +11,10 @@ from numpy.typing import NDArray
 from skadvtext.models._base import Model, check_label_map
 from skadvtext.models._callable import CallableModel
 from skadvtext.models._estimator import EstimatorModel
-from skadvtext.models._pipelines import PipelineModel, has_own_rules, is_cross_encoder
+from skadvtext.models._pipeline_settings import has_own_rules, is_cross_encoder
+from skadvtext.models._pipelines import PipelineModel
 from skadvtext.models._transformer import TransformerModel, is_from_transformers
+from skadvtext.models._word_list import WordListModel, is_word_list
 
 
 def as_model(model: Any = None) -> Model:
@@ -24,8 +26,8 @@ def as_model(model: Any = None) -> Model:
         None is the default sentiment model. A hub name, a folder, ``(model, tokenizer)``, a
         CrossEncoder or a transformers pipeline gives a :class:`TransformerModel`; a fitted
         scikit-learn pipeline an :class:`EstimatorModel`; a function that returns labels a
-        :class:`CallableModel`. A zero-shot or customised pipeline is called as it is. An adapter
-        is returned as it is.
+        :class:`CallableModel`; a ``.txt`` file a :class:`WordListModel`. A zero-shot or customised
+        pipeline is called as it is. An adapter is returned as it is.
 
     Examples
     --------
@@ -36,6 +38,8 @@ def as_model(model: Any = None) -> Model:
         return model
     if is_from_transformers(model) and hasattr(model, "task") and has_own_rules(model):
         return PipelineModel(model)
+    if is_word_list(model):
+        return WordListModel.from_file(model)
     if is_cross_encoder(model):
         return TransformerModel(model)
     if model is None or isinstance(model, str | os.PathLike | tuple) or is_from_transformers(model):
@@ -48,7 +52,8 @@ def as_model(model: Any = None) -> Model:
         return CallableModel(model)
     raise TypeError(
         "model must be a hub name, a folder, (model, tokenizer), a transformers pipeline, a "
-        f"fitted scikit-learn pipeline or a function of texts, not {type(model).__name__}."
+        f"fitted scikit-learn pipeline, a WordListModel or a function of texts, "
+        f"not {type(model).__name__}."
     )
 
 
@@ -120,14 +125,16 @@ def offered_by_user(adapter: Model, given: Any) -> Model:
 
 
 def is_light(model: Model) -> bool:
-    """Return whether the model is a scikit-learn one, whose users expect no torch."""
-    return isinstance(model.core, EstimatorModel)
+    """Return whether the model is of a kind whose users expect no torch."""
+    return isinstance(model.core, EstimatorModel | WordListModel)
 
 
 def portable(model: Any) -> Any:
-    """Return the model or, if it holds tensors on a GPU, an adapter whose pickle holds none."""
+    """Return the model or, if it is tied to this machine's devices, an adapter that is not."""
     network = model[0] if isinstance(model, tuple) and model else model
-    is_network = is_from_transformers(network) or is_cross_encoder(network)
-    return (
-        as_model(model) if is_network and str(getattr(network, "device", "cpu")) != "cpu" else model
-    )
+    if not (is_from_transformers(network) or is_cross_encoder(network)):
+        return model
+    from skadvtext.models._torch.devices import is_on_cpu
+
+    network = network if hasattr(network, "modules") else getattr(network, "model", None)
+    return model if network is None or is_on_cpu(network) else as_model(model)

@@ -167,6 +167,11 @@ class Model:
         return logits - np.column_stack(rests)
 
     @property
+    def gives_bare_margins(self) -> bool:
+        # Whether its logits are on a scale of their own, which stands for no probability.
+        return False
+
+    @property
     def knows_classes(self) -> bool:
         return self.classes_ is not None
 

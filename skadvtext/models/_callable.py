@@ -4,8 +4,7 @@ from __future__ import annotations
 
 import math
 import threading
-from collections.abc import Callable, Mapping, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Callable, Iterable, Mapping, Sequence, Sized
 from itertools import pairwise
 from typing import Any
 
@@ -15,6 +14,7 @@ from skadvtext._utils.pairs import as_asked
 from skadvtext._utils.parameters import check_choice, check_count
 from skadvtext.models._base import Model
 from skadvtext.models._cache import Compute, unpack
+from skadvtext.models._concurrent import for_each, pause
 from skadvtext.models._replies import (
     IS_MULTILABEL,
     Floats,
@@ -46,7 +46,8 @@ class CallableModel(Model):
         must be safe to call from several threads.
     retries : int, default=0
         How often a call that raises is tried again, after a random wait whose limit doubles from
-        a quarter of a second to half a minute. Batches that were answered are kept either way.
+        a quarter of a second to half a minute. After a batch has failed for good, or Ctrl-C, no
+        other is sent, and those that were answered are kept.
     label_map : dict, optional
         From this model's labels to the labels that they stand for elsewhere.
 
@@ -126,8 +127,13 @@ class CallableModel(Model):
         return unpack(self._ask("log_odds", texts, compute))
 
     def _call(self, texts: list[str]) -> Any:
-        retrying = Retrying(stop=stop_after_attempt(1 + self.retries), wait=_BACKOFF, reraise=True)
-        return retrying(lambda: self.function(texts.copy()))
+        def attempt() -> Any:
+            reply = self.function(texts.copy())
+            is_lazy = isinstance(reply, Iterable) and not isinstance(reply, Sized)
+            return list(reply) if is_lazy else reply  # its calls happen only now, and may fail
+
+        attempts = stop_after_attempt(1 + self.retries)
+        return Retrying(sleep=pause, stop=attempts, wait=_BACKOFF, reraise=True)(attempt)
 
     def _ask(self, kind: str, texts: Sequence[str], compute: Compute) -> list[Any]:
         """Ask in batches, each of which is kept as it arrives, whatever becomes of the others."""
@@ -136,12 +142,12 @@ class CallableModel(Model):
 
         def fetch(batch: list[str]) -> None:
             with self._slots:
+                pause(0)  # another batch may have failed during the wait for a slot
                 found.update(zip(batch, self._cache.fetch_batch(kind, batch, compute), strict=True))
 
         batches = self._batches([text for text in dict.fromkeys(texts) if text not in found])
         if self.max_concurrency > 1 and len(batches) > 1:
-            with ThreadPoolExecutor(self.max_concurrency) as threads:
-                list(threads.map(fetch, batches))
+            for_each(fetch, batches, self.max_concurrency)
         else:
             list(map(fetch, batches))
         return [found[text] for text in texts]

@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
-import re
+import copy
 from typing import Any
 
 import numpy as np
 from scipy.special import logit
+from sklearn.dummy import DummyClassifier
+from sklearn.frozen import FrozenEstimator
 from sklearn.linear_model import LogisticRegression, LogisticRegressionCV, RidgeClassifier
 from sklearn.model_selection import FixedThresholdClassifier, TunedThresholdClassifierCV
 from sklearn.naive_bayes import BernoulliNB, ComplementNB, MultinomialNB
@@ -23,14 +25,17 @@ _BY_ARG_MAX = (
 _SMALLEST_LEAD, _SMALLEST_CHANCE = 1e-6, 1e-12
 
 
-def final_step(estimator: Any) -> Any:
-    """Return what makes the decision inside pipelines and fitted searches."""
-    if type(estimator) is Pipeline:
-        return final_step(estimator.steps[-1][1])
-    is_search = type(estimator).__module__.startswith("sklearn.")
-    if is_search and hasattr(estimator, "best_estimator_"):
-        return final_step(estimator.best_estimator_)
-    return estimator
+def final_step(estimator: Any, *, in_subclasses: bool = False) -> Any:
+    """Return what makes the decision inside pipelines, fitted searches and frozen estimators."""
+    if type(estimator) is Pipeline or (in_subclasses and isinstance(estimator, Pipeline)):
+        inner = estimator.steps[-1][1]
+    elif isinstance(estimator, FrozenEstimator):
+        inner = estimator.estimator
+    elif type(estimator).__module__.startswith("sklearn."):
+        inner = getattr(estimator, "best_estimator_", None)
+    else:
+        inner = None
+    return estimator if inner is None else final_step(inner, in_subclasses=in_subclasses)
 
 
 def predicts_arg_max(estimator: Any) -> bool:
@@ -41,13 +46,11 @@ def logits_from_threshold(
     estimator: Any, classes: list[Any], X: Any, texts: list[str]
 ) -> Floats | None:
     """Return logits whose margin counts from the classifier's own threshold, if it has one."""
-    rule = final_step(estimator)
+    rule = final_step(estimator, in_subclasses=True)
     if isinstance(rule, FixedThresholdClassifier):
         threshold, favours_first = rule.threshold, rule.pos_label == classes[0]
     elif isinstance(rule, TunedThresholdClassifierCV):
-        # Its positive label is public only in how its scorer shows itself.
-        named = re.search(r"pos_label='?([^,)']+)", repr(rule.scoring))
-        threshold, favours_first = rule.best_threshold_, named and named[1] == str(classes[0])
+        threshold, favours_first = rule.best_threshold_, _positive_class(rule) == classes[0]
     else:
         return None
     if rule.response_method != "decision_function" and hasattr(estimator, "predict_proba"):
@@ -59,6 +62,14 @@ def logits_from_threshold(
         offset = 0.0 if threshold == "auto" else threshold
     logits[:, 0 if favours_first else 1] -= offset
     return logits
+
+
+def _positive_class(rule: TunedThresholdClassifierCV) -> Any:
+    """No attribute names it, but it is what the rule predicts once every score is high enough."""
+    twin, rows = copy.copy(rule), [[0], [0]]
+    twin.estimator_ = DummyClassifier().fit(rows, rule.classes_)
+    twin.response_method, twin.best_threshold_ = "predict_proba", -np.inf
+    return twin.predict(rows)[0]
 
 
 def with_winners(logits: Floats, winners: list[int]) -> Floats:

@@ -87,6 +87,10 @@ class EstimatorModel(Model):
     def knows_classes(self) -> bool:
         return super().knows_classes and None not in self._labels_by_column
 
+    @property
+    def gives_bare_margins(self) -> bool:
+        return "logits" in self.offers and not hasattr(self.estimator, "predict_proba")
+
     def expect(self, labels: Sequence[Any]) -> None:
         self._expected = tuple(labels)
 

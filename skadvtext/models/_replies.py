@@ -29,6 +29,10 @@ IS_MULTILABEL = (
     "Say which label matters: ThresholdAdapter(model, label, threshold=0.5), or "
     "--threshold-label on the command line."
 )
+IS_REGRESSION = (
+    "The model's problem_type is 'regression', but a target must give each text exactly one class. "
+    "Wrap a function that does in CallableModel."
+)
 
 
 @contextmanager
@@ -63,6 +67,11 @@ def read_logits(reply: Any, texts: Sequence[str], output: str) -> Floats:
     if scores.shape[1] == 1:
         scores = np.hstack([np.zeros_like(scores), scores])
     return np.where(np.isneginf(scores), LOG_ZERO, scores)
+
+
+def binary_names(name: str) -> list[str]:
+    """Name the classes of a one-logit head, which is read as ``[0, z]``."""
+    return ["LABEL_0", "LABEL_1"] if name == "LABEL_0" else [f"not {name}", name]
 
 
 def read_log_odds(reply: Any, texts: Sequence[str]) -> Floats:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import warnings
 from collections.abc import Sequence
 from numbers import Integral
 from typing import Any
@@ -11,6 +12,8 @@ from scipy.special import logit
 
 from skadvtext._utils.parameters import check_number
 from skadvtext.models._adapters import View
+from skadvtext.models._base import Model
+from skadvtext.models._labels import known_classes
 from skadvtext.models._replies import Floats
 
 # A probability that equals the threshold reaches it, whatever the logarithms make of the two.
@@ -26,7 +29,7 @@ class ThresholdAdapter(View):
     Parameters
     ----------
     model : any input of :func:`as_model`
-        A classifier that gives probabilities or logits.
+        A classifier that gives probabilities or logits. Bare margins, as of an SVM, are refused.
     label : label, name, index, or a list of them
         With a list, class 1 is given where any of them reaches the threshold.
     threshold : float, default=0.5
@@ -42,6 +45,20 @@ class ThresholdAdapter(View):
     """
 
     def __init__(self, model: Any, label: Any, *, threshold: float = 0.5) -> None:
+        self._set_rule(model, label, threshold)
+        if fault := self._fault():
+            raise ValueError(fault)
+
+    @classmethod
+    def restore(cls, model: Model, label: Any, threshold: float) -> ThresholdAdapter:
+        # A saved rule goes on working, though it would be refused today.
+        adapter = cls.__new__(cls)
+        adapter._set_rule(model, label, threshold)
+        if fault := adapter._fault():
+            warnings.warn(f"{fault} Then fit again.", stacklevel=2)
+        return adapter
+
+    def _set_rule(self, model: Any, label: Any, threshold: float) -> None:
         super().__init__(model, classes=[0, 1])
         check_number(threshold, "threshold", "(0, 1)")
         self.label, self.threshold = label, threshold
@@ -49,6 +66,17 @@ class ThresholdAdapter(View):
         self._wanted: list[Any] = np.atleast_1d(np.array(listed, dtype=object)).tolist()
         if not self._wanted:
             raise ValueError("label is an empty list. Name the label that the threshold is on.")
+
+    def _fault(self) -> str | None:
+        if not self.model.gives_bare_margins:
+            return None
+        if self.threshold == 0.5 and len(known_classes(self.model, ())) == 2:  # its own boundary
+            return None
+        return (
+            f"The threshold is a probability, but {self.model!r} has no predict_proba: the margins "
+            "of its decision_function are not log-odds. Wrap the classifier in "
+            "CalibratedClassifierCV, or cut its margin with FixedThresholdClassifier."
+        )
 
     def __repr__(self) -> str:
         return f"ThresholdAdapter({self.model!r}, {self.label!r}, threshold={self.threshold})"

@@ -20,7 +20,7 @@ from skadvtext._utils.parameters import check_choice, check_count
 from skadvtext.models import _language
 from skadvtext.models._base import Model
 from skadvtext.models._cache import ReplyCache, pack, unpack
-from skadvtext.models._pipelines import (
+from skadvtext.models._pipeline_settings import (
     activation_of,
     has_own_rules,
     is_cross_encoder,
@@ -49,7 +49,7 @@ class TransformerModel(Model):
     ----------
     model : str, path, model, (model, tokenizer), pipeline, CrossEncoder or None
         A hub name, a folder, or objects in memory. None is the default sentiment model. PEFT
-        adapters work in either form; a compiled model is run uncompiled. A pipeline's device,
+        adapters work in each form; a compiled model is run uncompiled. A pipeline's device,
         `max_length`, truncation and activation are kept.
     tokenizer : str, path or tokenizer, optional
         Needed only if `model` doesn't bring one.
@@ -120,7 +120,7 @@ class TransformerModel(Model):
         state = {key: value for key, value in vars(self).items() if key != "_shared"}
         if isinstance(self.model, str):
             return {**state, "revision": self.commit()}
-        from skadvtext.models._torch.loading import on_cpu
+        from skadvtext.models._torch.devices import on_cpu
 
         return {**state, "model": on_cpu(self.model)}
 
@@ -194,7 +194,8 @@ class TransformerModel(Model):
         with self._cache.lock:
             if self._shared.classifier is None:
                 from skadvtext.models._torch.classifier import Classifier
-                from skadvtext.models._torch.loading import load_classifier, pick_device
+                from skadvtext.models._torch.devices import pick_device
+                from skadvtext.models._torch.loading import load_classifier
 
                 device = pick_device(self.torch_device, fall_back=self._restored)
                 revision = self.commit() if isinstance(self.model, str) else None

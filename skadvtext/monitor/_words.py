@@ -12,13 +12,13 @@ from numpy.typing import NDArray
 from rapidfuzz.distance import LCSseq
 
 from skadvtext.repair import skeleton
+from skadvtext.text import WITHOUT_SPACES
 
 #: A hash for each word. Its lowest bits hold the word's length, which is a first guess at rarity.
 Words = NDArray[np.uint32]
 
 MOST_WORDS = 10_000
-_UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}"
-_TOKEN = regex.compile(rf"[{_UNSPACED}]|[^\s{_UNSPACED}]{{1,60}}")
+_TOKEN = regex.compile(rf"[{WITHOUT_SPACES}]|[^\s{WITHOUT_SPACES}]{{1,60}}")
 _LENGTH_BITS = 3
 # By its length, the share of texts taken to have a word, and how many texts that guess is worth.
 _PRIOR_SHARES, _PRIOR_TEXTS = np.array([1, 0.2, 0.15, 0.08, 0.02, 0.005, 0.002, 0.002]), 200

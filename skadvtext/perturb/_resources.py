@@ -43,7 +43,8 @@ def fetch(resource: Resource) -> Path:
         try:
             pooch.retrieve(resource.url, resource.sha256, resource.name, folder)
         except (OSError, ValueError) as error:
-            cause = "its checksum is wrong" if isinstance(error, ValueError) else error
+            # A proxy that can't be used gives a ValueError too.
+            cause = "its checksum is wrong" if "SHA256 hash" in str(error) else error
             raise OSError(
                 f"Could not fetch {resource.name} ({cause}). Download {resource.url} and put it "
                 f"at {path}, or set SKADVTEXT_DATA to a folder that holds it."

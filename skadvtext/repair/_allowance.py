@@ -15,9 +15,9 @@ from functools import cached_property
 
 import regex
 
-from skadvtext.repair._languages import UNSPACED
 from skadvtext.repair._skeleton import skeleton
 from skadvtext.repair._words import COMMON, Span, get_lexicon
+from skadvtext.text import UNSPACED
 
 # A text this short is read whole, whatever is in it.
 _ALWAYS_READ = 1000

@@ -13,9 +13,7 @@ from typing import Any
 import regex
 
 TABLES = files("skadvtext.repair") / "tables"
-#: The characters of scripts that don't put spaces between words; Korean leaves many of them out.
-UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Hangul}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}\u30fc"
-#: Those of them that have a word list.
+#: The scripts without spaces that have a word list.
 UNSPACED_SCRIPTS = ("han", "kana", "hangul")
 
 

@@ -11,12 +11,11 @@ from itertools import groupby
 import regex
 
 from skadvtext.repair._base import Repair, apply_repairs
-from skadvtext.repair._languages import UNSPACED
 from skadvtext.repair._skeleton import bone
 from skadvtext.repair._unspaced import get_segmenter
 from skadvtext.repair._vocabulary import terms
 from skadvtext.repair._words import get_lexicon
-from skadvtext.text import Word
+from skadvtext.text import UNSPACED, Word
 
 # The log-probability of a word that is too ordinary to be a name.
 _ORDINARY = -13.0

@@ -10,12 +10,13 @@ from dataclasses import dataclass
 import regex
 
 from skadvtext.repair._base import Repair, Repairer
+from skadvtext.text import WITHOUT_SPACES
 
 #: A detector takes repairs of this kind as the pieces of a text, and searches for those to keep.
 PADDING = "padding"
 
 # In a script that is written without spaces, two characters count as a word.
-_UNSPACED = r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}]"
+_UNSPACED = f"[{WITHOUT_SPACES}]"
 _WORD = regex.compile(rf"(?:{_UNSPACED}{{1,2}}\p{{P}}*+|[\S--{_UNSPACED}]++)\s*+", regex.V1)
 _MAY_BE_UNSPACED = re.compile(
     "[\u0e00-\u19ff\u2e80-\ufdff\uff66-\uff9f\U00016000-\U0001bfff\U00020000-\U0003ffff]"

@@ -15,6 +15,7 @@ from skadvtext._utils.parameters import check_number
 from skadvtext.repair._base import Repair, Repairer, apply_repairs, best_apart
 from skadvtext.repair._disguise import DisguiseRepairer, FoldRepairer
 from skadvtext.repair._evidence import fit_evidence, usual_evidence
+from skadvtext.repair._frames import yields_texts
 from skadvtext.repair._languages import check_languages
 from skadvtext.repair._layers import INLINE, LayerRepairer, lifted
 from skadvtext.repair._vocabulary import count_odd_spellings, familiar_spellings
@@ -27,12 +28,13 @@ _CHANGED_SHARES = (0.02, 0.04)
 _COSTS_WITH_NO_TARGET = {"unlisted_company": 2.0}
 
 
+@yields_texts
 class TextRepairer(TransformerMixin, BaseEstimator):
     """Give back the plain text behind disguised words, and leave ordinary text as it is.
 
     It needs no classifier, and fits at the head of a ``Pipeline``. It undoes layers (markup, hidden
     text, encodings), disguises and clear misspellings, but neither synonyms nor padding, which only
-    the target can reveal.
+    the target can reveal. Whatever `set_output` says, iterating over its output gives the texts.
 
     Give `fit` a few hundred ordinary texts or more. It sets how much evidence each kind of guess
     needs, so that 2 to 4% of such texts are changed at most.

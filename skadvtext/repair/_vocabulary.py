@@ -11,9 +11,9 @@ from typing import Any
 import regex
 
 from skadvtext.repair._base import Repair, Repairer
-from skadvtext.repair._languages import UNSPACED
 from skadvtext.repair._unspaced import get_segmenter
 from skadvtext.repair._words import edges, get_lexicon
+from skadvtext.text import UNSPACED
 
 #: A spelling is familiar once this many distinct clean texts have it.
 FAMILIAR_FROM = 3

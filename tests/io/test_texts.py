@@ -9,7 +9,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from skadvtext.io._tables.table import Layout
-from skadvtext.io._texts import TextFile, read_labelled, read_training_data
+from skadvtext.io._texts import TextFile, open_texts, read_labelled, read_training_data
 from tests.toys import DATA, needs_data
 
 pytestmark = pytest.mark.filterwarnings("ignore:.*Windows-1252|Skipped . row")
@@ -227,3 +227,23 @@ def test_a_mangled_table_is_read_or_refused_by_name(tmp_path, name, start, lengt
         assert name in str(error)  # noqa: PT017
     else:
         assert all(isinstance(text, str) for text in texts)
+
+
+@pytest.mark.parametrize("encoding", ["utf-16-le", "utf-16-be"])
+@pytest.mark.parametrize("header", ["", "text\n"])
+def test_russian_in_utf_16_without_a_mark(tmp_path, encoding, header):
+    texts = ["\u041f\u0440\u0438\u0432\u0435\u0442 \u0434\u0440\u0443\u0437\u044c\u044f"] * 9
+    (tmp_path / "a.txt").write_bytes((header + "\n".join(texts)).encode(encoding))
+    with open_texts(TextFile(tmp_path / "a.txt")) as table:
+        assert table.texts() == texts
+
+
+@pytest.mark.parametrize("encoding", ["utf-16", "utf-16-le", "utf-16-be", "utf-8"])
+@pytest.mark.parametrize("end", [2**12, 2**16, 2**17])
+def test_an_emoji_at_the_end_of_a_sample(tmp_path, encoding, end):
+    width = 1 if encoding == "utf-8" else 2
+    for shift in range(-4, 1):
+        text = ("\u00e9 hello there " * end)[: end // width + shift].strip() + "\U0001f600 end"
+        (tmp_path / "a.txt").write_bytes(text.encode(encoding))
+        with open_texts(TextFile(tmp_path / "a.txt")) as table:
+            assert table.texts() == [text]

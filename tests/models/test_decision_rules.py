@@ -10,6 +10,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy.special import expit, logit
 from sklearn.base import clone
+from sklearn.frozen import FrozenEstimator
 from sklearn.metrics import f1_score, make_scorer
 from sklearn.model_selection import FixedThresholdClassifier, TunedThresholdClassifierCV
 from sklearn.multiclass import OneVsRestClassifier
@@ -18,6 +19,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.svm import LinearSVC
 
 from skadvtext import MSPDetector, TamperDetector, load, make_attack_set, save
+from skadvtext.exceptions import TargetChangedWarning
 from skadvtext.models import CallableModel, ThresholdAdapter, TransformerModel, as_model
 from tests.tiny import plain_forward, saved, tiny_model
 from tests.toys import LABELS, NEGATIVE, POSITIVE, SUBJECTS, TEXTS, spam_filter, tfidf_pipeline
@@ -153,6 +155,38 @@ def test_margins_count_from_the_threshold(target, name, column):
     np.testing.assert_allclose(logits[:, column] - logits[:, 1 - column], expected, atol=1e-5)
 
 
+def overlapping(labels):
+    """Return the toy texts' labels with a fifth of one class wrong, so that a threshold moves."""
+    return [labels[label and at % 5 > 0] for at, label in enumerate(LABELS)]
+
+
+@pytest.mark.parametrize("is_frozen", [False, True])
+@pytest.mark.parametrize(
+    ("labels", "scoring", "positive"),
+    [
+        ((1, 2), "f1", 0),
+        ((0, 1), "f1", 1),
+        ((-1, 1), "f1", 1),
+        ((1, 2), "balanced_accuracy", 1),
+        (("a, (b)", "c"), make_scorer(f1_score, pos_label="a, (b)"), 0),
+    ],
+)
+def test_the_positive_class_of_a_tuned_threshold(labels, scoring, positive, is_frozen):
+    vectorizer, last = (step for _, step in clone(tfidf_pipeline()).steps)
+    rule = TunedThresholdClassifierCV(last, scoring=scoring)
+    own = make_pipeline(vectorizer, rule).fit(TEXTS, overlapping(labels))
+    logits = as_model(FrozenEstimator(own) if is_frozen else own).predict_logits(TEXTS)
+    expected = logit(own.predict_proba(TEXTS)[:, positive]) - logit(rule.best_threshold_)
+    np.testing.assert_allclose(logits[:, positive] - logits[:, 1 - positive], expected, atol=1e-5)
+    assert own.classes_[logits.argmax(axis=1)].tolist() == own.predict(TEXTS).tolist()
+
+
+def test_a_frozen_threshold_as_the_last_step(target):
+    own, _ = target("fixed on first")
+    frozen = make_pipeline(own[0], FrozenEstimator(own[-1]))
+    np.testing.assert_allclose(*(as_model(one).predict_logits(TEXTS) for one in (own, frozen)))
+
+
 @pytest.mark.parametrize("name", ["fixed", "without classes_", "SetFit"])
 def test_attacks_and_the_guard_follow_the_targets_own_rule(target, name):
     own, own_labels = target(name)
@@ -259,6 +293,18 @@ def test_a_threshold_on_a_pipelines_own_scores(function):
     ]
     margins = np.diff(ThresholdAdapter(own, "label_1").predict_logits(TEXTS))[:, 0]
     np.testing.assert_allclose(expit(margins), chances, atol=1e-4)
+
+
+def test_a_threshold_on_bare_margins_is_refused_but_a_saved_one_opens(tmp_path):
+    own, ham, spam = spam_filter()
+    svm = make_pipeline(clone(own[0]), LinearSVC()).fit(ham + spam, own.predict(ham + spam))
+    with pytest.raises(ValueError, match="no predict_proba.*CalibratedClassifierCV"):
+        ThresholdAdapter(svm, "spam", threshold=0.8)
+    assert ThresholdAdapter(svm, "spam").predict(spam).sum() == len(spam)
+
+    save(MSPDetector(ThresholdAdapter(own, "spam", threshold=0.8)).fit(ham), tmp_path / "d.skadv")
+    with pytest.warns(TargetChangedWarning), pytest.warns(UserWarning, match="no predict_proba"):
+        assert load(tmp_path / "d.skadv", model=svm).model_.threshold == 0.8
 
 
 def test_a_saved_guard_keeps_its_threshold_rule(tmp_path):

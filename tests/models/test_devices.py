@@ -3,18 +3,20 @@
 import gc
 import io
 import pickle
+import shutil
 import weakref
 
 import numpy as np
 import pytest
 import torch
+import transformers
 
 from skadvtext import ADDMUDetector, MSPDetector, TamperDetector
 from skadvtext.models import TransformerModel, as_model, language, release_models
 from skadvtext.models._parallel import _Shipped
 from skadvtext.models._torch import matmul
 from skadvtext.models._torch.batching import Batcher
-from skadvtext.models._torch.loading import pick_device, working_copy
+from skadvtext.models._torch.devices import pick_device, seeded, working_copy
 from tests.tiny import plain_forward, saved, tiny_model
 from tests.toys import TEXTS
 
@@ -40,6 +42,32 @@ def test_a_working_copy_moves_every_tensor_and_leaves_the_users():
     moved = working_copy(network, torch.device("meta"), torch.bfloat16)
     assert {one.device.type for one in [*moved.parameters(), *moved.buffers()]} == {"meta"}
     assert network.device.type == "cpu"
+
+
+@pytest.mark.parametrize("dtype", ["float16", "bfloat16"])
+def test_half_precision_keeps_in_float32_what_transformers_does(tmp_path, dtype):
+    folder = saved(tmp_path, *tiny_model("t5"))
+    own = transformers.AutoModelForSequenceClassification.from_pretrained(folder, dtype=dtype)
+    ours = TransformerModel(folder, dtype=dtype, device="cpu")._classifier.network
+    expected = {name: weight.dtype for name, weight in own.named_parameters()}
+    assert {name: weight.dtype for name, weight in ours.named_parameters()} == expected
+    assert (torch.float32 in expected.values()) == (dtype == "float16")
+
+
+def test_dropout_seeds_only_the_targets_device_and_leaves_its_state(monkeypatch):
+    touched = []
+    monkeypatch.setattr(torch.cuda, "device_count", lambda: 4)
+    for name in ("get_rng_state", "set_rng_state", "manual_seed_all"):
+        monkeypatch.setattr(torch.cuda, name, lambda *_, name=name: touched.append(name))
+    network, tokenizer = tiny_model()
+    state, draws = torch.get_rng_state(), []
+    for _ in range(2):
+        with seeded(network, 7):
+            draws.append(torch.rand(1))
+    model = TransformerModel((network, tokenizer), device="cpu")
+    assert model.dropout_variance(TEXTS[:1], 4, 0.1, 0) > 0
+    assert (touched, draws[0]) == ([], draws[1])
+    assert torch.equal(torch.get_rng_state(), state)
 
 
 def test_a_card_that_this_machine_lacks(monkeypatch):
@@ -117,7 +145,7 @@ def test_a_named_model_can_be_freed_and_loads_again(tmp_path):
     assert len(model.predict(TEXTS)) == len(TEXTS)
 
 
-def test_an_offloaded_model(tmp_path):
+def test_an_offloaded_model_runs_as_it_is_and_travels_whole(tmp_path):
     accelerate = pytest.importorskip("accelerate")
     network, tokenizer = tiny_model()
     expected = reference(network, tokenizer, UNEVEN)
@@ -127,6 +155,13 @@ def test_an_offloaded_model(tmp_path):
     np.testing.assert_allclose(
         as_model((network, tokenizer)).predict_logits(UNEVEN), expected, atol=1e-4
     )
+
+    sent = pickle.dumps(MSPDetector((network, tokenizer)).fit(TEXTS))
+    assert network.device.type == "meta"
+    shutil.rmtree(tmp_path)  # a worker has neither the folder nor the devices
+    model = pickle.loads(sent).model_
+    assert not any(hasattr(layer, "_hf_hook") for layer in model.model.modules())
+    np.testing.assert_allclose(model.predict_logits(UNEVEN), expected, atol=1e-4)
 
 
 def test_the_onednn_path_under_autocast(monkeypatch):

@@ -1,3 +1,4 @@
+import _thread
 import pickle
 import threading
 from concurrent.futures import ThreadPoolExecutor
@@ -59,6 +60,47 @@ def test_a_malformed_reply_is_not_tried_again():
     with pytest.raises(ValueError, match="0 rows for 1 texts"):
         CallableModel(spy := Spy(lambda texts: []), retries=3).predict(["a"])
     assert len(spy.batches) == 1
+
+
+def test_a_lazy_reply_is_tried_again():
+    faults = [ConnectionError(), ConnectionError()]
+
+    def ask(text):
+        if text == "b" and faults:
+            raise faults.pop()
+        return text.upper()
+
+    model = CallableModel(lambda texts: map(ask, texts), retries=3)
+    assert (model.predict(["a", "b"]).tolist(), faults) == (["A", "B"], [])
+
+
+@pytest.mark.parametrize("error", [ConnectionError, KeyboardInterrupt])
+def test_a_failure_or_ctrl_c_stops_at_once_and_keeps_the_replies(error):
+    texts, hung, released = [str(n) for n in range(3000)], threading.Event(), threading.Event()
+
+    def ask(batch):
+        if batch == ["11"]:
+            hung.wait(30)
+            if error is ConnectionError:
+                raise error
+            _thread.interrupt_main()
+        if int(batch[0]) >= 10:
+            hung.set()
+            released.wait(30)
+        return [0]
+
+    model = CallableModel(spy := Spy(ask), batch_size=1, max_concurrency=4)
+    before = set(threading.enumerate())
+    with pytest.raises(error):
+        model.predict(texts)
+    still_asking = set(threading.enumerate()) - before
+    released.set()
+    for thread in still_asking:
+        thread.join()
+    assert still_asking, "it waited for the calls that hung"
+    assert len(spy.texts) <= 14
+    model.predict(texts[:10])
+    assert len(spy.texts) == len(set(spy.texts))
 
 
 def test_it_pickles():

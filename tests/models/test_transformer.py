@@ -9,7 +9,7 @@ import transformers
 
 from skadvtext import CheckHardDetector
 from skadvtext.models import TextCutWarning, TransformerModel, as_model
-from skadvtext.models._torch.loading import pick_device
+from skadvtext.models._torch.devices import pick_device
 from tests.tiny import CONFIGS, POSITIONS, plain_forward, saved, tiny_model, tiny_tokenizer
 from tests.toys import ODD_TEXTS, TEXTS
 

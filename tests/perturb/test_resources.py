@@ -3,8 +3,10 @@ import hashlib
 import http.server
 import threading
 from dataclasses import replace
+from unittest.mock import Mock
 
 import pytest
+from requests.exceptions import InvalidSchema
 
 from skadvtext.perturb import EmbeddingNeighbors, Perturbation, _resources
 from tests.toys import DATA, needs_data
@@ -47,6 +49,12 @@ def test_a_wrong_checksum_leaves_no_file(server, tmp_path):
     with pytest.raises(OSError, match="checksum"):
         variants()
     assert not list(tmp_path.glob("data/*"))
+
+
+def test_a_proxy_that_cannot_be_used_is_named_as_the_cause(server, monkeypatch):
+    monkeypatch.setattr("requests.get", Mock(side_effect=InvalidSchema("Missing SOCKS support")))
+    with pytest.raises(OSError, match=r"\(Missing SOCKS support\)"):
+        variants()
 
 
 def test_offline_the_error_says_what_to_put_where(server):

@@ -5,10 +5,8 @@ from __future__ import annotations
 import gzip
 import io
 import os
-import re
 import sys
 import tempfile
-import warnings
 import zlib
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
@@ -16,12 +14,10 @@ from functools import partial
 from itertools import islice
 from typing import IO, Any
 
-import charset_normalizer
-
+from skadvtext._utils.encodings import encoding_of
 from skadvtext._utils.files import FilePath
 from skadvtext.io._tables.limits import LONGEST_JSON_ARRAY, LONGEST_LINE, check_unpacked, too_long
 
-_WIDE_ENCODINGS = ["utf_16", "utf_16_le", "utf_16_be", "utf_32"]
 _SAMPLE_BYTES, _LINES_SAMPLED, _CHUNK = 4096, 200, 2**20
 _LONGEST_BYTES = 4 * LONGEST_LINE
 
@@ -67,7 +63,7 @@ class Source:
         return "".join(pieces)
 
     def _pieces(self, most: int, as_they_end: bool = False) -> Iterator[str]:
-        self._encoding = self._encoding or self._guess_encoding()
+        self._encoding = self._encoding or encoding_of(self.stream, self.name)
         self.stream.seek(0)
         try:
             raw, newline = _Unclosed(self.stream), "" if as_they_end else None
@@ -82,47 +78,6 @@ class Source:
                 f"{self.name} is not valid {self._encoding} text ({error}). Give its encoding "
                 "with --encoding."
             ) from error
-
-    def _guess_encoding(self) -> str:
-        sample = self.start(_SAMPLE_BYTES)
-        is_wide = sample.count(0) > len(sample) // 4 or sample[:2] in (b"\xff\xfe", b"\xfe\xff")
-        if not is_wide and self._is_utf_8():
-            return "utf-8"
-        if is_wide:  # the sample must not end inside a surrogate pair
-            sample = re.sub(rb"(?s)(?:[\xd8-\xdb].|.[\xd8-\xdb])\Z", b"", sample) or sample
-        # Attacked text is messy by nature, so no degree of mess rules an encoding out.
-        allowed = _WIDE_ENCODINGS if is_wide else ["cp1252"]
-        best = charset_normalizer.from_bytes(sample, cp_isolation=allowed, threshold=100).best()
-        if best is None:
-            raise ValueError(f"Can't tell the encoding of {self.name}. Give it with --encoding.")
-        if not is_wide:
-            warnings.warn(
-                f"{self.name} is not UTF-8, so it is read as Windows-1252. If its accents come out "
-                "wrong, set --encoding.",
-                stacklevel=2,
-            )
-        return best.encoding if is_wide else "cp1252"
-
-    def _is_utf_8(self) -> bool:
-        """Refuse a file that is so only in part: any one encoding would garble some of it."""
-        self.stream.seek(0)
-        valid = invalid = 0
-        for number, line in enumerate(iter(partial(self.stream.readline, _LONGEST_BYTES), b""), 1):
-            if len(line) == _LONGEST_BYTES:  # `lines` refuses it, unless it is a JSON array
-                break
-            if not line.isascii():
-                try:
-                    line.decode()
-                    valid += 1
-                except UnicodeDecodeError:
-                    invalid, last_invalid = invalid + 1, number
-        # Windows-1252 is valid UTF-8 by rare accident; more than that is a mixed or broken file.
-        if invalid and valid > invalid // 20:
-            raise ValueError(
-                f"{self.name} is partly UTF-8, but line {last_invalid} is not. Save it again as "
-                "UTF-8, or give its encoding with --encoding."
-            )
-        return not invalid
 
 
 class _Unclosed(io.RawIOBase):

@@ -11,9 +11,10 @@ import torch
 from scipy.special import softmax
 
 from skadvtext._utils.seeds import seed_from
-from skadvtext.models._replies import Floats, read_logits
+from skadvtext.models._replies import Floats, binary_names, read_logits
+from skadvtext.models._torch.adapters import stock_network
 from skadvtext.models._torch.batching import Batcher, Inputs
-from skadvtext.models._torch.loading import working_copy
+from skadvtext.models._torch.devices import seeded, working_copy
 from skadvtext.models._torch.matmul import speed_up_linear_layers
 from skadvtext.models._torch.tokens import Tokens
 
@@ -46,7 +47,7 @@ class Classifier:
         config = self.network.config
         self.n_outputs: int = config.num_labels
         names = [str(config.id2label[index]) for index in range(self.n_outputs)]
-        self.class_names = names if self.n_outputs > 1 else _binary_names(names[0])
+        self.class_names = names if self.n_outputs > 1 else binary_names(names[0])
 
         stock = type(network).__module__.startswith("transformers.")
         family = type(network).__name__.removesuffix("ForSequenceClassification") if stock else ""
@@ -65,7 +66,7 @@ class Classifier:
         if own_pad is None:
             config.pad_token_id = -1  # a decoder refuses any batch without one, padded or not
         config.use_cache = False
-        self._arguments = inspect.signature(self.network.forward).parameters
+        self._arguments = inspect.signature(stock_network(self.network).forward).parameters
         _finish_first_token_only(self.network, family)
         speed_up_linear_layers(self.network)
 
@@ -92,8 +93,7 @@ class Classifier:
             if isinstance(layer, torch.nn.Dropout):
                 layer.p = rate
         inputs = self.batcher.tensors(self.tokens.encode([text]) * passes)
-        with torch.inference_mode(), torch.random.fork_rng():
-            torch.manual_seed(seed_from(seed, text))
+        with torch.inference_mode(), seeded(self.network, seed_from(seed, text)):
             self.network.train()
             try:
                 logits = self._forward(inputs).logits.float().cpu().numpy()
@@ -161,11 +161,6 @@ def _register_layers(kind: type, config: Any) -> None:
         with torch.device("meta"):
             kind(copy.deepcopy(config))
         _REGISTERED.add(kind)
-
-
-def _binary_names(name: str) -> list[str]:
-    """Name the classes of a one-logit head, which is read as ``[0, z]``."""
-    return ["LABEL_0", "LABEL_1"] if name == "LABEL_0" else [f"not {name}", name]
 
 
 def _finish_first_token_only(network: Any, family: str) -> None:

@@ -13,7 +13,8 @@ from transformers.activations import NewGELUActivation
 from skadvtext.models._language import Passage
 from skadvtext.models._replies import Floats
 from skadvtext.models._torch.batching import Batcher, Inputs
-from skadvtext.models._torch.loading import load_network, load_tokenizer, pick_device
+from skadvtext.models._torch.devices import pick_device
+from skadvtext.models._torch.loading import load_network, load_tokenizer
 from skadvtext.models._torch.matmul import speed_up_linear_layers
 from skadvtext.models._torch.tokens import Encoding, Tokens, without_surrogates
 from skadvtext.text import Word

@@ -2,49 +2,28 @@
 
 from __future__ import annotations
 
-import copy
 import os
-import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-import torch
 import transformers
 from huggingface_hub import hf_hub_download
 
-from skadvtext.models._torch.adapters import load_with_adapter, without_peft_wrapper
-
-
-def pick_device(device: str, *, fall_back: bool = False) -> torch.device:
-    """Resolve a device's name. With `fall_back`, one that is absent here means "auto"."""
-    available = {
-        "cuda": torch.cuda.is_available(),
-        "mps": torch.backends.mps.is_available(),
-        "cpu": True,
-    }
-    best = torch.device(next(kind for kind, present in available.items() if present))
-    if device == "auto":
-        return best
-    try:
-        chosen = torch.device(f"cuda:{device}" if device.isdigit() else device)
-    except RuntimeError as error:
-        raise ValueError(
-            f"device={device!r} is not a device. Use 'auto', 'cpu', 'cuda', 'cuda:1' or 'mps'."
-        ) from error
-    is_beyond = chosen.type == "cuda" and (chosen.index or 0) >= torch.cuda.device_count()
-    if available.get(chosen.type, True) and not is_beyond:
-        return chosen
-    if not fall_back:
-        raise ValueError(f"device={device!r} is not available on this machine. Use 'auto'.")
-    warnings.warn(f"device={device!r} is not available here; using {best}.", stacklevel=2)
-    return best
+from skadvtext.models._replies import IS_REGRESSION
+from skadvtext.models._torch.adapters import (
+    is_adapter,
+    load_with_adapter,
+    stock_network,
+    without_peft_wrapper,
+)
 
 
 def resolve_commit(name: str, revision: str | None) -> str:
     """Return the commit of a hub model, which names the folder that its files are cached in."""
-    return Path(hf_hub_download(name, "config.json", revision=revision)).parent.name
+    file = "adapter_config.json" if is_adapter(name, revision) else "config.json"
+    return Path(hf_hub_download(name, file, revision=revision)).parent.name
 
 
 def load_classifier(
@@ -52,13 +31,13 @@ def load_classifier(
 ) -> tuple[Any, Any]:
     """Return a classification network and its tokenizer, from names or objects."""
     network = model
-    if isinstance(model, str) and os.path.isfile(os.path.join(model, "adapter_config.json")):
-        network, base = load_with_adapter(model, trusted)
-        model = model if os.path.isfile(os.path.join(model, "tokenizer_config.json")) else base
+    if isinstance(model, str) and is_adapter(model, revision):
+        with _quietly():
+            network, model, revision = load_with_adapter(model, revision, trusted)
     elif isinstance(model, str):
         network = load_network("AutoModelForSequenceClassification", model, revision, trusted)
     network = without_peft_wrapper(network)
-    _check_head(network)
+    _check_head(stock_network(network))
     if tokenizer is None:
         return network, load_tokenizer(model, revision, trusted)
     if isinstance(tokenizer, str):
@@ -116,41 +95,7 @@ def _check_head(network: Any) -> None:
             "AutoModelForSequenceClassification."
         )
     if problem == "regression":
-        raise ValueError(
-            f"The model's problem_type is {problem!r}, but a target must give each text exactly "
-            "one class. Wrap a function that does in CallableModel."
-        )
-
-
-def working_copy(network: Any, device: torch.device, dtype: torch.dtype | None) -> Any:
-    """Copy a network's structure, in eval mode, sharing each weight that needs no conversion.
-
-    Modes, hooks and settings then never touch the user's object.
-    """
-    # A model that accelerate has spread or offloaded stays as it is, and its hooks move the inputs.
-    hooks = [layer._hf_hook for layer in network.modules() if hasattr(layer, "_hf_hook")]
-    spread = bool(hooks)
-
-    def convert(tensor: torch.Tensor, cast: bool) -> torch.Tensor:
-        new_dtype = dtype if cast and not spread and tensor.is_floating_point() else None
-        return tensor.detach().to(device=None if spread else device, dtype=new_dtype)
-
-    # Buffers such as rotary frequencies stay in float32 when weights are halved.
-    memo: dict[int, Any] = {
-        id(buffer): convert(buffer, cast=buffer.dtype != torch.float32)
-        for buffer in network.buffers()
-    }
-    memo |= {id(hook): hook for hook in hooks}
-    for weight in network.parameters():
-        plain = type(weight) is torch.nn.Parameter  # quantised weights are used as they are
-        memo[id(weight)] = torch.nn.Parameter(convert(weight, True), False) if plain else weight
-    return copy.deepcopy(network, memo).eval()
-
-
-def on_cpu(network: Any) -> Any:
-    """Return a network whose pickle opens on a machine with no GPU."""
-    cpu = torch.device("cpu")
-    return network if network.device == cpu else working_copy(network, cpu, None)
+        raise ValueError(IS_REGRESSION)
 
 
 @contextmanager

@@ -11,6 +11,7 @@ from cachetools import LRUCache
 
 from skadvtext._utils.pairs import Side
 from skadvtext._utils.seeds import digest
+from skadvtext.models._torch.adapters import n_virtual_tokens, stock_network
 
 Encoding = dict[str, list[int]]
 
@@ -30,11 +31,13 @@ class Tokens:
         network: Any,
         max_length: int | None = None,
         truncation: str = "longest_first",
+        reserved: int = 0,
     ) -> None:
+        """`reserved` is how many more tokens than its usual special ones stand beside a text."""
         self.tokenizer = copy.deepcopy(tokenizer)
         self.limit = _smallest_limit(tokenizer, network, max_length)
-        self._room = self.limit - tokenizer.num_special_tokens_to_add()
-        self._room_for_two = self.limit - tokenizer.num_special_tokens_to_add(pair=True)
+        self._room = self.limit - reserved - tokenizer.num_special_tokens_to_add()
+        self._room_for_two = self.limit - reserved - tokenizer.num_special_tokens_to_add(pair=True)
         self._truncation = truncation
         self._keeps_end = tokenizer.truncation_side == "left"
         self._windows: LRUCache[tuple[bytes, int], tuple[int, int]] = LRUCache(_WINDOWS_KEPT)
@@ -118,10 +121,11 @@ def without_surrogates(text: str) -> str:
 
 def _smallest_limit(tokenizer: Any, network: Any, max_length: int | None) -> int:
     positions = getattr(network.config, "max_position_embeddings", None)
-    embeddings = getattr(network.base_model, "embeddings", None)
+    embeddings = getattr(stock_network(network).base_model, "embeddings", None)
     padding = getattr(getattr(embeddings, "position_embeddings", None), "padding_idx", None)
     if positions and padding is not None:
         positions -= padding + 1  # RoBERTa and its kin count positions from after the padding
-    limits = (tokenizer.model_max_length, positions, max_length)
+    prompt = n_virtual_tokens(network)
+    limits = (tokenizer.model_max_length, positions and positions - prompt, max_length)
     valid = (int(limit) for limit in limits if limit is not None and 0 < limit < 10**9)
     return min(valid, default=_WINDOW_IF_UNLIMITED)

@@ -14,7 +14,8 @@ import regex
 
 from skadvtext.repair._base import Repair
 from skadvtext.repair._fold.pieces import LONGEST_WORD, SURE, WordCost
-from skadvtext.repair._languages import UNSPACED, Language
+from skadvtext.repair._languages import Language
+from skadvtext.text import UNSPACED
 
 HIDDEN = (
     r"[[\p{Default_Ignorable_Code_Point}\p{Cc}\N{BRAILLE PATTERN BLANK}\ufff9-\ufffb]"

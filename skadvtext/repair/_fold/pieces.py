@@ -8,7 +8,8 @@ from functools import cache
 import regex
 
 from skadvtext.repair._base import Repair
-from skadvtext.repair._languages import UNSPACED, all_languages, get_languages, get_script
+from skadvtext.repair._languages import all_languages, get_languages, get_script
+from skadvtext.text import UNSPACED
 
 #: How unlikely a string is as one word, in nats.
 WordCost = Callable[[str], float]

@@ -9,8 +9,9 @@ from itertools import islice
 
 import regex
 
-from skadvtext.repair._languages import UNSPACED, UNSPACED_SCRIPTS, frequency_bands, get_languages
+from skadvtext.repair._languages import UNSPACED_SCRIPTS, frequency_bands, get_languages
 from skadvtext.repair._words.lexicon import OWN_WORD
+from skadvtext.text import UNSPACED
 
 WORD = re.compile(r"[^\W\d_]+")
 # What a string of random letters costs, in nats. A listed word is evidence by what it saves.

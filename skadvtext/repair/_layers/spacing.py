@@ -9,9 +9,9 @@ from itertools import islice, pairwise
 
 import regex
 
-from skadvtext.repair._languages import UNSPACED
 from skadvtext.repair._layers.language import Words
 from skadvtext.repair._layers.stretch import Stretch, TooTangled, Use
+from skadvtext.text import UNSPACED
 
 # With the symbols that other layers read as letters: tags, selectors, and boxed letters.
 _LETTER = (

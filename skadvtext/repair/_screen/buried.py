@@ -15,11 +15,12 @@ import regex
 
 from skadvtext.repair._base import Repair, apply_repairs, best_apart
 from skadvtext.repair._habits import is_deliberate
-from skadvtext.repair._languages import UNSPACED, UNSPACED_SCRIPTS
+from skadvtext.repair._languages import UNSPACED_SCRIPTS
 from skadvtext.repair._padding import LINK
 from skadvtext.repair._reader import Reader
 from skadvtext.repair._skeleton import bone, skeleton
 from skadvtext.repair._vocabulary import terms
+from skadvtext.text import UNSPACED
 
 # The log-probability that a word needs, by the length of its skeleton: any string can be cut into
 # short ones.

@@ -14,10 +14,11 @@ from anyascii import anyascii
 from skadvtext.perturb import match_case
 from skadvtext.repair._base import Repair
 from skadvtext.repair._fold import is_some_spelling
-from skadvtext.repair._languages import UNSPACED, UNSPACED_SCRIPTS
+from skadvtext.repair._languages import UNSPACED_SCRIPTS
 from skadvtext.repair._screen.buried import Digger
 from skadvtext.repair._screen.nearness import SHORTEST_WORD, Nearness
 from skadvtext.repair._words import BARRIER, COMMON, scripts_of, without_ordinary
+from skadvtext.text import UNSPACED
 
 # A token is ordinary; one letter; one sign; an odd piece of a telling word; a word that is near
 # one; a tangle with one in it; worth reading; or of a kind that the fold may change, and otherwise

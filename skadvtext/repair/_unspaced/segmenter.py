@@ -10,8 +10,9 @@ from functools import lru_cache
 
 import regex
 
-from skadvtext.repair._languages import UNSPACED, UNSPACED_SCRIPTS, frequency_bands, get_languages
+from skadvtext.repair._languages import UNSPACED_SCRIPTS, frequency_bands, get_languages
 from skadvtext.repair._words.lexicon import OWN_WORD
+from skadvtext.text import UNSPACED
 
 LONGEST_WORD = 6
 _UNLISTED_CHARACTER = 17.0

@@ -16,13 +16,8 @@ from typing import NamedTuple
 
 import regex
 
-from skadvtext.repair._languages import (
-    UNSPACED,
-    UNSPACED_SCRIPTS,
-    Language,
-    frequency_bands,
-    get_languages,
-)
+from skadvtext.repair._languages import UNSPACED_SCRIPTS, Language, frequency_bands, get_languages
+from skadvtext.text import UNSPACED
 
 # A disguise is of a word that readers know: one in ten million words, or commoner.
 _RAREST_ORIGINAL = math.log(1e-7)
