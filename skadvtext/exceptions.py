@@ -1,10 +1,23 @@
 """Every warning and error class."""
 
-__all__ = ["ReadingChangedWarning", "TextCutWarning"]
+__all__ = [
+    "ReadingChangedWarning",
+    "TargetChangedWarning",
+    "TextCutWarning",
+    "TrafficChangedWarning",
+]
 
 
 class ReadingChangedWarning(UserWarning):
     """A saved detector reads disguises otherwise than when its threshold was set."""
+
+
+class TargetChangedWarning(UserWarning):
+    """The target answers otherwise than the one that a saved detector was fitted on."""
+
+
+class TrafficChangedWarning(UserWarning):
+    """The share of texts that are flagged is far from the share at `fit`."""
 
 
 class TextCutWarning(UserWarning):

@@ -16,8 +16,10 @@ from skadvtext.detectors._protocol import (
     Sample,
     Suggestion,
     SuggestsMixin,
+    change_in_traffic,
     check_y,
     detector_and_threshold,
+    not_as_traffic,
     protected_labels,
     unwrapped,
 )

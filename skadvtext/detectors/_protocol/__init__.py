@@ -11,6 +11,7 @@ from skadvtext.detectors._protocol.corrector import (
     unwrapped,
 )
 from skadvtext.detectors._protocol.docs import with_shared_docs
+from skadvtext.detectors._protocol.drift import change_in_traffic, not_as_traffic
 from skadvtext.detectors._protocol.findings import Finding, Suggestion
 from skadvtext.detectors._protocol.gaussians import invert, squared_distance
 from skadvtext.detectors._protocol.learned import LearnedDetector, assign_folds

@@ -16,7 +16,7 @@ from skadvtext._utils.pairs import editable_fields, one_by_one, sides_of
 from skadvtext._utils.parameters import check_number, check_threshold
 from skadvtext._utils.rows import check_rows
 from skadvtext._utils.seeds import fixed_seed
-from skadvtext.detectors._protocol import both_sides, thresholds
+from skadvtext.detectors._protocol import both_sides, drift, thresholds
 from skadvtext.detectors._protocol.check_y import (
     check_training_rows,
     check_y,
@@ -79,8 +79,12 @@ class BaseDetector(TextClassifierMixin, SharesModels, ABC):
     # For pickles and subclasses that lack them.
     editable = "second"
     fields_: tuple[int, ...] = ()
+    is_raw_ = False
+    #: What the target said of some probe texts, if this was loaded from a file that has it.
+    probe_replies_: dict[str, Any] | None = None
     threshold_: float
     clean_scores_: Floats
+    attack_scores_: Floats
     _threshold_parameter = "threshold"
     _largest_chunk = 512
     _suggests_shares = False
@@ -154,6 +158,8 @@ class BaseDetector(TextClassifierMixin, SharesModels, ABC):
         settings = {"fpr": fpr, self._threshold_parameter: "auto"}
         self.set_params(**settings)._fitted_with = {**self._fitted_with, **settings}
         self.threshold_, self.clean_scores_ = fitted.threshold_, fitted.clean_scores_
+        if X is not None:
+            self.attack_scores_, self.probe_replies_ = np.empty(0), None
         return self
 
     def adversarial_score(self, X: Any) -> Floats:
@@ -169,6 +175,9 @@ class BaseDetector(TextClassifierMixin, SharesModels, ABC):
     def predict(self, X: Any) -> NDArray[np.int_]:
         """Return 1 for each text that looks adversarial, and 0 for the others."""
         fitted, texts = self._fitted_and_texts(X)
+        if self.is_raw_:
+            drift.watch_batch(self, scores := fitted._row_scores(texts))
+            return (scores > self.threshold_).astype(int)
         flag = partial(fitted.flag_texts, threshold=self.threshold_)
         flags = np.array(fitted.map_texts(flag, texts, "Checking"), dtype=int)
         return flags.reshape(-1, self._n_sides).max(axis=1)
@@ -178,10 +187,12 @@ class BaseDetector(TextClassifierMixin, SharesModels, ABC):
         fitted, texts = self._fitted_and_texts(X)
         examine = partial(fitted.examine_texts, threshold=self.threshold_)
         findings = fitted.map_texts(examine, texts, "Examining")
-        if not self.fields_:
-            return findings
-        rows = both_sides.by_row(findings, self._n_sides)
-        return [both_sides.merged(some, self.model_, self._suggests_shares) for some in rows]
+        if self.fields_:
+            rows = both_sides.by_row(findings, self._n_sides)
+            findings = [both_sides.merged(one, self.model_, self._suggests_shares) for one in rows]
+        if self.is_raw_:
+            drift.watch_batch(self, np.array([finding.score for finding in findings]))
+        return findings
 
     # What a subclass may write or call. docs/extending.md describes each.
 
@@ -308,7 +319,7 @@ class BaseDetector(TextClassifierMixin, SharesModels, ABC):
             check_number(self.fpr, "fpr", "(0, 1)")
             if not automatic:
                 raise ValueError(f"fpr and a numeric {name} both set the threshold. Drop one.")
-        self.seed_ = fixed_seed(self.random_state)
+        self.seed_, self.probe_replies_ = fixed_seed(self.random_state), None
         self.classes_, self.labels_seen_ = np.array([0, 1]), list[Any]()
         self.fields_ = editable_fields(rows, self.editable)
         both_sides.warn_if_labels(rows, self.fields_)
@@ -349,7 +360,9 @@ class BaseDetector(TextClassifierMixin, SharesModels, ABC):
         self.prepare(sample)
         scores = np.asarray(self.fit_scores(sample, need_scores))
         counted = both_sides.strongest(scores, self._n_sides)
-        self.clean_scores_ = self._at_risk(scores[counted][sample.y[counted] == 0])
+        self.clean_scores_, self.attack_scores_ = (
+            self._at_risk(scores[counted][sample.y[counted] == y]) for y in (0, 1)
+        )
         given, fpr = getattr(self, self._threshold_parameter), self._fpr_for(sample.y)
         if not isinstance(given, str):
             self.threshold_ = max(float(given), self.exempt_score)

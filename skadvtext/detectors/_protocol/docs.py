@@ -24,8 +24,8 @@ random_state : int, RandomState or None, default=0
     The seed, where the method draws.""",
     "$attributes": """threshold_ : float
     The threshold in use.
-clean_scores_ : ndarray
-    The sorted scores of the clean texts that set it, if any did.
+clean_scores_, attack_scores_ : ndarray
+    The sorted scores of the clean and the attacked texts that set it, if any did.
 model_ : Model
     The adapter in use. Its `n_queries_` counts the cost.
 classes_ : ndarray

@@ -93,6 +93,7 @@ class TamperDetector(CorrectsMixin, SuggestsMixin, SupervisedDetector):
     max_word_queries : "auto" or int, default="auto"
         With `protect`, the most queries that `fit` spends on finding the telling words. "auto" is
         30,000 for a scikit-learn target or a transformer in this process, and 5,000 for any other.
+        A word list needs none.
     early_stop : bool, default=True
         False spends the whole budget on every text that is not proven sooner, and skips the screen.
         That finds more of the synonym attacks that leave the target confident, at many times the

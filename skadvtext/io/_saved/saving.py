@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import copy
 import os
+import re
 from collections.abc import Sequence
 from typing import Any
 
@@ -19,6 +21,7 @@ from skadvtext.detectors import (
 from skadvtext.io._saved.archive import read_archive, write_archive
 from skadvtext.io._saved.codec import LeftOut, decode, encode
 from skadvtext.io._saved.monitors import build_monitor, describe_monitor
+from skadvtext.io._saved.probes import record_replies, warn_if_target_changed
 from skadvtext.models import (
     HardLabelAdapter,
     Model,
@@ -39,7 +42,8 @@ def save(estimator: Any, path: FilePath) -> None:
     """Write a fitted detector or corrector, or a monitor, to one file of JSON and arrays.
 
     A model given by name is stored as its name and commit. Any other is left out, and must be
-    passed to :func:`load`. An existing file is replaced only once the new one is complete.
+    passed to :func:`load`. The target is asked about a few made-up texts, by which `load` knows it
+    again. An existing file is replaced only once the new one is complete.
 
     Parameters
     ----------
@@ -69,6 +73,8 @@ def save(estimator: Any, path: FilePath) -> None:
         raise TypeError(f"save stores skadvtext's own estimators, not {type(detector).__name__}.")
     given = [detector.model, *getattr(detector, "support_models", ())]
     target, *supports = map(_describe_model, detector.models_in_use(), given)
+    detector = copy.copy(detector)
+    detector.probe_replies_ = detector.probe_replies_ or record_replies(detector)
     content = {
         "class": type(detector).__name__,
         "detector": _describe(detector, arrays),
@@ -88,6 +94,9 @@ def load(
 ) -> Any:
     """Read a file that :func:`save` wrote. No code in the file is run.
 
+    The target is asked about at most 16 made-up texts. If it answers otherwise than when the file
+    was saved, there is a :class:`~skadvtext.exceptions.TargetChangedWarning`.
+
     Parameters
     ----------
     path : str or path
@@ -104,6 +113,21 @@ def load(
     -------
     detector, PredictionCorrector or ProbeMonitor
     """
+    estimator = restore(path, model, support_models, repairers)
+    if not isinstance(estimator, ProbeMonitor):
+        detector, _ = detector_and_threshold(estimator)
+        if model is not None or not _is_pinned(detector.model_.core):
+            warn_if_target_changed(detector)
+    return estimator
+
+
+def restore(
+    path: FilePath,
+    model: Any = None,
+    support_models: Sequence[Any] | None = None,
+    repairers: Sequence[Repairer] = (),
+) -> Any:
+    """As `load`, without asking the target."""
     content, arrays = read_archive(path)
     try:
         if "monitor" in content:
@@ -136,6 +160,13 @@ def load(
     if estimator is not detector:
         estimator.detector = detector.__sklearn_clone__()
     return estimator
+
+
+def _is_pinned(model: Model) -> bool:
+    """A commit on the hub can't change, so its weights need not be loaded to check."""
+    return isinstance(model, TransformerModel) and bool(
+        re.fullmatch("[0-9a-f]{40}", model.revision or "")
+    )
 
 
 def _describe(estimator: Any, arrays: list[bytes]) -> dict[str, Any]:
@@ -204,7 +235,7 @@ def _with_threshold(model: Model, description: dict[str, Any]) -> Model:
     """Put the saved decision rule on a model that comes without one."""
     if "threshold" not in description or model.core is not model:
         return model
-    return ThresholdAdapter(model, **description["threshold"])
+    return ThresholdAdapter.restore(model, **description["threshold"])
 
 
 def _attach_repairers(detector: BaseDetector, repairers: Sequence[Repairer]) -> None:
@@ -237,8 +268,8 @@ def _attach_models(
                 f"Pass that model to load as {how}."
             )
         if passed is not None:
-            _check_classes(as_model(passed).core, description["classes"])
-        models.append(own if passed is None else _with_threshold(as_model(passed), description))
+            _check_classes((passed := as_model(passed)).core, description["classes"])
+        models.append(own if passed is None else _with_threshold(passed, description))
     detector.model = models[0]
     if len(models) > 1:
         detector.set_params(support_models=models[1:])

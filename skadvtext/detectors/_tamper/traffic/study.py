@@ -33,6 +33,7 @@ from skadvtext.detectors._tamper.traffic.resemblance import (
     fit_resemblance,
 )
 from skadvtext.detectors._tamper.traffic.telling import find_telling_words
+from skadvtext.detectors._tamper.traffic.unseen import warn_of_unseen_labels
 from skadvtext.repair import (
     TRADITIONAL_SITE,
     FoldRepairer,
@@ -58,6 +59,8 @@ class _Seen(NamedTuple):
     habits: frozenset[str] = frozenset()
     #: Its odd spellings that hide no telling word.
     spellings: frozenset[str] = frozenset()
+    #: The target's labels for it, as it stands and folded.
+    labels: tuple[Any, ...] = ()
 
 
 #: Each fold's texts, and the model of the others.
@@ -82,6 +85,8 @@ def learn_from_traffic(course: Course) -> Lesson:
         names=feedback.taught_names(sample, plain, codes),
         verdicts=feedback.verdicts(sample),
     )
+    labels = {label for one in seen.values() for label in one.labels}
+    warn_of_unseen_labels(course.plan, labels, traffic.telling, host)
     sought = {*traffic.telling, *terms(" ".join(traffic.names))}
     repairers = fitted_to_target(course.wishes, passed, sought, settings)
     repairers, read = _read_passed(course, repairers, traffic, sought, passed)
@@ -134,7 +139,14 @@ def _read_passed(
 def _label(plan: Any, codes: tuple[str, ...], texts: list[str]) -> list[_Seen]:
     folded = _after(FoldRepairer(codes), _after(LayerRepairer(codes), texts))
     pairs = zip(plan.probe.open(texts), plan.probe.open(folded), strict=True)
-    return [_Seen(plain.text, own.is_blocked or plain.is_blocked) for own, plain in pairs]
+    return [
+        _Seen(
+            plain.text,
+            own.is_blocked or plain.is_blocked,
+            labels=(own.reply.label, plain.reply.label),
+        )
+        for own, plain in pairs
+    ]
 
 
 def _read(plan: Any, sought: set[str], texts: list[str]) -> list[_Seen]:

@@ -19,6 +19,7 @@ from statistics import median
 from skadvtext._utils.pairs import like
 from skadvtext.detectors._tamper.lesson import Course
 from skadvtext.detectors._tamper.settings import Settings
+from skadvtext.models import WordListModel
 from skadvtext.repair import DisguiseRepairer, apply_repairs, check_vocabulary, known_words, terms
 
 #: From texts to the target's margins, which are negative where it blocks.
@@ -32,6 +33,8 @@ _FOR_SINGLES, _FOR_GROUPS = 0.55, 0.3
 _ENOUGH_FOR_SINGLES = 20_000
 # On labels alone: the share of the budget for weak words, and what their text is made of.
 _FOR_WEAK_WORDS, _SEEDS, _MOST_FILLER = 0.25, 3, 100
+# What asking gives for a word that such a target blocks.
+_PULL_IF_BLOCKED = 2.0
 
 
 def find_telling_words(
@@ -39,6 +42,8 @@ def find_telling_words(
 ) -> dict[str, float]:
     """Return each telling word's pull: 1 if it is just enough to be blocked alone."""
     plan, budget, listed = course.plan, course.word_budget, known_words(codes)
+    if isinstance(core := plan.model.core, WordListModel) and plan.protected == [1]:
+        return _pulls_of_entries(core.words, plan.settings)
     settings, has_scores = plan.settings, "logits" in plan.model.offers
     ask = partial(_margins, course, host)
     in_blocked, in_passed = _count(blocked), _count(passed)
@@ -70,6 +75,13 @@ def find_telling_words(
         settings.most_telling_words, strong, key=lambda word: (pulls[word], listed.get(word, 0))
     )
     return {word: round(pulls[word], 2) for word in best if not _is_disguised(word, pulls, codes)}
+
+
+def _pulls_of_entries(entries: Iterable[str], settings: Settings) -> dict[str, float]:
+    """A list needs no asking. Its phrases tell by their words, as a blocked phrase's words do."""
+    split = [(entry.lower(), terms(entry)) for entry in entries]
+    pulls = {word: settings.pull_by_leaning for _, words in split for word in words}
+    return pulls | {entry: _PULL_IF_BLOCKED for entry, words in split if entry in words}
 
 
 def _margins(course: Course, host: str, words: list[str]) -> list[float]:
