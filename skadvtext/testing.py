@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import inspect
 import pickle
 import warnings
 from collections.abc import Callable
@@ -56,6 +57,11 @@ def check_detector(detector: Any, X: Any, y: Any) -> None:
         raise ValueError("y must mark some texts as attacked, or the sign can't be checked.")
     if not isinstance(detector, BaseDetector):
         raise AssertionError(f"A detector must derive from BaseDetector, unlike {detector!r}.")
+    _attempt(
+        "__init__ must name each parameter, inherited ones such as fpr too: a clone loses those "
+        "that come through *args or **kwargs",
+        lambda: _require(inspect.getfullargspec(type(detector).__init__)[1:3] == (None, None)),
+    )
     with warnings.catch_warnings(action="ignore", category=TextCutWarning):
         twin = _attempt("It must be possible to clone a detector", lambda: clone(detector))
         fitted = _attempt("A clone must fit, and return itself", lambda: _fit(twin, texts, y))

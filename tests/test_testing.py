@@ -28,6 +28,11 @@ class Renames(Unsure):
         self.words = list(words)
 
 
+class PassesKeywordsOn(Unsure):
+    def __init__(self, model=None, **kwargs):
+        super().__init__(model, **kwargs)
+
+
 class HoldsALambda(Unsure):
     def prepare(self, sample):
         self.scale_ = lambda score: score
@@ -54,6 +59,7 @@ def test_a_sound_detector_passes_and_stays_unfitted(attacks):
         (Centred, "batch"),
         (Backwards, "sign"),
         (Renames, "clone"),
+        (PassesKeywordsOn, "inherited ones such as fpr"),
         (HoldsALambda, "pickle"),
         (Overrides, "write score_texts"),
         (DividesByLength, "even an empty one"),

@@ -4,7 +4,7 @@ from skadvtext.attacks._attack import Attack, get_attack
 from skadvtext.attacks._attacker import Attacker
 from skadvtext.attacks._disguise import Disguise
 from skadvtext.attacks._genetic import GeneticSearch
-from skadvtext.attacks._goal import Goal
+from skadvtext.attacks._goal import Goal, WhereCorrected
 from skadvtext.attacks._greedy import GreedySearch, RankedSearch
 from skadvtext.attacks._make import make_attack_set
 from skadvtext.attacks._names import DISGUISE_NAMES, get_disguise

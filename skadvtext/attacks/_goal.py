@@ -5,11 +5,12 @@ from __future__ import annotations
 import warnings
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy.special import expit, softmax
+from sklearn.frozen import FrozenEstimator
 from sklearn.pipeline import Pipeline
 from sklearn.utils.validation import check_is_fitted
 
@@ -71,6 +72,24 @@ class _EvadeDetector(Goal):
         return progress, fooled
 
 
+class WhereCorrected(NamedTuple):
+    """A detector that stops a text only where it corrects the label, and not at any flag."""
+
+    detector: Any
+
+
+class _EvadeCorrectedLabel(_EvadeDetector):
+    def _past_defence(
+        self, texts: list[str], truth: Any, progress: Floats, fooled: NDArray[np.bool_]
+    ) -> tuple[Floats, NDArray[np.bool_]]:
+        rows = np.flatnonzero(fooled)
+        with _cut_quietly():
+            findings = self.detector.examine([texts[row] for row in rows])
+        fooled[rows] = [finding.corrected_label != truth for finding in findings]
+        progress[rows] = 1 + fooled[rows]
+        return progress, fooled
+
+
 class _SurviveCorrection(Goal):
     """Be wrong after correction, whether the target or the corrector is to blame."""
 
@@ -119,13 +138,16 @@ class _AfterSteps(Goal):
 
 def goal_for(model: Any, min_confidence: float | None) -> Goal:
     """Tell a detector or a corrector from a bare model by what it can do."""
+    if isinstance(model, WhereCorrected):
+        return _EvadeCorrectedLabel(model.detector, min_confidence)
     last = final_step(model)
     if not (hasattr(last, "adversarial_score") or hasattr(last, "lambda_mis")):
         return Goal(as_model(model), min_confidence)
     if isinstance(model, Pipeline):
         return _AfterSteps(model.steps[:-1], goal_for(model.steps[-1][1], min_confidence))
     if model is not last:
-        return goal_for(model.best_estimator_, min_confidence)
+        inner = model.estimator if isinstance(model, FrozenEstimator) else model.best_estimator_
+        return goal_for(inner, min_confidence)
     check_is_fitted(model)
     kind = _EvadeDetector if hasattr(model, "adversarial_score") else _SurviveCorrection
     return kind(model, min_confidence)

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from pathlib import Path
 from typing import Annotated, Any
 
 import typer
@@ -106,8 +105,7 @@ def audit(
     from skadvtext.evaluation import audit_page, run_trials, save_page, summarise
     from skadvtext.io import read_labelled_lines
 
-    if Path(report).suffix.lower() not in (".html", ".htm"):
-        raise ValueError("--report needs the name of an HTML file, such as audit.html.")
+    options.check_is_page(report, "audit.html")
     options.check_distinct([file, target.model, guard], [report])
     _check_names(attacks)
     notices = Notices()
@@ -117,7 +115,7 @@ def audit(
     model = detector_and_threshold(estimator)[0].target if guard else target.load()
     notices.release()
     truths = labels.for_model(texts, given, lines, model)
-    question = estimator, attacks or "auto", options.labels_in(protect)
+    question = estimator, attacks or "auto", options.protected(protect, model)
     settings: dict[str, Any] = {"max_queries": max_queries, "random_state": seed, "n_jobs": jobs}
     settings["editable"] = editable
     trials = run_trials(model, texts, truths, *question, options.shows_progress(quiet), **settings)
@@ -136,7 +134,13 @@ def compare(
     reading: Reading,
     method: Annotated[
         list[str] | None,
-        typer.Option(help="As for 'fit'; may be repeated. By default, the six main ones."),
+        typer.Option(
+            help="As for 'fit', or your own class, as mine.py:Mine. May be repeated. By default, "
+            "the six main ones."
+        ),
+    ] = None,
+    fit_on: Annotated[
+        str | None, typer.Option(help="Attacks to fit on, so that all of FILE is measured on.")
     ] = None,
     output: Annotated[
         str | None, typer.Option("--output", "-o", help="A table of every measure, with intervals.")
@@ -145,7 +149,7 @@ def compare(
     seed: options.Seed = 0,
     quiet: options.Quiet = False,
 ) -> None:
-    """Fit detectors on half of an attack log, and measure them on the other half.
+    """Fit detectors on half of an attack log or on another, and measure them on the rest.
 
     \b
     Example:
@@ -154,10 +158,12 @@ def compare(
     from skadvtext import evaluation
     from skadvtext.io import check_output, read_attacks, write_table
 
-    options.check_distinct([file, target.model], [output])
+    options.check_distinct([file, fit_on, target.model], [output])
     if output:
         check_output(output)
-    attacks, model = read_attacks(reading.file(file, labels.label_column)), target.load()
+    attacks = read_attacks(reading.file(file, labels.label_column))
+    train = read_attacks(reading.file(fit_on, labels.label_column)) if fit_on else None
+    model = target.load()
     usual = ["tamper", "checkhard", "fgws", "msp", "doctor", "mahalanobis"]
     names = method or (usual if "logits" in model.offers else usual[:2])
     results = evaluation.compare(
@@ -166,7 +172,7 @@ def compare(
             for name in names
         ],
         labels.against(attacks, model),
-        n_resamples=200 if output else 0,
+        fit_on=None if train is None else labels.against(train, model),
         random_state=seed,
         verbose=options.shows_progress(quiet),
     )

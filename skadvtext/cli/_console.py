@@ -59,20 +59,28 @@ def show(*renderables: Any) -> None:
 
 
 def show_comparison(results: Any) -> None:
-    """Print the main measures of `evaluation.compare`, one detector a line."""
-    values = results[results["originals"] == "all"].pivot_table(
-        index="detector", columns="metric", values="value", sort=False
-    )
-    table = Table("Detector", box=box.SIMPLE_HEAD, padding=(0, 1, 0, 0), caption_justify="left")
+    """Print the main measures of `evaluation.compare`, with their counts and intervals."""
+    of_all = results[results["originals"] == "all"]
+    values = of_all.pivot_table(index="detector", columns="metric", values="value", sort=False)
+    table = Table("Detector", box=box.SIMPLE_HEAD, padding=0, caption_justify="left")
     shown = {metric: heading for metric, heading in _HEADINGS.items() if metric in values}
     for heading in shown.values():
-        table.add_column(heading, justify="right")
+        table.add_column(heading, justify="right", min_width=len("100-100"))
+    intervals = of_all.dropna().set_index(["detector", "metric"])[["low", "high"]] * 100
+    ranges = {key: f"{low:.0f}-{high:.0f}" for key, low, high in intervals.itertuples()}
     for name, row in values.iterrows():
         numbers = (row[metric] * (1 if metric == "queries" else 100) for metric in shown)
-        table.add_row(name, *("-" if math.isnan(number) else f"{number:.1f}" for number in numbers))
+        cells = ("-" if math.isnan(number) else f"{number:.1f}" for number in numbers)
+        table.add_row(harmless(name), *cells)
+        if ranges:
+            table.add_row("", *(ranges.get((name, metric), "") for metric in shown), style="dim")
+    n_attacked, n_clean = values[["n_attacked", "n_clean"]].max()
+    notes = [f"Measured on {n_attacked:,.0f} attacks and {n_clean:,.0f} clean texts."]
+    notes += ["Below each share is its 95% interval."] * bool(ranges)
     if "clean_accuracy" in values:
         before = values["clean_accuracy_before"].max()
-        table.caption = f"Right: accuracy after correction. Before it, clean was {before:.1%}.\n"
+        notes.append(f"Right: accuracy after correction. Before it, clean was {before:.1%}.")
+    table.caption = " ".join(notes) + "\n"
     show(table)
 
 
@@ -82,9 +90,10 @@ def show_audit(results: Any) -> None:
 
     columns = {
         "attacked": ("Attacked", ",.0f"),
-        "success_rate": ("Got through", ".0%"),
-        "success_rate_guarded": ("With the guard", ".0%"),
-        "queries": ("Queries per text", ".1f"),
+        "success_rate": ("Got\nthrough", ".0%"),
+        "success_rate_guarded": ("With the guard:\nany flag stops", ".0%"),
+        "queries": ("Queries\nper text", ".1f"),
+        "success_rate_corrected": ("Only a corrected\nlabel stops", ".0%"),
     }
     table = Table(Column("Attack", no_wrap=True), box=box.SIMPLE_HEAD)
     shown = {name: columns[name] for name in columns if name in results}

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -40,8 +39,7 @@ def compare_defences(
     from skadvtext.evaluation import save_page, try_defences
     from skadvtext.io import read_labelled_lines
 
-    if Path(report).suffix.lower() not in (".html", ".htm"):
-        raise ValueError("--report needs the name of an HTML file, such as defences.html.")
+    options.check_is_page(report, "defences.html")
     options.check_distinct([file, target.model, guard], [report])
     notices = Notices()
     source = reading.file(file, notices=notices)

@@ -87,7 +87,7 @@ def _guard_a_transformer(verbose: bool) -> None:
     others = ("checkhard", "msp", "doctor", "mahalanobis")
     detectors = [guard, *(options.make_detector(method, model) for method in others)]
     results = compare(detectors, test, fit_on=train, n_resamples=0, verbose=verbose)
-    show(f"Fitted on {len(train)} texts, measured on {len(test)} others (too few to rank by):")
+    show(f"Fitted on {len(train)} texts, and measured on others (too few to rank by):")
     show_comparison(results)
 
 

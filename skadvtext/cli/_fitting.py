@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+import warnings
 from typing import Annotated, Any
 
 import typer
 
 from skadvtext.cli import _options as options
 from skadvtext.cli._console import Notices, say
+from skadvtext.cli._objects import python_object
 from skadvtext.cli._reading import Labels, Reading
 from skadvtext.cli._target import Target
 
@@ -35,6 +37,10 @@ def fit(
     max_word_queries: Annotated[
         int | None, typer.Option(help="With --protect, the most queries about single words.")
     ] = None,
+    reviewed: Annotated[
+        list[str] | None,
+        typer.Option(help="The decisions that a report downloads. May be repeated, oldest first."),
+    ] = None,
     missed: Annotated[
         list[str] | None,
         typer.Option(help="A file of texts that should have been stopped. May be repeated."),
@@ -58,23 +64,28 @@ def fit(
     """
     from skadvtext import AttackSet, save
     from skadvtext.io import read_training_data
+    from skadvtext.models import is_word_list
 
-    _check_output([file, target.model, *(missed or ()), *(cleared or ())], output)
-    if (missed or cleared) and not protect:
-        raise ValueError("--missed and --cleared need --protect, the label that is to be stopped.")
+    _check_output(
+        [file, target.model, *(reviewed or ()), *(missed or ()), *(cleared or ())], output
+    )
+    if python_object(method):
+        raise ValueError(
+            "A detector's file holds no code, so only compare takes your own --method."
+        )
+    if (reviewed or missed or cleared) and not (protect or is_word_list(target.model)):
+        raise ValueError(
+            "--reviewed, --missed and --cleared need --protect, the label that is to be stopped."
+        )
     notices = Notices()
     data = read_training_data(reading.file(file, labels.label_column, notices=notices))
-    judged = {
-        name: [text for path in paths for text in reading.texts_beside(path, notices)]
-        for name, paths in (("missed", missed), ("cleared", cleared))
-        if paths
-    }
-    model = target.load()
+    judged = _judged(reading, reviewed or [], missed or [], cleared or [], notices)
+    model, is_guard = target.load(), method.lower() == "tamper"
     detector = options.make_detector(
         method,
         model,
         fpr=fpr,
-        protect=options.labels_in(protect),
+        protect=options.protected(protect, model) if is_guard else options.labels_in(protect),
         editable=editable,
         language=options.split(language),
         vocabulary=options.words_in(vocabulary),
@@ -94,13 +105,34 @@ def fit(
         f"Wrote {output}: {type(detector).__name__} with threshold {detector.threshold_:.3g}, "
         f"from {_source(detector, len(texts), y)}."
     )
-    if missed:
+    if reviewed:
+        n_missed, n_cleared = (len(judged.get(kind, ())) for kind in ("missed", "cleared"))
+        say(f"It learned from {n_missed} missed and {n_cleared} cleared texts.")
+    if "missed" in judged:
         names = detector.traffic_.names
         say(
             f"The missed texts taught these names: {', '.join(names)}."
             if names
             else "The missed texts have no name to teach, so only their like will be flagged."
         )
+
+
+def _judged(
+    reading: Reading, reviewed: list[str], missed: list[str], cleared: list[str], notices: Notices
+) -> dict[str, list[Any]]:
+    """Return the missed and the cleared texts. Of two reviews of one text, the later stands."""
+    latest = {
+        " ".join(str(text).split()): (text, kind)
+        for path in reviewed
+        for text, kind in reading.decided(path, None, notices)
+    }
+    rows = list(latest.values())
+    for kind, paths in (("missed", missed), ("cleared", cleared)):
+        rows += [row for path in paths for row in reading.decided(path, kind, notices)]
+    judged: dict[str, list[Any]] = {}
+    for text, kind in rows:
+        judged.setdefault(kind, []).append(text)
+    return judged
 
 
 def _source(detector: Any, n_texts: int, y: list[int] | None) -> str:
@@ -129,6 +161,7 @@ def recalibrate(
       skadvtext recalibrate this_week.csv --detector guard.skadv --output new.skadv
     """
     from skadvtext import AttackSet, PredictionCorrector, save
+    from skadvtext.exceptions import ReadingChangedWarning, TargetChangedWarning
     from skadvtext.io import read_training_data
 
     _check_output([file, target.model], output)
@@ -137,7 +170,11 @@ def recalibrate(
         data = read_training_data(reading.file(file, notices=notices))
         texts, y = (data.X.tolist(), data.y.tolist()) if isinstance(data, AttackSet) else data
         clean = [text for row, text in enumerate(texts) if not (y and y[row])]
-    estimator = target.load_detector(detector)
+    with warnings.catch_warnings():
+        if file is not None:  # their advice is being followed
+            warnings.simplefilter("ignore", ReadingChangedWarning)
+            warnings.simplefilter("ignore", TargetChangedWarning)
+        estimator = target.load_detector(detector)
     if isinstance(estimator, PredictionCorrector):
         raise ValueError(
             f"{detector} is a corrector, whose threshold needs true labels: fit again."

@@ -16,6 +16,8 @@ from typing import Annotated, Any, get_type_hints
 
 import typer
 
+from skadvtext.cli._objects import import_object, python_object
+
 METHODS = {
     "tamper": "TamperDetector",
     "checkhard": "CheckHardDetector",
@@ -120,14 +122,45 @@ def words_in(values: list[str] | None) -> list[str] | None:
 
 
 def make_detector(method: str, model: Any, **settings: Any) -> Any:
-    """Build a detector by its short name, with the settings that were given."""
-    if method.lower() not in METHODS:
-        raise ValueError(f"Unknown --method {method!r}. Choose from: {', '.join(METHODS)}.")
-    detector = getattr(import_module("skadvtext.detectors"), METHODS[method.lower()])(model)
+    """Build a detector by its short name or as file.py:name, with the settings that were given."""
     settings = {name: value for name, value in settings.items() if value is not None}
+    if python_object(method):
+        detector = _own_detector(method, model)
+        if "random_state" not in detector.get_params():
+            settings.pop("random_state", None)
+    elif method.lower() in METHODS:
+        detector = getattr(import_module("skadvtext.detectors"), METHODS[method.lower()])(model)
+    else:
+        raise ValueError(
+            f"Unknown --method {method!r}. Choose from: {', '.join(METHODS)}. For compare, it may "
+            "also be your own class, as mine.py:Mine."
+        )
     if unknown := sorted(settings.keys() - detector.get_params().keys()):
         raise ValueError(f"--{unknown[0].replace('_', '-')} doesn't apply to --method {method}.")
     return detector.set_params(**settings)
+
+
+def _own_detector(name: str, model: Any) -> Any:
+    from skadvtext.detectors import BaseDetector
+
+    own = import_object(name, "--method")
+    if isinstance(own, type) and issubclass(own, BaseDetector):
+        return own(model)
+    if isinstance(own, BaseDetector):
+        return own.set_params(model=model)
+    raise TypeError(f"--method {name} must derive from skadvtext.detectors.BaseDetector.")
+
+
+def protected(values: list[str] | None, model: Any) -> list[Any] | None:
+    """Read --protect. A word list has only one label to escape, so it needn't be named."""
+    from skadvtext.models import WordListModel
+
+    return labels_in(values) or ([1] if isinstance(model.core, WordListModel) else None)
+
+
+def check_is_page(report: str, example: str) -> None:
+    if not report.lower().endswith((".html", ".htm")):
+        raise ValueError(f"--report needs the name of an HTML file, such as {example}.")
 
 
 def check_distinct(inputs: list[str | None], outputs: list[str | None]) -> None:

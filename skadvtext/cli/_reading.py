@@ -59,17 +59,18 @@ class Reading:
         announce = notices.hold if notices else say
         return TextFile(path, tuple(self.text_column or ()), self.encoding, layout, pairs, announce)
 
-    def texts_beside(self, path: str, notices: Notices) -> list[str]:
-        """Read a second file, which may be a plain list beside a table, or a part of that table."""
-        from skadvtext.io import read_labelled
+    def decided(self, path: str, kind: str | None, notices: Notices) -> list[tuple[Any, str]]:
+        """Read a report's download or, given its `kind`, a plain list or a part of the table."""
+        from skadvtext._utils.pairs import USUAL_NAMES
+        from skadvtext.io import is_download, read_decided
 
-        is_list = path.lower().removesuffix(".gz").endswith(".txt")
-        reading = (
-            Reading(encoding=self.encoding)
-            if is_list
-            else replace(self, file_format=None, sheet=None)
-        )
-        return read_labelled(reading.file(path, notices=notices), None)[0]
+        if kind is None or is_download(path):  # its columns are not named as the traffic's are
+            reading = Reading(list(USUAL_NAMES) if len(self.text_column or ()) == 2 else None)
+        elif path.lower().removesuffix(".gz").endswith(".txt"):
+            reading = Reading(encoding=self.encoding)
+        else:
+            reading = replace(self, file_format=None, sheet=None)
+        return read_decided(reading.file(path, notices=notices), kind)
 
 
 @dataclass(frozen=True)

@@ -19,7 +19,10 @@ def scan(
     target: Target,
     reading: Reading,
     output: options.TableOutput = "-",
-    report: Annotated[str | None, typer.Option(help="An HTML report to write as well.")] = None,
+    report: Annotated[str | None, typer.Option(help="An HTML page to review the flags in.")] = None,
+    report_rows: Annotated[
+        int, typer.Option(min=1, help="The most texts that the report lists, flagged ones first.")
+    ] = 10_000,
     resume: Annotated[bool, typer.Option("--resume", help="Continue an interrupted scan.")] = False,
     monitor: Annotated[
         bool, typer.Option("--monitor", help="Mark near-copies of recent rows, as a search leaves.")
@@ -58,9 +61,9 @@ def scan(
         return estimator, f"{digest_of(detector)} {target.identity(inner.model_)}"
 
     def write_report(estimator: Any, findings: Any) -> None:
-        page = Report(estimator, title=f"Scan of {options.name_of(file)}")
-        for number, finding in enumerate(findings, start=1):
-            page.add(number, finding)
+        page = Report(estimator, title=f"Scan of {options.name_of(file)}", max_rows=report_rows)
+        for number, (columns, finding) in enumerate(findings, start=1):
+            page.add(number, finding, columns)
         page.save(str(report))
 
     try:

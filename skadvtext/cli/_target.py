@@ -4,8 +4,6 @@ from __future__ import annotations
 
 import hashlib
 import os
-import re
-import runpy
 import sys
 from dataclasses import dataclass
 from importlib import import_module
@@ -14,13 +12,16 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
+from skadvtext.cli._objects import import_object, python_object
 from skadvtext.cli._options import labels_in
 
 if TYPE_CHECKING:
     from skadvtext.models import Model
 
-_PYTHON_OBJECT = re.compile(r"(.+\.py|[\w.]+):([A-Za-z_]\w*)")
-_KINDS = "a hub name, a folder, a .joblib file of your own, or module:name for a Python object"
+_KINDS = (
+    "a hub name, a folder, a .txt list of blocked words, a .joblib file of your own, or "
+    "module:name for a Python object"
+)
 
 
 @dataclass(frozen=True)
@@ -57,15 +58,14 @@ class Target:
     def load_detector(self, path: str) -> Any:
         from skadvtext import load
         from skadvtext.detectors import detector_and_threshold
-        from skadvtext.io import read_archive
+        from skadvtext.io import read_archive, restore
 
         if self.model is not None:
             read_archive(path)  # so that a faulty file is refused before the model loads
             return _not_a_monitor(load(path, model=self.load()), path)
-        estimator = _not_a_monitor(load(path), path)
         if self == Target():
-            return estimator
-        named = detector_and_threshold(estimator)[0].model_.core
+            return _not_a_monitor(load(path), path)
+        named = detector_and_threshold(_not_a_monitor(restore(path), path))[0].model_.core
         return load(path, model=self._with_rule(self._with_settings(named)))
 
     def identity(self, loaded: Model) -> str:
@@ -76,7 +76,7 @@ class Target:
         marks: list[Any] = [self.threshold_label, self.threshold, self.dtype]
         if self.model and os.path.isfile(self.model):
             return repr([*marks, digest_of(self.model)])
-        if self.model and (match := _python_object(self.model)):
+        if self.model and (match := python_object(self.model)):
             source = match[1] if match[1].endswith(".py") else sys.modules[match[1]].__file__
             marks += [match[2], source and digest_of(source)]
         if isinstance(core, TransformerModel) and isinstance(core.model, str):
@@ -117,28 +117,17 @@ def digest_of(path: str | Path) -> str:
         return hashlib.file_digest(stream, "sha256").hexdigest()
 
 
-def _python_object(name: str) -> re.Match[str] | None:
-    return None if os.path.isdir(name) else _PYTHON_OBJECT.fullmatch(name)
-
-
 def _load_model(name: str | None) -> Model:
-    from skadvtext.models import as_model
+    from skadvtext.models import as_model, is_word_list
 
     if name is not None and name.endswith((".joblib", ".pkl", ".pickle")):
         try:
             return as_model(import_module("joblib").load(name))
         except (LookupError, EOFError, AttributeError) as error:
             raise ValueError(f"Could not unpickle --model {name}: {error!r}.") from error
-    if name is not None and os.path.isfile(name):
+    if name is not None and os.path.isfile(name) and not is_word_list(name):
         raise ValueError(f"--model {name} is a file, but must be {_KINDS}.")
-    if name is None or not (match := _python_object(name)):
-        return as_model(name)
-    sys.path.append(os.getcwd())
-    source, attribute = match.groups()
-    members = runpy.run_path(source) if source.endswith(".py") else vars(import_module(source))
-    if attribute not in members:
-        raise ValueError(f"--model {name}: {source} defines no {attribute!r}.")
-    return as_model(members[attribute])
+    return as_model(import_object(name, "--model") if name and python_object(name) else name)
 
 
 def _not_a_monitor(loaded: Any, path: str) -> Any:

@@ -13,9 +13,23 @@ from tqdm.auto import tqdm
 
 from skadvtext._utils.pairs import editable_fields, sides_of
 from skadvtext._utils.rows import check_rows
-from skadvtext.attacks import DISGUISE_NAMES, AttackSet, get_disguise, make_attack_set
-from skadvtext.detectors import Finding, detector_and_threshold, protected_labels, unwrapped
-from skadvtext.models import Model, as_model, check_labels, to_target_labels
+from skadvtext.attacks import (
+    DISGUISE_NAMES,
+    AttackSet,
+    WhereCorrected,
+    get_disguise,
+    make_attack_set,
+)
+from skadvtext.detectors import (
+    BaseDetector,
+    CorrectsMixin,
+    Finding,
+    detector_and_threshold,
+    not_as_traffic,
+    protected_labels,
+    unwrapped,
+)
+from skadvtext.models import Model, as_model, check_labels, sort_labels, to_target_labels
 
 _SEARCHES = ("deepwordbug", "pwws")
 _MOST_FILLER = 200
@@ -31,6 +45,8 @@ class Trial:
     guarded: AttackSet | None = None
     findings: Sequence[Finding] = ()
     false_alarms: float = np.nan
+    #: How many texts get through where only a corrected label stops one, if the guard corrects.
+    n_past_correction: int | None = None
 
     def measures(self) -> dict[str, float]:
         originals = _attacked(self.attacks)
@@ -45,6 +61,8 @@ class Trial:
             row["success_rate_guarded"] = len(missed) / len(originals)
             row["queries_guarded"] = _attacked(self.guarded).n_queries.mean()
             row["false_alarms"] = self.false_alarms
+        if self.n_past_correction is not None:
+            row["success_rate_corrected"] = self.n_past_correction / len(originals)
         return row
 
 
@@ -98,8 +116,10 @@ def audit(
     DataFrame
         One row per attack, indexed by name: `attacked`, a count of texts; `success_rate`, from 0
         to 1; and `queries` per attacked text. With a guard there are also `success_rate_guarded`,
-        the share of attacked texts that fool the model and are not flagged; `queries_guarded`; and
-        `false_alarms`, the share of the honest texts that the guard flags.
+        the share of attacked texts that fool the model and are not flagged; `queries_guarded`;
+        `false_alarms`, the share of the honest texts that the guard flags; and, if it corrects,
+        `success_rate_corrected`, the share that get through where only a `corrected_label` that
+        undoes the attack stops a text.
 
     Examples
     --------
@@ -118,6 +138,7 @@ def summarise(trials: list[Trial]) -> pd.DataFrame:
     return pd.DataFrame([trial.measures() for trial in trials], index=names)
 
 
+@not_as_traffic()
 def run_trials(
     model: Any,
     texts: Any,
@@ -155,8 +176,25 @@ def run_trials(
             continue
         guarded = escapes(guard, attack) if attack == "adaptive" else found
         findings = guard.examine(guarded.X[guarded.y == 1])
-        trials.append(Trial(name, found, guarded, findings, false_alarms))
+        n_past = None
+        if isinstance(detector, CorrectsMixin):
+            n_past = _count_past_correction(guarded, findings, protected)
+            if attack == "adaptive" and isinstance(guard, BaseDetector):
+                # Its sender would stop sooner, at a text that is flagged but keeps its label.
+                sooner = escapes(WhereCorrected(guard), attack)
+                found_again = guard.examine(sooner.X[sooner.y == 1])
+                n_past = max(n_past, _count_past_correction(sooner, found_again, protected))
+        trials.append(Trial(name, found, guarded, findings, false_alarms, n_past))
     return trials
+
+
+def _count_past_correction(
+    attacks: AttackSet, findings: Sequence[Finding], protected: list[Any]
+) -> int:
+    clean, groups = attacks.y == 0, attacks.groups
+    truths = dict(zip(groups[clean], attacks.predictions[clean].tolist(), strict=True))
+    rows = zip(groups[~clean], findings, strict=True)
+    return len({at for at, one in rows if one.corrected_label not in (protected or [truths[at]])})
 
 
 def _victims_and_honest(
@@ -174,7 +212,10 @@ def _victims_and_honest(
     ]
     if not any(is_victim):
         wanted = f"gives a label in protect={protect!r}" if protected else "gets right"
-        raise ValueError(f"There is nothing to attack: add texts that the model {wanted}.")
+        raise ValueError(
+            f"There is nothing to attack: add texts that the model {wanted}. It gave these the "
+            f"labels {sort_labels(given)!r:.200}."
+        )
     is_honest = [
         own not in protected and truth not in protected
         for own, truth in zip(given, truths, strict=True)

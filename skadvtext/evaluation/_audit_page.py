@@ -77,6 +77,15 @@ def audit_verdict(table: pd.DataFrame) -> str:
             if pd.notna(false_alarms)
             else "Add honest texts to see the guard's false alarms.",
         ]
+    if "success_rate_corrected" in table:
+        flags, labels = (
+            round(table["attacked"] @ table[f"success_rate_{way}"])
+            for way in ("guarded", "corrected")
+        )
+        sentences.append(
+            f"Of all {table['attacked'].sum():,.0f} attacks, {flags:,} get through if any flag "
+            f"stops a text, and {labels:,} if only a corrected label does."
+        )
     return " ".join(sentences)
 
 

@@ -65,7 +65,8 @@ def compare(
         Shares run from 0 to 1. The metrics are ``auroc``, ``aupr``, ``f1``, ``tpr``, ``fpr``,
         ``tpr_at_{1,5,10}_fpr``, ``queries`` and ``seconds`` (a text, for `decision_function`);
         ``clean_accuracy_before``, ``clean_accuracy`` and ``attacked_accuracy`` where a detector
-        corrects; ``top_{1,3,5}`` and ``random_top_{1,3,5}`` where it locates words.
+        corrects; ``top_{1,3,5}`` and ``random_top_{1,3,5}`` where it locates words; and the
+        counts of texts behind them, ``n_attacked`` and ``n_clean``.
 
     Examples
     --------
@@ -160,7 +161,8 @@ def _measure(
     for originals, rows in (("all", np.full(len(test), True)), ("correct", ~misclassified)):
         for measure in answers.with_intervals(rows, test.groups, n_resamples, seed_from(seed)):
             yield originals, *measure
-        for name, value in cost.items():
+        counts = {"n_attacked": np.sum(rows & attacked), "n_clean": np.sum(rows & ~attacked)}
+        for name, value in (cost | counts).items():
             yield originals, name, value, np.nan, np.nan
 
 

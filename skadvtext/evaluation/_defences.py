@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from scipy.stats import binomtest
 
 from skadvtext._utils.rows import check_rows
-from skadvtext.detectors import detector_and_threshold, protected_labels, unwrapped
+from skadvtext.detectors import detector_and_threshold, not_as_traffic, protected_labels, unwrapped
 from skadvtext.evaluation._pages import render
 from skadvtext.models import Floats, Model, as_model, check_labels, match_labels
 from skadvtext.repair import TextRepairer
@@ -113,6 +113,7 @@ def compare_defences(
     return defences.frame()
 
 
+@not_as_traffic()
 def try_defences(model: Any, texts: Any, labels: Any, guard: Any, protect: Any) -> Defences:
     model, texts = as_model(model), check_rows(texts, "texts")
     labels = check_labels(labels, len(texts), "labels")

@@ -2,18 +2,23 @@
 
 from __future__ import annotations
 
+import base64
+import hashlib
 from collections.abc import Iterable, Iterator
+from importlib.resources import files
 from typing import Any
 
 import regex
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from skadvtext._utils.files import FilePath, atomic_write
+from skadvtext._utils.pairs import USUAL_NAMES
 from skadvtext.detectors import Finding
 from skadvtext.repair import spelled_out
 from skadvtext.text import fields_of, spans_in
 
-#: Each text of a row: its name if it is in a pair, and its pieces, each "plain", "mark" or "gap".
+#: Each text of a row: its name if it is in a pair, and its pieces, of the kinds "plain", "mark",
+#: "aside" and "gap".
 Shown = list[tuple[str | None, list[tuple[str, str]]]]
 
 _CHARACTERS_SHOWN, _CONTEXT = 2000, 200
@@ -39,18 +44,27 @@ _TEMPLATES = Environment(
 _TEMPLATES.filters["number"] = lambda value, style=",": format(value, style)
 
 
-def render(name: str, *, whole: bool = True, **values: Any) -> str:
-    """Fill a template, as a whole page or as a part of one. Every value is escaped."""
-    return _TEMPLATES.get_template("page.html" if whole else name).render(values, body=name)
+def render(name: str, *, whole: bool = True, script: str | None = None, **values: Any) -> str:
+    """Fill a template, as a whole page or as a part of one. Every value is escaped.
+
+    A whole page may have one `script`, and its policy lets no other run.
+    """
+    code = (files(__package__) / "templates" / script).read_text("utf-8") if script else ""
+    digest = base64.b64encode(hashlib.sha256(code.encode()).digest()).decode()
+    template = _TEMPLATES.get_template("page.html" if whole else name)
+    return template.render(values, body=name, script=code, script_digest=digest)
 
 
-def highlight(row: Any, spans: Iterable[Any] = (), most: int = _CHARACTERS_SHOWN) -> Shown:
-    """Mark spans. Of a very long text, show the start and what surrounds them."""
-    names, spans = getattr(row, "names", ("first", "second")), list(spans)
-    return [
-        (None if field is None else names[field], list(_pieces(text, spans_in(spans, field), most)))
-        for field, text in fields_of(row)
-    ]
+def highlight(
+    row: Any, spans: Iterable[Any] = (), most: int = _CHARACTERS_SHOWN, aside: Iterable[Any] = ()
+) -> Shown:
+    """Mark spans, and dim those `aside`. Of a very long text, show the start and their edges."""
+    names, kinds = getattr(row, "names", USUAL_NAMES), {"mark": [*spans], "aside": [*aside]}
+    shown: Shown = []
+    for field, text in fields_of(row):
+        own = [(*span, kind) for kind in kinds for span in spans_in(kinds[kind], field)]
+        shown.append((None if field is None else names[field], list(_pieces(text, own, most))))
+    return shown
 
 
 def as_repaired(finding: Finding, most: int = _CHARACTERS_SHOWN) -> Shown:
@@ -60,7 +74,7 @@ def as_repaired(finding: Finding, most: int = _CHARACTERS_SHOWN) -> Shown:
     return [text for field, text in enumerate(texts) if field in fields]
 
 
-def _pieces(text: str, spans: list[tuple[int, int]], most: int) -> Iterator[tuple[str, str]]:
+def _pieces(text: str, spans: list[tuple[int, int, str]], most: int) -> Iterator[tuple[str, str]]:
     def shortened(kind: str, start: int, end: int) -> list[tuple[str, str]]:
         kept = most if start == 0 else _CONTEXT
         if len(text) <= most or (left_out := end - start - kept - _CONTEXT) <= 0:
@@ -69,9 +83,9 @@ def _pieces(text: str, spans: list[tuple[int, int]], most: int) -> Iterator[tupl
         return [(kind, head), ("gap", f"{left_out:,}"), (kind, tail)]
 
     position = 0
-    for start, end in sorted(spans):
+    for start, end, kind in sorted(spans):
         if position <= start < end:
-            yield from shortened("plain", position, start) + shortened("mark", start, end)
+            yield from shortened("plain", position, start) + shortened(kind, start, end)
             position = end
     yield from shortened("plain", position, len(text))
 

@@ -1,22 +1,36 @@
-"""One self-contained HTML page of what a detector found."""
+"""One self-contained HTML page of what a detector found, which serves as a queue for review."""
 
 from __future__ import annotations
 
-import heapq
+import json
+from collections.abc import Mapping
+from functools import partial
 from typing import Any, Self
+
+import pandas as pd
 
 from skadvtext._utils.files import FilePath
 from skadvtext._utils.parameters import check_count
-from skadvtext.detectors import Finding, detector_and_threshold, unwrapped
-from skadvtext.evaluation._pages import as_repaired, highlight, render, save_page
+from skadvtext._utils.rows import check_rows
+from skadvtext._utils.seeds import digest
+from skadvtext.detectors import Finding, change_in_traffic, detector_and_threshold, unwrapped
+from skadvtext.evaluation._pages import render, save_page
+from skadvtext.evaluation._report_rows import MOST_COLUMNS, is_relabelled, row_of, verdict_of
+from skadvtext.evaluation._shelf import Group, Shelf
+from skadvtext.text import fields_of
+
+_VERDICTS = ("flagged", "passed", "blocked")
+# Of the room that flagged texts leave, blocked ones get this share: they teach a guard least.
+_FOR_BLOCKED = 0.2
 
 
 class Report:
-    """A summary, then the texts with the flagged ones first and their suspect words marked.
+    """A page that opens on the flagged texts, each with its reason and its suspect part marked.
 
-    Where the detector can say so, a flag has its reason, and the repaired text stands below.
-
-    It shows itself in a notebook. The page has no script and loads nothing.
+    Near-copies are grouped. For a guard with `protect`, it tells texts that the guard caught from
+    those that the filter blocked and those that passed, and the saved page lets a moderator mark
+    each verdict right or wrong and download the decisions. It loads nothing, and has a script only
+    for that. It shows itself in a notebook.
 
     Parameters
     ----------
@@ -25,7 +39,8 @@ class Report:
     title : str, default="Scan report"
         The heading.
     max_rows : int, default=2000
-        The most texts listed, by score. The summary counts them all.
+        The most texts listed: flagged ones first, and by score. The page counts them all, and says
+        what it left out.
 
     Attributes
     ----------
@@ -44,24 +59,47 @@ class Report:
     def __init__(self, estimator: Any, *, title: str = "Scan report", max_rows: int = 2000) -> None:
         check_count(max_rows, "max_rows")
         self._detector, self._threshold = detector_and_threshold(estimator)
+        self._is_corrector = self._detector is not unwrapped(estimator)
         self.title, self.max_rows = title, max_rows
-        self.n_texts = self.n_flagged = self._n_relabelled = 0
-        self._rows: list[tuple[float, int, int, dict[str, Any]]] = []
+        self.n_texts = self.n_flagged = self._n_relabelled = self._n_columns = 0
+        self._shelves = {verdict: Shelf(max_rows) for verdict in _VERDICTS}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        # Formats 1 and 2 kept each row as HTML, already escaped.
-        rows = [row if len(row) == 4 else (*row[:2], 0, {"html": row[2]}) for row in state["_rows"]]
-        vars(self).update(state, _rows=rows)
+        vars(self).update(state)
+        if "_rows" in state:
+            self._shelve_old_rows(vars(self).pop("_rows"))
 
     @classmethod
     def from_estimator(
-        cls, estimator: Any, X: Any, *, title: str = "Scan report", max_rows: int = 2000
+        cls,
+        estimator: Any,
+        X: Any,
+        *,
+        title: str = "Scan report",
+        max_rows: int = 2000,
+        columns: Any = None,
     ) -> Self:
-        """Examine the texts `X`, which the report numbers from 1."""
-        report = cls(estimator, title=title, max_rows=max_rows)
-        for number, finding in enumerate(unwrapped(estimator).examine(X), start=1):
-            report.add(number, finding)
+        """Examine the texts `X`, which the report numbers from 1.
+
+        `columns` is a frame, or a dict of lists, of what to show beside each: an id, an author.
+        """
+        report, texts = cls(estimator, title=title, max_rows=max_rows), check_rows(X)
+        cells = [{}] * len(texts) if columns is None else pd.DataFrame(columns).to_dict("records")
+        if len(cells) != len(texts):
+            raise ValueError(f"columns has {len(cells)} rows, but X has {len(texts)}.")
+        for at, finding in enumerate(unwrapped(estimator).examine(texts)):
+            report.add(at + 1, finding, cells[at])
         return report
+
+    def add(self, number: int, finding: Finding, columns: Mapping[Any, Any] | None = None) -> None:
+        """Count a finding, and list it as row `number`, with its `columns`, if there is room."""
+        self.n_texts += 1
+        self.n_flagged += finding.flagged
+        self._n_relabelled += is_relabelled(finding)
+        self._n_columns = max(self._n_columns, len(columns or ()))
+        plain = " ".join(text for _, text in fields_of(finding.repaired_text or finding.text))
+        make_row = partial(row_of, number, finding, columns or {}, self._detector)
+        self._shelves[verdict_of(finding, self._detector)].add(finding.score, plain, make_row)
 
     def to_html(self) -> str:
         """Return the whole page."""
@@ -75,51 +113,57 @@ class Report:
         return self._render(whole=False)
 
     def _render(self, *, whole: bool) -> str:
+        detector, listed = self._detector, self._listed()
+        is_guard = bool(getattr(detector, "protected_", ()))
+        counts = {verdict: shelf.n_texts for verdict, shelf in self._shelves.items()}
+        rows = [row for groups in listed.values() for group in groups for row in group.rows]
+        records = [
+            row.get("whole") and {"row": row["number"], **row["whole"], "columns": row["columns"]}
+            for row in rows
+        ]
+        n_passed = self.n_texts - counts["blocked"]
         return render(
             "report.html",
             whole=whole,
+            script="review.js" if whole and is_guard else None,
             title=self.title,
-            detector=type(self._detector).__name__,
+            detector=type(detector).__name__,
             threshold=self._threshold,
+            is_guard=is_guard,
             n_texts=self.n_texts,
-            n_flagged=self.n_flagged,
-            n_relabelled=self._n_relabelled if hasattr(self._detector, "correct") else None,
-            rows=[row for *_, row in sorted(self._rows, reverse=True)],
+            n_listed=len(rows),
+            n_relabelled=self._n_relabelled if hasattr(detector, "correct") else None,
+            n_columns_left_out=self._n_columns - MOST_COLUMNS,
+            counts=counts,
+            listed=listed,
+            left_out={
+                verdict: counts[verdict] - sum(len(group.rows) for group in groups)
+                for verdict, groups in listed.items()
+            },
+            reasons={row.get("reason") for row in rows},
+            drift=not self._is_corrector and change_in_traffic(detector, self.n_flagged, n_passed),
+            records=records,
+            key=digest(json.dumps([counts, records], default=str)).hex(),
         )
 
-    def add(self, number: int, finding: Finding) -> None:
-        """Count a finding, and list it as row `number` if its score is among the highest."""
-        self.n_texts += 1
-        self.n_flagged += finding.flagged
-        self._n_relabelled += _is_relabelled(finding)
-        if len(self._rows) < self.max_rows:
-            heapq.heappush(self._rows, self._entry(number, finding))
-        elif finding.score > self._rows[0][0]:
-            heapq.heapreplace(self._rows, self._entry(number, finding))
-
-    def _entry(self, number: int, finding: Finding) -> tuple[float, int, int, dict[str, Any]]:
-        # The count keeps two rows with one number from being compared.
-        return finding.score, -number, -self.n_texts, self._row(number, finding)
-
-    def _row(self, number: int, finding: Finding) -> dict[str, Any]:
-        """Mark what was repaired, or else the suspect words."""
-        spans = [(one.start, one.end, one.field) for one in finding.repairs or finding.suspects]
+    def _listed(self) -> dict[str, list[Group]]:
+        flagged, passed, blocked = self._shelves.values()
+        room = max(0, self.max_rows - flagged.n_texts)
+        for_blocked = min(blocked.n_texts, max(int(_FOR_BLOCKED * room), room - passed.n_texts))
         return {
-            "number": number,
-            "flagged": finding.flagged,
-            "reason": finding.reason,
-            "text": highlight(finding.text, spans),
-            "repaired": as_repaired(finding),
-            "truncated": finding.truncated,
-            "label": self._name(finding.label),
-            "corrected": self._name(finding.corrected_label) if _is_relabelled(finding) else None,
-            "score": finding.score,
+            "flagged": flagged.best(self.max_rows),
+            "passed": passed.best(room - for_blocked),
+            "blocked": blocked.best(for_blocked),
         }
 
-    def _name(self, label: Any) -> str:
-        names = self._detector.model_.class_names_
-        return str(names[label] if names else label)
-
-
-def _is_relabelled(finding: Finding) -> bool:
-    return finding.corrected_label is not None and finding.corrected_label != finding.label
+    def _shelve_old_rows(self, entries: list[tuple[Any, ...]]) -> None:
+        """Earlier pickles have one list of rows: as escaped HTML, or without their whole text."""
+        self._shelves = {verdict: Shelf(self.max_rows) for verdict in _VERDICTS}
+        self._n_columns, self._is_corrector = 0, True  # so that no drift is looked for
+        for score, *_, old in sorted(entries, key=lambda entry: entry[:2], reverse=True):
+            row = {"html": old} if isinstance(old, str) else {**old, "columns": {}}
+            is_flagged = row.get("flagged") or row.get("html", "").startswith('<tr class="flagged"')
+            unlike_others = digest(str(old)).hex()
+            self._shelves["flagged" if is_flagged else "passed"].add(score, unlike_others, row.copy)
+        self._shelves["flagged"].n_texts = self.n_flagged
+        self._shelves["passed"].n_texts = self.n_texts - self.n_flagged

@@ -1,11 +1,12 @@
 """Files in and out."""
 
+from skadvtext.io._decisions import is_download
 from skadvtext.io._logs.pairs import PairColumns
 from skadvtext.io._logs.reader import read_attack_log
 from skadvtext.io._logs.writer import write_attack_log
 from skadvtext.io._repair import repair_file
 from skadvtext.io._saved.archive import read_archive
-from skadvtext.io._saved.saving import load, save
+from skadvtext.io._saved.saving import load, restore, save
 from skadvtext.io._scan import journal_path, scan_file
 from skadvtext.io._tables.cells import read_label
 from skadvtext.io._tables.table import Layout
@@ -13,6 +14,7 @@ from skadvtext.io._tables.writers import check_output, write_table
 from skadvtext.io._texts import (
     TextFile,
     read_attacks,
+    read_decided,
     read_labelled,
     read_labelled_lines,
     read_training_data,

@@ -21,8 +21,11 @@ from skadvtext.detectors import (
     Finding,
     Suggestion,
     SuggestsMixin,
+    change_in_traffic,
     detector_and_threshold,
+    not_as_traffic,
 )
+from skadvtext.exceptions import TrafficChangedWarning
 from skadvtext.io._repair import repaired_columns
 from skadvtext.io._tables.writers import beside_input, check_output, check_rows, write_table
 from skadvtext.io._texts import TextFile, TextTable, open_texts
@@ -45,14 +48,14 @@ def scan_file(
     verbose: bool = False,
     monitor: bool = False,
     sender_column: str | None = None,
-    on_findings: Callable[[Any, Iterator[Finding]], None] | None = None,
+    on_findings: Callable[[Any, Iterator[tuple[dict[str, Any], Finding]]], None] | None = None,
 ) -> tuple[int, int]:
     """Write the file's rows with an estimator's findings. Return the rows and those flagged.
 
     `load` is called only for a sound file, as a model may take long to load. It returns the
     estimator, and what tells it from another, so that their results are never mixed.
-    `on_findings` is given the estimator and all findings once the output is complete; if it fails,
-    the scan can resume.
+    `on_findings` is given the estimator and each row's other cells and finding, once the output is
+    complete; if it fails, the scan can resume.
     """
     check_output(output)
     if resume and output == "-":
@@ -83,9 +86,19 @@ def scan_file(
                 yield [*map(cells.get, table.columns), *(results[name] for name in added)]
 
         write_table(output, beside_input(table.columns, added), rows)
-        flagged = sum(finding.flagged for _, finding in _replay(texts, journal))
+        flagged = passed = 0
+        for _, finding in _replay(texts, journal):
+            flagged += finding.flagged
+            passed += finding.score > detector.exempt_score
         if on_findings is not None:
-            on_findings(estimator, (finding for _, finding in _replay(texts, journal)))
+            others = [column for column in table.columns if column not in texts.columns]
+            replayed = _replay(texts, journal)
+            on_findings(
+                estimator,
+                (({name: cells.get(name) for name in others}, one) for cells, one in replayed),
+            )
+    if change := change_in_traffic(estimator, flagged, passed):
+        warnings.warn(change, TrafficChangedWarning, stacklevel=2)
     if path is not None:
         os.remove(path)
     return total, flagged
@@ -142,7 +155,9 @@ def _fill_journal(estimator: Any, texts: TextTable, journal: IO[bytes], progress
     detector, _ = detector_and_threshold(estimator)
     cleared_at = detector.model_.n_queries_
     for chunk in _chunks(texts, skip=done):
-        for finding in estimator.examine(chunk):
+        with not_as_traffic():
+            findings = estimator.examine(chunk)
+        for finding in findings:
             journal.write(json.dumps(_entry(finding)).encode() + b"\n")
         with naming(journal.name):
             journal.flush()

@@ -13,6 +13,7 @@ from skadvtext._utils.files import FilePath
 from skadvtext._utils.pairs import Form, Pair
 from skadvtext._utils.rows import is_missing
 from skadvtext.attacks import AttackSet
+from skadvtext.io._decisions import check_is_traffic, decisions_in, has_decisions, is_from_scan
 from skadvtext.io._logs.markup import LINE_BREAK, markup_of, unmark
 from skadvtext.io._logs.pairs import PairColumns
 from skadvtext.io._logs.reader import from_table, from_text_log, is_textattack_table, read_log
@@ -141,8 +142,10 @@ def read_labelled_lines(
             originals = found.log.subset(found.log.y == 0)
             labels = originals.task_labels.tolist()
             return originals.X.tolist(), None if None in labels else labels, []
+        # What scan writes as the label is the target's guess.
+        usual = "input_label" if is_from_scan(table) else "label"
         column = (
-            table.require(label_column, "--label-column") if label_column else table.find("label")
+            table.require(label_column, "--label-column") if label_column else table.find(usual)
         )
         rows = list(found.labels(column)) if column else []
         return texts, [label for _, label in rows] or None, [line for line, _ in rows]
@@ -154,10 +157,25 @@ def read_training_data(file: TextFile) -> AttackSet | tuple[list[str], list[int]
         texts, table = found.texts(), found.table
         if found.log:
             return found.log
+        check_is_traffic(table)
         column = table.find("adversarial", "is_adversarial")
         if column in (None, *found.columns):
             return texts, None
         return texts, [_flag(*cell, table.name) for cell in found.labels(str(column))]
+
+
+def read_decided(file: TextFile, kind: str | None = None) -> list[tuple[Any, str]]:
+    """Return the texts that were missed or cleared, each with which.
+
+    Given a `kind`, the file may be a plain list of such texts, and others are left out.
+    """
+    with open_texts(file) as found:
+        texts, table = found.texts(), found.table
+        if kind and not has_decisions(table):
+            return [(text, kind) for text in texts]
+        wanted = [kind] if kind else ["missed", "cleared"]
+        rows = zip(texts, decisions_in(table), strict=True)
+        return [(text, str(decision)) for text, decision in rows if decision in wanted]
 
 
 def read_attacks(file: TextFile) -> AttackSet:

@@ -179,7 +179,9 @@ def test_a_report_that_fails_loses_no_work(run, monkeypatch):
         patch.setattr(Report, "save", full_disk)
         assert "out.html. The finished rows are kept: add --resume" in refusal(run, command)
     monkeypatch.setattr(toys, "MODEL", toys.lexicon_model())
-    assert (run(f"{command} --resume")[0], toys.MODEL.n_queries_) == (0, 0)
+    toys.MODEL.function = spy = toys.Spy(toys.lexicon_logits)
+    assert run(f"{command} --resume")[0] == 0
+    assert [text.split()[0] for text in spy.texts] == ["Probe:"] * 4
 
 
 def test_resume_knows_the_model_by_its_content(run, monkeypatch):

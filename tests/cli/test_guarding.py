@@ -39,7 +39,7 @@ def test_fit_scan_audit_and_recalibrate(run):
     ]
     status, out, said = run("audit messages.csv -d guard.skadv -m filter.joblib --attack leet")
     assert "The worst attack on the classifier is leet" in said
-    assert (status, out.split()[-5:-3]) == (0, ["leet", "40"])
+    assert (status, out.split()[-6:-4]) == (0, ["leet", "40"])
     assert "With the guard" in Path("audit.html").read_text()
     assert (
         run("recalibrate messages.csv -d guard.skadv -m filter.joblib -o b.skadv --fpr 0.2")[0] == 0

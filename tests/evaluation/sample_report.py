@@ -1,6 +1,9 @@
-from skadvtext import CheckHardDetector
+from functools import cache
+
+from skadvtext import CheckHardDetector, TamperDetector
 from skadvtext.evaluation import Report
 from tests.toys import lexicon_model
+from tests.traffic import week, word_list
 
 HOSTILE = '<script>document.title = "run"</script><img src=x> \u202e $rows meh though'
 TEXTS = ["a good film", HOSTILE, "bad " + "x" * 500, "filler " * 900 + "meh though"]
@@ -10,3 +13,24 @@ def sample_report(**options):
     model = lexicon_model(classes=["<neg>", "pos"])
     detector = CheckHardDetector(model, auxiliary={"meh": ["good"]}, lambda_adv=0.5).fit(TEXTS)
     return Report.from_estimator(detector, TEXTS, title="<b>Scan</b>", **options)
+
+
+CAMPAIGN = [f"A huge j4ckp0t waits for you at our table tonight{end}" for end in ("", "!", " now")]
+QUEUE = [
+    "See you at six",
+    "Win the jackpot today",
+    *CAMPAIGN,
+    "Our band is called J a c k p o t",
+    f"</script>{HOSTILE} jackp0t",
+    "Best evening ever with VEXOLA55",
+]
+
+
+@cache
+def queue_guard():
+    return TamperDetector(word_list, protect="spam").fit(week())
+
+
+def sample_queue(**options):
+    columns = {"id": [f"c{n}" for n in range(1, 9)], "<img src=x>": ["</script><img src=x>"] * 8}
+    return Report.from_estimator(queue_guard(), QUEUE, columns=columns, **options)

@@ -18,9 +18,9 @@ def test_rates_on_a_case_worked_by_hand():
     guard = TamperDetector(keyword_filter, protect="spam").fit(HAM)
     results = audit(keyword_filter, texts, labels, guard=guard)
     assert list(results.index) == list(DISGUISE_NAMES)
-    columns = ["attacked", "success_rate", "success_rate_guarded"]
-    assert results.loc["spaced", columns].tolist() == [2, 1, 0]
-    assert results.loc["padding", columns].tolist() == [2, 0, 0]
+    columns = ["attacked", "success_rate", "success_rate_guarded", "success_rate_corrected"]
+    assert results.loc["spaced", columns].tolist() == [2, 1, 0, 0]
+    assert results.loc["padding", columns].tolist() == [2, 0, 0, 0]
 
 
 def test_a_guard_that_flags_nothing_stops_nothing():
@@ -59,4 +59,16 @@ def test_the_adaptive_row_is_measured_against_the_guard():
         guard = TamperDetector(FILTER, protect="spam", repairers=[]).fit([*HAM, *SPAM])
     row = audit(FILTER, SPAM[:20], guard=guard, attacks="adaptive").loc["adaptive"]
     assert row.queries_guarded > row.queries
-    assert 0 < row.success_rate_guarded <= row.success_rate
+    assert 0 < row.success_rate_guarded <= row.success_rate_corrected <= row.success_rate
+
+
+def test_a_flag_that_leaves_the_label_stops_a_text_by_one_count_only():
+    texts = ["a prize", "my prize"]
+    guard = TamperDetector(keyword_filter, protect="spam", threshold=-100, repairers=[])
+    with pytest.warns(UserWarning, match="replaces the built-in"):
+        guard.fit(HAM)
+    trials = run_trials(keyword_filter, texts, None, guard, ["spaced"], None, False)
+    row = summarise(trials).loc["spaced"]
+    assert (row.success_rate_guarded, row.success_rate_corrected) == (0, 1)
+    both = "Of all 2 attacks, 0 get through if any flag stops a text, and 2 if only a corrected"
+    assert both in audit_page(trials, "Audit")

@@ -52,3 +52,10 @@ def test_json_lines_are_strict_json(tmp_path):
     write_table(tmp_path / "a.jsonl", ["n", "text"], lambda: [[float("nan"), "\ud800\u2028"]])
     [line] = (tmp_path / "a.jsonl").read_text().splitlines()
     assert json.loads(line) == {"n": None, "text": "\ud800\u2028"}
+
+
+@pytest.mark.parametrize("words", [["a", "b"], ["1,000", "x"], ['"so"', "[a]"], ["a, b"], []])
+def test_a_list_of_words_has_one_form(tmp_path, words):
+    write_table(tmp_path / "a.csv", ["id", "suspect_words"], lambda: [[1, words]])
+    [cell] = pd.read_csv(tmp_path / "a.csv", keep_default_na=False).suspect_words
+    assert next(csv.reader([cell], skipinitialspace=True)) == words

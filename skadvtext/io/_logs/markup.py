@@ -6,7 +6,7 @@ import re
 from collections.abc import Sequence
 from typing import Any
 
-from skadvtext._utils.pairs import Form, Pair
+from skadvtext._utils.pairs import USUAL_NAMES, Form, Pair
 from skadvtext.attacks import Spans
 
 Markup = re.Pattern[str] | None
@@ -55,7 +55,7 @@ def _form(names: Sequence[str]) -> Form:
 
 def with_names(texts: Sequence[str], names: Sequence[str]) -> str:
     """Write a pair as TextAttack does."""
-    names = names if all(re.fullmatch(r"\w+", name) for name in names) else ("first", "second")
+    names = names if all(re.fullmatch(r"\w+", name) for name in names) else USUAL_NAMES
     parts = zip(names, texts, strict=True)
     return LINE_BREAK.join(f"[[[[{name.capitalize()}]]]]: {text}" for name, text in parts)
 

@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from skadvtext._utils.files import FilePath
+from skadvtext._utils.pairs import USUAL_NAMES
 from skadvtext.attacks import AttackSet, Goal, Spans
 from skadvtext.io._logs.markup import BRACKETS, with_names
 from skadvtext.io._tables.writers import write_table
@@ -66,7 +67,7 @@ def _cell(row: Any, spans: Spans, *, is_marked: bool) -> str:
     if isinstance(row, str):
         return _mark(row, spans) if is_marked else row
     texts = [_cell(text, spans_in(spans, at), is_marked=is_marked) for at, text in enumerate(row)]
-    return with_names(texts, getattr(row, "names", ("first", "second")))
+    return with_names(texts, getattr(row, "names", USUAL_NAMES))
 
 
 def _mark(text: str, spans: Spans) -> str:

@@ -29,6 +29,7 @@ _EXCEL_ROWS, _EXCEL_CHARACTERS = 1_048_576, 32_767
 _ILLEGAL_IN_XML = re.compile(r"[\x00-\x08\x0b-\x1f\ud800-\udfff\ufffe\uffff]|_(?=x[0-9A-Fa-f]{4}_)")
 # Control codes could rewrite a screen, direction marks reorder it, and some readers end lines here.
 _UNSAFE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u061c\u200e\u200f\u2028-\u202e\u2066-\u2069]")
+_NEEDS_QUOTES = re.compile(r'[,\r\n]|^(?:["\[ ]|$)')
 _LIBRARIES = {"parquet": "pyarrow", "xlsx": "openpyxl"}
 
 
@@ -98,11 +99,16 @@ def _escaped(text: str) -> str:
 
 
 def _as_text(cell: Any) -> str:
-    if isinstance(cell, list) and all(isinstance(item, str) and "," not in item for item in cell):
-        return ", ".join(cell)
+    if isinstance(cell, list) and all(isinstance(item, str) for item in cell):
+        return ", ".join(map(_as_item, cell))
     if isinstance(cell, list | dict):
         return json.dumps(cell, ensure_ascii=False, default=str)
     return "" if cell is None else str(cell)
+
+
+def _as_item(text: str) -> str:
+    """Quote as CSV does, so that a list has one form, and a reader of CSV takes it apart."""
+    return '"' + text.replace('"', '""') + '"' if _NEEDS_QUOTES.search(text) else text
 
 
 def _encode(line: str) -> bytes:
