@@ -17,7 +17,7 @@ from skadvtext import CheckHardDetector, PredictionCorrector, TamperDetector
 from skadvtext.attacks import ATTACK_NAMES, get_attack
 from skadvtext.cli import main as command_line
 from skadvtext.evaluation import Report
-from skadvtext.models import HardLabelAdapter, TextCutWarning, ThresholdAdapter
+from skadvtext.models import HardLabelAdapter, TextCutWarning, ThresholdAdapter, WordListModel
 from tests import toys
 from tests.detectors.zoo import ALL, NEED_FEATURES, quick
 from tests.io import samples
@@ -95,6 +95,8 @@ def main(folder):
     skadvtext.save(monitor, folder / "monitor.skadv")
     paired = TamperDetector(agreement_model(), protect=1, editable="both").fit(PAIRS)
     skadvtext.save(paired, folder / "pairs.skadv")
+    listed = TamperDetector(WordListModel(samples.WORDS), protect=1).fit(toys.TEXTS)
+    skadvtext.save(listed, folder / "word_list.skadv")
     others = {
         "attack_set": attacks,
         "attacks": [get_attack(name) for name in ATTACK_NAMES],
@@ -109,6 +111,8 @@ def main(folder):
         "pair_findings": paired.examine(samples.PAIRS),
         "pair_attacks": skadvtext.make_attack_set(agreement_model(), PAIRS[:2], attack="leet"),
         "pair_report": Report.from_estimator(paired, samples.PAIRS),
+        "word_list": listed,
+        "queue": Report.from_estimator(listed, ["g00d", "g00d", "long"], columns={"id": [*"abc"]}),
         "unfitted": PredictionCorrector(quick(TamperDetector, None)),
     }
     write_pickle(folder / "others.pickle.gz", others)

@@ -26,6 +26,7 @@ TEXTS = [
     "",
     "the plot is long " * 12 + "and dlul yet",
 ]
+WORDS = ["good", "awful yet"]
 PAIRS = [("g00d", "so good"), ("good", "so l0vely though"), ("good", "so bad")]
 NOTICES = [f"Your order {n} has been sent, and is on its way." for n in range(10)]
 PADDED_SEARCH = [

@@ -3,6 +3,7 @@
 import gzip
 import json
 import pickle
+import warnings
 from itertools import product
 from pathlib import Path
 from unittest.mock import ANY
@@ -13,7 +14,8 @@ from sklearn.base import clone
 from scripts.freeze_samples import scanned
 from skadvtext import Suggestion, load, save
 from skadvtext.attacks import ATTACK_NAMES, get_attack
-from skadvtext.models import TextCutWarning
+from skadvtext.exceptions import TargetChangedWarning
+from skadvtext.models import TextCutWarning, WordListModel
 from tests.detectors.zoo import ALL, quick
 from tests.io import samples
 from tests.io.samples import EXPECTED, FORMAT_1
@@ -169,3 +171,17 @@ def test_a_monitor_of_format_3_keeps_its_window_and_its_routine():
     for monitor in (load(folder / "monitor.skadv"), unpickle(folder / "others")["monitor"]):
         padded = f"quite other words, and many of them, come first: {samples.PADDED_SEARCH[-1]}"
         assert monitor.observe([padded, *samples.NOTICES[5:]]).tolist() == [1] + [0] * 5
+
+
+def test_a_guard_of_format_3_knows_its_target_again_and_a_queue_keeps_its_groups():
+    folder = Path(__file__).parent / "frozen" / "format_3"
+    others = unpickle(folder / "others")
+    with warnings.catch_warnings(action="error", category=TargetChangedWarning):
+        loaded = load(folder / "word_list.skadv", model=WordListModel(samples.WORDS))
+        load(folder / "Tamper-protect.skadv", model=lexicon_model())
+    for guard in (loaded, others["word_list"]):
+        assert guard.predict(["the film is g00d", "the film is long"]).tolist() == [1, 0]
+    with pytest.warns(TargetChangedWarning):
+        load(folder / "Tamper-protect.skadv", model=samples.target("pipeline"))
+    assert "and 1 near-copy" in (page := others["queue"].to_html())
+    assert "<i>id</i> <bdi>c</bdi>" in page
