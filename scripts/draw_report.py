@@ -11,6 +11,6 @@ PICTURE = Path(__file__).parents[1] / "docs" / "images" / "report.png"
 
 with sync_playwright() as playwright:
     browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
-    page = browser.new_page(viewport={"width": 980, "height": 600})
+    page = browser.new_page(viewport={"width": 1180, "height": 730})
     page.set_content(guard_a_spam_filter().to_html())
     page.screenshot(path=PICTURE)
