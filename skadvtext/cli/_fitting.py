@@ -111,7 +111,8 @@ def fit(
     if "missed" in judged:
         names = detector.traffic_.names
         say(
-            f"The missed texts taught these names: {', '.join(names)}."
+            f"The missed texts taught these names: {', '.join(names)}. To drop one, clear a text "
+            "that has it."
             if names
             else "The missed texts have no name to teach, so only their like will be flagged."
         )

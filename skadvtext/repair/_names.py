@@ -31,9 +31,16 @@ _PRIVATE_USE, _N_PRIVATE = 0xF0000, 0xFFFE
 
 
 def names_in(
-    text: str, repairs: Sequence[Repair], codes: tuple[str, ...], shares: Mapping[str, float]
+    text: str,
+    repairs: Sequence[Repair],
+    codes: tuple[str, ...],
+    shares: Mapping[str, float],
+    lower_case: Collection[str],
 ) -> set[str]:
-    """Return what is likeliest to be a name in a text, given each word's share of passed texts."""
+    """Return what is likeliest to be a name in a text.
+
+    `shares` has each word's share of the passed texts, most of which write some in `lower_case`.
+    """
     plain, known = apply_repairs(text, repairs), get_lexicon(codes).known
     hidden = {word for repair in repairs for word in terms(repair.replacement)}
     words = [word for word in _WORD.finditer(plain) if not word[0].isdigit()]
@@ -41,12 +48,14 @@ def names_in(
     marked = coined | {word[0].lower() for word in words if _has_capital(word)}
     spelled = [word[0].lower() for word in words]
     rare = {word for word in spelled if known.get(word, -99) < _ORDINARY and _is_distinct(word)}
+    unusual = {word for word in rare if shares.get(word, 0) < _USUAL_SHARE}
+    slang = {word for word in rare - unusual if word in lower_case}  # whose capitals only shout
     runs = (list(run) for is_marked, run in groupby(spelled, marked.__contains__) if is_marked)
     phrases = (" ".join(run) for run in runs if 1 < len(run) <= _MOST_WORDS)
     return (
         rare & coined
-        or rare & marked
-        or {word for word in rare if shares.get(word, 0) < _USUAL_SHARE}
+        or (rare & marked) - slang
+        or unusual
         or {phrase for phrase in phrases if len(phrase) > _SHORTEST_INSIDE}
         or _rarest_stretch(plain, codes)
     )

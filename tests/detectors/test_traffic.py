@@ -257,6 +257,24 @@ def test_the_name_is_found_however_the_example_writes_it(missed, names):
     assert verdicts(guard, [missed, f" {missed}\n"]) == [(True, "resemblance")] * 2
 
 
+def test_the_sites_own_slang_is_no_name_in_capitals_but_a_campaigns_name_is():
+    def names(word):
+        traffic = honest(150) + [f"{text} {word}" for text in honest(9, seed=3)]
+        return guard_of(traffic=traffic, missed=["come and see VEXOLA today"]).traffic_.names
+
+    assert (names("vexola"), names("VEXOLA"), names("Vexola")) == ((), ("vexola",), ("vexola",))
+
+
+def test_clearing_the_false_alarms_does_not_let_the_threshold_sink():
+    slips = ["jakpot", "jackpto", "jacpot", "jackpoy", "jsckpot", "jackot", "jaxkpot", "jackppot"]
+    typos = [f"{text} {slip}" for text, slip in zip(honest(8, seed=4), slips, strict=True)]
+    before, after = (guard_of(traffic=week() + typos, cleared=some) for some in ([], typos))
+    assert before.predict(typos).any()
+    assert not after.predict(typos).any()
+    assert after.threshold_ == pytest.approx(before.threshold_, abs=0.5)
+    assert before.threshold_ > np.median(before.clean_scores_) + 1
+
+
 def test_a_cleared_text_passes_and_so_does_its_spelling(guard):
     texts = ["Our dog Jakpot is two today", "I walked Jakpot at noon"]
     assert guard.predict(texts).tolist() == [1, 1]

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from typing import Any
@@ -50,9 +51,11 @@ def taught_names(sample: Sample, passed: Sequence[str], codes: tuple[str, ...]) 
     counts = Counter(word for text in passed for word in set(terms(text)))
     # A missed text is among the passed, and no evidence that its own words are usual.
     shares = {word: (n - 1) / len(passed) for word, n in counts.items()}
+    as_written = Counter(word for text in passed for word in set(re.findall(r"\w+", text)))
+    lower_case = {word for word, n in counts.items() if 2 * as_written[word] > n}
     names = set[str]()
     for text in map(str, sample.missed):
-        names |= names_in(text, best_apart(reader.propose(text)), codes, shares)
+        names |= names_in(text, best_apart(reader.propose(text)), codes, shares, lower_case)
     for text in map(str, sample.cleared):
         plain = apply_repairs(text, best_apart(reader.propose(text)))
         names = {name for name in names if not any(find_names(plain, [name]))}

@@ -102,14 +102,18 @@ def learn_from_traffic(course: Course) -> Lesson:
         n_honest=len(honest),
         habits=dict(sorted(habits.items())),
     )
+    # Cleared texts have the highest honest scores, so the threshold would sink if `fit` spared them.
+    in_fit = repairers
     if course.wishes.has_built_in and isinstance(reader := repairers[0], ScreenedRepairer):
         usual = familiar_spellings(Counter(each for one in honest for each in one.spellings))
-        familiar = usual | feedback.cleared_spellings(sample, reader, traffic.telling)
-        repairers = [replace(reader, familiar=familiar), *repairers[1:]]
+        cleared = feedback.cleared_spellings(sample, reader, traffic.telling)
+        in_fit = [replace(reader, familiar=usual), *repairers[1:]]
+        repairers = [replace(reader, familiar=usual | cleared), *repairers[1:]]
     held_out: dict[str, Traffic] = {}
+    stopped = {mark: verdict for mark, verdict in traffic.verdicts.items() if verdict}
     for some, other in folds:
-        held_out |= dict.fromkeys(some, replace(traffic, resemblance=other))
-    return Lesson(repairers, repairers, traffic, held_out)
+        held_out |= dict.fromkeys(some, replace(traffic, resemblance=other, verdicts=stopped))
+    return Lesson(repairers, in_fit, traffic, held_out)
 
 
 def _languages(course: Course) -> tuple[str, ...]:
