@@ -55,7 +55,10 @@ class WordListModel(Model):
 
     @classmethod
     def from_file(cls, path: FilePath) -> Self:
-        """Read one entry a line, or one line of them between commas. ``# `` starts a comment."""
+        """Read one entry a line, or one line of them between commas.
+
+        A line that starts with ``#`` and a space is a comment.
+        """
         name = os.fspath(path)
         with open(path, "rb") as stream:
             content = stream.read(_LARGEST_FILE + 1)

@@ -102,7 +102,7 @@ def learn_from_traffic(course: Course) -> Lesson:
         n_honest=len(honest),
         habits=dict(sorted(habits.items())),
     )
-    # Cleared texts have the highest honest scores, so the threshold would sink if `fit` spared them.
+    # Cleared texts have the highest honest scores: the threshold would sink if `fit` spared them.
     in_fit = repairers
     if course.wishes.has_built_in and isinstance(reader := repairers[0], ScreenedRepairer):
         usual = familiar_spellings(Counter(each for one in honest for each in one.spellings))
