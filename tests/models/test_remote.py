@@ -1,5 +1,6 @@
 import _thread
 import pickle
+import signal
 import threading
 from concurrent.futures import ThreadPoolExecutor
 from urllib.error import HTTPError
@@ -74,6 +75,15 @@ def test_a_lazy_reply_is_tried_again():
     assert (model.predict(["a", "b"]).tolist(), faults) == (["A", "B"], [])
 
 
+@pytest.fixture
+def _ctrl_c_works():
+    """A shell's background job starts with it ignored."""
+    before = signal.signal(signal.SIGINT, signal.default_int_handler)
+    yield
+    signal.signal(signal.SIGINT, before)
+
+
+@pytest.mark.usefixtures("_ctrl_c_works")
 @pytest.mark.parametrize("error", [ConnectionError, KeyboardInterrupt])
 def test_a_failure_or_ctrl_c_stops_at_once_and_keeps_the_replies(error):
     texts, hung, released = [str(n) for n in range(3000)], threading.Event(), threading.Event()
@@ -87,6 +97,7 @@ def test_a_failure_or_ctrl_c_stops_at_once_and_keeps_the_replies(error):
         if int(batch[0]) >= 10:
             hung.set()
             released.wait(30)
+            released.set()
         return [0]
 
     model = CallableModel(spy := Spy(ask), batch_size=1, max_concurrency=4)
