@@ -21,11 +21,12 @@ from skadvtext.models._labels import (
     sort_labels,
     to_target_labels,
 )
+from skadvtext.models._loaded import release_models
 from skadvtext.models._parallel import map_chunks
 from skadvtext.models._replies import Floats, is_targets_failure
 from skadvtext.models._rounds import Task, ask_streamed, run_in_rounds
 from skadvtext.models._threshold import ThresholdAdapter
-from skadvtext.models._transformer import TransformerModel, is_from_transformers, release_models
+from skadvtext.models._transformer import TransformerModel, is_from_transformers
 from skadvtext.models._word_list import WordListModel, is_word_list
 
 __all__ = [

@@ -3,23 +3,17 @@
 from __future__ import annotations
 
 import contextlib
-import gc
 import os
-import sys
-import threading
-import weakref
 from collections.abc import Mapping, Sequence
-from functools import lru_cache
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from skadvtext._utils.parameters import check_choice, check_count
-from skadvtext.models import _language
 from skadvtext.models._base import Model
-from skadvtext.models._cache import ReplyCache, pack, unpack
+from skadvtext.models._cache import pack, unpack
+from skadvtext.models._loaded import Shared, slot_of
 from skadvtext.models._pipeline_settings import (
     activation_of,
     has_own_rules,
@@ -34,7 +28,6 @@ if TYPE_CHECKING:
 
 DEFAULT_MODEL = "distilbert/distilbert-base-uncased-finetuned-sst-2-english"
 _DTYPES = ("auto", "float32", "float16", "bfloat16")
-_NAMED_LOCK = threading.Lock()
 
 
 class TransformerModel(Model):
@@ -158,16 +151,16 @@ class TransformerModel(Model):
 
     def _connect(self) -> None:
         if self.is_named:
-            self._shared = self._named_slot(self.revision).setdefault("shared", _Shared())
+            self._shared = self._named_slot(self.revision).setdefault("shared", Shared())
         else:
-            self._shared = _Shared()
+            self._shared = Shared()
         self._cache = self._shared.cache
 
     @property
     def is_named(self) -> bool:
         return isinstance(self.model, str) and isinstance(self.tokenizer, str | None)
 
-    def _named_slot(self, revision: str | None) -> dict[str, _Shared]:
+    def _named_slot(self, revision: str | None) -> dict[str, Shared]:
         settings = (
             self.tokenizer,
             self.device,
@@ -175,8 +168,7 @@ class TransformerModel(Model):
             self.max_length,
             self.trust_remote_code,
         )
-        with _NAMED_LOCK:
-            return _slot(self.model, revision, _folder_state(self.model), settings)
+        return slot_of(self.model, revision, settings)
 
     def commit(self) -> str | None:
         """Return the commit that `revision` points at, if the hub or its cache can tell."""
@@ -263,49 +255,6 @@ class TransformerModel(Model):
             return variances
 
         return np.array(self._ask(f"dropout {passes} {rate} {seed}", texts, compute))
-
-
-class _Shared:
-    """What the adapters of one model have in common."""
-
-    def __init__(self) -> None:
-        self.cache = ReplyCache()
-        self.classifier: Classifier | None = None
-        self.commit: str | None = None
-        _LOADED.add(self)
-
-
-_LOADED: weakref.WeakSet[_Shared] = weakref.WeakSet()
-
-
-def release_models() -> None:
-    """Free the memory of every network that skadvtext has loaded. Each loads again when needed.
-
-    Examples
-    --------
-    >>> release_models()
-    """
-    for shared in list(_LOADED):
-        with shared.cache.lock:
-            shared.classifier = None
-    _language.release()
-    gc.collect()
-    if torch := sys.modules.get("torch"):
-        torch.cuda.empty_cache()
-
-
-@lru_cache(maxsize=16)
-def _slot(*key: Any) -> dict[str, _Shared]:
-    """Keep recent named models alive: between the fits of a search, nothing else does."""
-    return {}
-
-
-def _folder_state(name: str) -> tuple[Any, ...]:
-    """Tell a folder from the same folder with a newer model saved into it."""
-    if not os.path.isdir(name):
-        return ()
-    files = sorted(path for path in Path(name).iterdir() if path.is_file())
-    return tuple((path.name, path.stat().st_size, path.stat().st_mtime_ns) for path in files)
 
 
 def is_from_transformers(value: Any) -> bool:
