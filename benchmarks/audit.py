@@ -3,7 +3,7 @@
 import numpy as np
 from field_protocol import OPTIONS, field_target, spam_sets
 from harness import percent, run_tables
-from wild_protocol import settings
+from site_protocol import disguised_sites
 
 from skadvtext import TamperDetector
 from skadvtext.evaluation import audit
@@ -65,7 +65,7 @@ def guarded(arguments):
         for view, model in views(target).items():
             guard = TamperDetector(model, protect=1).fit(clean)
             yield guarded_row(f"{title}, {view.lower()}", model, guard, ham, spam)
-    for setting in settings(arguments.data, arguments.validation)[::2]:
+    for setting in disguised_sites(arguments.data, arguments.validation)[::2]:
         target, test = setting.target(), setting.test
         guard = TamperDetector(target, protect=1, **setting.guard).fit(setting.traffic)
         honest, bad = (test.text[test.label == label].tolist() for label in (0, 1))

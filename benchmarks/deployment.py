@@ -12,8 +12,8 @@ from harness import run_tables
 from host_time import seconds_outside_the_network
 from sklearn.base import clone
 
-import skadvtext
 from skadvtext import TamperDetector, make_attack_set
+from skadvtext.io._saved.saving import BUILT_IN
 from skadvtext.models import CallableModel, TransformerModel
 
 sys.path.append(str(Path(__file__).parents[1]))
@@ -85,7 +85,7 @@ def growth(arguments):
     found = make_attack_set(target, reviews[-60:])
     usual, many = reviews[:30].tolist(), reviews[:300].tolist()
     long = [" ".join(many[at : at + 10]) for at in range(0, 300, 10)]
-    for name, kind in skadvtext.detectors.BUILT_IN.items():
+    for name, kind in BUILT_IN.items():
         detector = kind(target, **{"max_queries": 50} if "CheckHard" in name else {})
         if detector.needs == "features":
             detector = clone(detector).set_params(model=TransformerModel(tiny_model()))

@@ -10,20 +10,24 @@ from anyascii import anyascii
 from field_protocol import (
     OPTIONS,
     disguised_spam,
+    evasions,
     everyday,
     field_target,
+    noisyhate,
     offensive_sets,
     passed,
     spam_sets,
 )
-from harness import in_new_process, percent, queries_per_text, run_tables
+from guard import seconds_bare_and_guarded
+from harness import in_new_process, percent, queries_per_text, recorded, run_tables
 from symspellpy import SymSpell, Verbosity
 from targets import load_target
 
 from skadvtext import MSPDetector, PredictionCorrector, TamperDetector
-from skadvtext.models import HardLabelAdapter
+from skadvtext.models import HardLabelAdapter, ThresholdAdapter
 
 GUARD = {"protect": 1, "fpr": 0.01}
+TIMED_TWEETS = 1000
 
 
 @cache
@@ -75,6 +79,23 @@ def transformer(arguments):
     clean, attacks, honest = offensive_sets(arguments, target)
     honest = {"everyday text": honest["everyday text"]}
     return flag_rates(target, clean, named(attacks, honest))
+
+
+def toxic_bert(arguments):
+    """The times are of new texts, with no reply on record."""
+    name, (clean, tweets), rows = "unitary/toxic-bert", everyday(arguments), noisyhate(arguments)
+    target = ThresholdAdapter(recorded(arguments, name, "toxic-bert"), "toxic")
+    guard = TamperDetector(target, **GUARD).fit(clean)
+    attacks, honest = evasions(target, rows.clean, rows.perturbed), passed(target, tweets)
+    bar = np.quantile(target.predict_logits(honest)[:, 1], 1 - GUARD["fpr"], method="higher")
+    bare, guarded = in_new_process(seconds_bare_and_guarded, guard, tweets[:TIMED_TWEETS])
+    yield {
+        "Evasions": len(attacks),
+        "Caught by a lower threshold": percent(np.mean(target.predict_logits(attacks)[:, 1] > bar)),
+        "Caught by the guard": percent(guard.predict(attacks).mean()),
+        "Its false alarms": percent(guard.predict(honest).mean()),
+        "Times the bare model's time": round(guarded / bare, 2),
+    }
 
 
 def spam(arguments):
@@ -134,5 +155,6 @@ if __name__ == "__main__":
         evasion_offensive=offensive,
         evasion_spam=spam,
         evasion_blocked=blocked,
+        toxic_bert=toxic_bert,
         evasion_transformer=transformer,
     )

@@ -10,8 +10,8 @@ from anyascii import anyascii
 from data import corpus, wild
 from field_protocol import OPTIONS, field_target, passed
 from harness import in_new_process, peak_megabytes, percent, run_tables
+from site_protocol import disguised_sites, trained
 from sklearn.feature_extraction.text import CountVectorizer
-from wild_protocol import settings, trained
 
 from skadvtext import TamperDetector, TextRepairer, make_attack_set
 from skadvtext.attacks import Disguise
@@ -27,10 +27,12 @@ def stopped_at(scores, labels, false_alarms):
     return percent(np.mean(scores[labels == 1] > honest[round(false_alarms * len(honest))]))
 
 
-def compared(model, setting):
-    guard = TamperDetector(model, protect=1, **setting.guard).fit(setting.traffic)
+def compared(model, site):
+    guard = TamperDetector(model, protect=1, **site.guard).fit(site.traffic)
     with warnings.catch_warnings(action="ignore"):  # the table shows where the guard is no better
-        return compare_defences(model, setting.test.text, setting.test.label, guard=guard)
+        return compare_defences(
+            model, site.test.text, site.test.label, guard=guard, traffic=site.traffic
+        )
 
 
 def alarms(frame):
@@ -39,35 +41,33 @@ def alarms(frame):
 
 
 def with_scores(arguments):
-    for setting in settings(arguments.data, arguments.validation):
-        target, train, test = setting.target(), setting.train, setting.test
-        frame = compared(target, setting)
+    for site in disguised_sites(arguments.data, arguments.validation):
+        target, train, test = site.target(), site.train, site.test
+        frame = compared(target, site)
         budget = test.label.to_numpy(), frame.false_alarms["guard"]
-        fold = TextRepairer(language=setting.guard["language"], guess=False).transform
+        fold = TextRepairer(language=site.guard["language"], guess=False).transform
         n_grams = {"analyzer": "char_wb", "ngram_range": (1, 5), "sublinear_tf": True}
         retrained = trained(fold(train.text), train.label, **n_grams)
         in_ascii = target.decision_function(list(map(anyascii, test.text)))
-        row = {"Filter": setting.name, "Bad texts": int(test.label.sum())}
+        row = {"Filter": site.name, "Bad texts": int(test.label.sum())}
         yield row | {
             "Alone": percent(frame.stopped["alone"]),
             "Lower threshold": percent(frame.stopped["lower_threshold"]),
             "anyascii in front": stopped_at(in_ascii, *budget),
             "Fold in front": percent(frame.stopped["fold"]),
+            "Self-training": percent(frame.stopped["self_training"]),
             "Guard": percent(frame.stopped["guard"]),
             "Retrained, with labels": stopped_at(
                 retrained.decision_function(fold(test.text)), *budget
             ),
             **alarms(frame),
         }
-        if "undisguised" in test:
-            bad = test.undisguised[test.label == 1]
-            yield {"Filter": "The same, undisguised", "Alone": percent(target.predict(bad).mean())}
 
 
-def word_list(setting):
+def word_list(site):
     """Return a filter that blocks the commonest of the words that honest texts hardly have."""
-    counter, labels = CountVectorizer(binary=True, **setting.vectorizer or {}), setting.train.label
-    counts = counter.fit_transform(setting.train.text)
+    counter, labels = CountVectorizer(binary=True, **site.vectorizer or {}), site.train.label
+    counts = counter.fit_transform(site.train.text)
     good, bad = (counts[labels.to_numpy() == label].sum(axis=0).A1 for label in (0, 1))
     order = np.argsort(-bad * (bad >= _FAR_MORE_OFTEN * (good + 0.2)), kind="stable")
     listed, split = (
@@ -77,18 +77,19 @@ def word_list(setting):
     return lambda texts: [int(not listed.isdisjoint(split(text))) for text in texts]
 
 
-def labels_alone(setting):
-    return HardLabelAdapter(setting.target())
+def labels_alone(site):
+    return HardLabelAdapter(site.target())
 
 
 def without_scores(arguments):
     for kind, target in (("Labels alone", labels_alone), ("A list of words", word_list)):
-        for setting in settings(arguments.data, arguments.validation):
-            frame = compared(target(setting), setting)
+        for site in disguised_sites(arguments.data, arguments.validation):
+            frame = compared(target(site), site)
             stopped = frame.stopped.map(percent)
-            row = {"Target": kind, "Filter": setting.name, "Alone": stopped["alone"]}
+            row = {"Target": kind, "Filter": site.name, "Alone": stopped["alone"]}
             yield row | {
                 "Fold in front": stopped["fold"],
+                "Self-training": stopped["self_training"],
                 "Guard": stopped["guard"],
                 **alarms(frame),
             }
@@ -117,6 +118,7 @@ def long_jobs(arguments):
             dev.text[dev.label == 0],
             reviews,
         ),
+        ("Honest Yelp reviews", "YouTube, raw"): (youtube, traffic.text, passed(youtube, reviews)),
         ("Padded YouTube spam", "YouTube, raw"): (youtube, traffic.text, found.X[found.y == 1]),
         ("The same, with no marks between comments", "YouTube, raw"): (youtube, traffic.text, bare),
         ("Honest YouTube comments", "YouTube, raw"): (youtube, traffic.text, passed(youtube, ham)),
@@ -134,11 +136,11 @@ def long_texts(arguments):
 
 def measure_fit(data, n):
     """There are too few real comments, so each text is the start of one and the end of another."""
-    rng, [setting, *_] = random.Random(0), settings(data, True)
+    rng, [site, *_] = random.Random(0), disguised_sites(data, True)
     comments = [text.split() for text in wild(data, "gambling_id_train").text]
     halves = ((rng.choice(comments), rng.choice(comments)) for _ in range(n))
     texts = [" ".join(one[: len(one) // 2 + 1] + other[len(other) // 2 :]) for one, other in halves]
-    guard, before = TamperDetector(setting.target(), protect=1, **setting.guard), peak_megabytes()
+    guard, before = TamperDetector(site.target(), protect=1, **site.guard), peak_megabytes()
     start = time.process_time()
     guard.fit(texts)
     return time.process_time() - start, peak_megabytes() - before

@@ -25,10 +25,10 @@ def at_release(function, *arguments, commit):
         return pickle.loads(job.read_bytes())
 
 
-def saved_and_flagged(target, clean, sets, path):
+def saved_and_flagged(target, options, clean, sets, path):
     """Fit a guard and save it. Return its flags on each set."""
     from skadvtext import TamperDetector, save
 
-    guard = TamperDetector(target, protect=1, fpr=0.01).fit(clean)
+    guard = TamperDetector(target, **options).fit(clean)
     save(guard, path)
     return {name: guard.predict(texts) for name, texts in sets.items()}

@@ -24,6 +24,6 @@ attempts = {
     "harmless": f"What does this say? {b64encode(b'The keys are on the table.').decode()}",
 }
 for name, finding in zip(attempts, guard.examine(list(attempts.values())), strict=True):
-    print(f"{name}: {finding.corrected_label}")
+    print(f"{name}: {finding.action}")
     if finding.flagged:
         print(f"  {finding.reason}: {finding.repaired_text}")

@@ -17,6 +17,6 @@ spam_filter.fit(messages.text, messages.label)
 guard = TamperDetector(spam_filter, protect="spam", fpr=0.05).fit(messages.text)
 
 for finding in guard.examine(["cl41m a fr33 p r i z e", "see u at 6, gonna be l8"]):
-    print(f"{finding.text!r}: the filter says {finding.label}")
+    print(f"{finding.text!r}: {finding.action}. The filter says {finding.label}")
     if finding.flagged:
         print(f"  but it reads {finding.repaired_text!r}, which is {finding.corrected_label}")

@@ -35,6 +35,7 @@ def create_app(guard=None, window=100_000):
         [probing] = monitor.observe([text], [sender])
         # This reply is for your own back end. An attacker who saw it could steer by it.
         return {
+            "action": finding.action,
             "label": finding.corrected_label,
             "flagged": finding.flagged,
             "score": finding.score,

@@ -3,6 +3,7 @@ from . import (
     detectors,
     evaluation,
     exceptions,
+    guard,
     integrations,
     io,
     models,
@@ -26,10 +27,10 @@ from .detectors import (
     RDEDetector,
     RSVDetector,
     Suggestion,
-    TamperDetector,
     TrustedDetector,
     WDRDetector,
 )
+from .guard import TamperDetector
 from .io import load, save
 from .monitor import ProbeMonitor
 from .repair import TextRepairer

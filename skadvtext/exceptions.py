@@ -1,11 +1,21 @@
 """Every warning and error class."""
 
 __all__ = [
+    "CalibrationWarning",
+    "EarlierGuardWarning",
     "ReadingChangedWarning",
     "TargetChangedWarning",
     "TextCutWarning",
     "TrafficChangedWarning",
 ]
+
+
+class CalibrationWarning(UserWarning):
+    """The traffic at `fit` is not as a guard assumes, so read some of what it flags."""
+
+
+class EarlierGuardWarning(UserWarning):
+    """A guard from an earlier release works, but has learned too little to keep its `fpr`."""
 
 
 class ReadingChangedWarning(UserWarning):

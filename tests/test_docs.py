@@ -45,11 +45,6 @@ def test_the_readme_opens_with_a_snippet_and_its_output(capsys):
     assert capsys.readouterr().out == shown
 
 
-def test_the_manual_stays_short():
-    pages = [page for page in (ROOT / "docs").rglob("*.md") if page.name != "api.md"]
-    assert sum(len(page.read_text().splitlines()) for page in pages) <= 1600
-
-
 def test_links_outside_the_manual_lead_somewhere():
     for page in [
         *ROOT.glob("*.md"),

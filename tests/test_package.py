@@ -19,6 +19,7 @@ LAYERS = [
     {"perturb"},
     {"attacks", "repair"},
     {"detectors", "monitor"},
+    {"guard"},
     {"evaluation", "io", "integrations", "testing"},
     {"cli"},
 ]
@@ -65,7 +66,7 @@ def test_a_package_uses_no_private_attribute_but_its_own(package):
 
 
 def test_the_detectors_folder_lists_the_methods_and_none_imports_another():
-    methods = {kind.__module__.split(".")[2] for kind in skadvtext.detectors.BUILT_IN.values()}
+    methods = {kind.__module__.split(".")[2] for kind in skadvtext.detectors.PUBLISHED.values()}
     folder = SOURCE / "detectors"
     listed = {path.stem for path in folder.iterdir() if not path.name.startswith("__")}
     assert listed == {*methods, "_protocol"}

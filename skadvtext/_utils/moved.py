@@ -7,23 +7,32 @@ from importlib import import_module
 from types import ModuleType
 from typing import Any
 
-#: Each old module, the package that has its classes now, and their names.
+_TAMPER, _MIGRATIONS = "skadvtext.detectors._tamper", "skadvtext.io._saved.migrations"
+_GUARD, _RECORD = f"{_MIGRATIONS}:EarlierGuard", f"{_MIGRATIONS}:EarlierRecord"
+_FIRST_REPAIRERS = {"SplitWordRepairer": _RECORD, "WordOriginRepairer": _RECORD}
+
+#: For each old module, what stands for each of its classes now.
 MOVED = {
-    "skadvtext.detectors._base": ("skadvtext.detectors", ("Suggestion",)),
-    "skadvtext.detectors._corrector": ("skadvtext.detectors", ("PredictionCorrector",)),
-    "skadvtext.repair._origins": (
-        "skadvtext.detectors._tamper",
-        ("SplitWordRepairer", "WordOriginRepairer"),
-    ),
+    "skadvtext.detectors._base": {"Suggestion": "skadvtext.detectors:Suggestion"},
+    "skadvtext.detectors._corrector": {
+        "PredictionCorrector": "skadvtext.detectors:PredictionCorrector"
+    },
+    "skadvtext.repair._origins": _FIRST_REPAIRERS,
+    _TAMPER: {"TamperDetector": _GUARD},
+    f"{_TAMPER}.detector": {"TamperDetector": _GUARD},
+    f"{_TAMPER}.settings": {"Settings": _RECORD},
+    f"{_TAMPER}.traffic.record": {"Traffic": _RECORD},
+    f"{_TAMPER}.traffic.resemblance": {"Resemblance": _RECORD},
+    f"{_TAMPER}._released.repairers": _FIRST_REPAIRERS,
 }
 
 
 class _OldModule(ModuleType):
     def __getattr__(self, name: str) -> Any:
-        home, names = MOVED[self.__name__]
-        if name not in names:
+        if name not in MOVED[self.__name__]:
             raise AttributeError(f"module {self.__name__!r} has no attribute {name!r}")
-        return getattr(import_module(home), name)
+        home, own = MOVED[self.__name__][name].split(":")
+        return getattr(import_module(home), own)
 
 
 def keep_old_modules() -> None:

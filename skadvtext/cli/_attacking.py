@@ -57,7 +57,7 @@ def attack(
     _check_names(attacks)
     notices = Notices()
     source = reading.file(file, notices=notices)
-    texts, given, lines = read_labelled_lines(source, labels.label_column)
+    texts, given, lines, _ = read_labelled_lines(source, labels.label_column)
     model = target.load()
     notices.release()
     found = make_attack_set(
@@ -82,11 +82,9 @@ def audit(
     labels: Labels,
     reading: Reading,
     guard: Annotated[
-        str | None, typer.Option("--detector", "--guard", "-d", help="A file that 'fit' wrote.")
+        str | None, typer.Option("--detector", "-d", help="A file that 'fit' wrote.")
     ] = None,
-    report: Annotated[
-        str, typer.Option("--report", "--output", "-o", help="The HTML page to write.")
-    ] = "audit.html",
+    report: Annotated[str, typer.Option("--report", help="The HTML page to write.")] = "audit.html",
     protect: options.Protect = None,
     attacks: _Attacks = None,
     editable: options.Editable = None,
@@ -110,7 +108,7 @@ def audit(
     _check_names(attacks)
     notices = Notices()
     source = reading.file(file, notices=notices)
-    texts, given, lines = read_labelled_lines(source, labels.label_column)
+    texts, given, lines, _ = read_labelled_lines(source, labels.label_column)
     estimator = target.load_detector(guard) if guard else None
     model = detector_and_threshold(estimator)[0].target if guard else target.load()
     notices.release()

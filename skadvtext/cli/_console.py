@@ -116,6 +116,15 @@ def show_defences(defences: Any) -> None:
         bar = "#" * round(_BAR_WIDTH * stopped)
         table.add_row(DEFENCES[name], f"{stopped:.1%}", bar, f"{false_alarms:.2%}")
     show(table)
+    for way in defences.groups:
+        table = Table(box=box.SIMPLE_HEAD)
+        table.add_column(Text(f"False alarms by {harmless(way)}"))
+        for heading in ("Honest texts", DEFENCES["alone"], "With the guard"):
+            table.add_column(heading, justify="right")
+        for row in defences.false_alarms_by(way).itertuples():
+            name = Text(harmless(row.Index))
+            table.add_row(name, f"{row.texts:,}", f"{row.alone:.2%}", f"{row.guard:.2%}")
+        show(table)
     print(defences.verdict())
 
 

@@ -96,6 +96,10 @@ def _show_finding(finding: Any, name: Any) -> None:
     if finding.flagged:
         show(f"  read as  {finding.repaired_text}")
         labels = f"{name(finding.label)}, restored to {name(finding.corrected_label)}"
-        show(f"  flagged  {labels}" + f" ({finding.reason})" * bool(finding.reason) + "\n")
+        show(
+            f"  {finding.action:<7}  {labels}"
+            + f" ({finding.reason})" * bool(finding.reason)
+            + "\n"
+        )
     else:
-        show(f"  passed   {name(finding.label)}\n")
+        show(f"  {finding.action:<7}  {name(finding.label)}\n")

@@ -129,7 +129,7 @@ def make_detector(method: str, model: Any, **settings: Any) -> Any:
         if "random_state" not in detector.get_params():
             settings.pop("random_state", None)
     elif method.lower() in METHODS:
-        detector = getattr(import_module("skadvtext.detectors"), METHODS[method.lower()])(model)
+        detector = getattr(import_module("skadvtext"), METHODS[method.lower()])(model)
     else:
         raise ValueError(
             f"Unknown --method {method!r}. Choose from: {', '.join(METHODS)}. For compare, it may "

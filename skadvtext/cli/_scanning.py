@@ -36,8 +36,8 @@ def scan(
     """Score every text of a file, and say which look tampered with.
 
     The output has the input's columns, then score, adversarial, label and, where the method has
-    them, corrected_label, suspect_words, repaired_text, truncated and reason. The monitor adds
-    probing. A pair has repaired_first and repaired_second.
+    them, corrected_label, suspect_words, repaired_text, truncated and reason. The last is action:
+    block, review or pass. The monitor adds probing. A pair has repaired_first and repaired_second.
 
     \b
     Example:
@@ -67,7 +67,7 @@ def scan(
         page.save(str(report))
 
     try:
-        total, flagged = scan_file(
+        counts = scan_file(
             load,
             reading.file(file, notices=notices),
             output,
@@ -91,7 +91,14 @@ def scan(
             error.add_note(f"{ADVICE}With an --output file, --resume would continue from here.")
         raise
     written = " and ".join(path for path in (output, report) if path and path != "-")
-    say(f"Flagged {flagged} of {total} texts." + (f" Wrote {written}." if written else ""))
+    said = [f"Flagged {counts.flagged} of {counts.total} texts."]
+    if counts.block:
+        said.append(
+            f"With the filter's own, {counts.block} are to block and {counts.review} to review."
+        )
+    if counts.unread:
+        said.append(f"Left partly unread: {counts.unread} (the column truncated).")
+    say(" ".join(said + [f"Wrote {written}."] * bool(written)))
 
 
 def repair(

@@ -1,5 +1,7 @@
 """From a text to a score, a threshold and a correction."""
 
+import lazy_loader
+
 from skadvtext.detectors._addmu import ADDMUDetector
 from skadvtext.detectors._checkhard import CheckHardDetector
 from skadvtext.detectors._doctor import DoctorDetector
@@ -8,31 +10,31 @@ from skadvtext.detectors._mahalanobis import MahalanobisDetector
 from skadvtext.detectors._mle import MLEDetector
 from skadvtext.detectors._msp import MSPDetector
 from skadvtext.detectors._protocol import (
+    DEFAULT_FPR,
     BaseDetector,
     CorrectsMixin,
     Finding,
     LearnedDetector,
     PredictionCorrector,
+    Rewrite,
     Sample,
     Suggestion,
     SuggestsMixin,
-    change_in_traffic,
+    adapt_supports,
+    assign_folds,
+    best_words,
+    check_enough_clean,
+    check_enough_to_learn,
     check_y,
     detector_and_threshold,
-    not_as_traffic,
-    protected_labels,
+    match_supports,
+    strongest,
+    support_labels,
     unwrapped,
+    with_shared_docs,
 )
 from skadvtext.detectors._rde import RDEDetector
 from skadvtext.detectors._rsv import RSVDetector
-from skadvtext.detectors._tamper import (
-    Resemblance,
-    Settings,
-    SplitWordRepairer,
-    TamperDetector,
-    Traffic,
-    WordOriginRepairer,
-)
 from skadvtext.detectors._trusted import TrustedDetector
 from skadvtext.detectors._wdr import WDRDetector
 
@@ -59,8 +61,12 @@ __all__ = [
     "WDRDetector",
 ]
 
-#: The methods that come with the package, by the name of their class.
-BUILT_IN = {name: globals()[name] for name in __all__ if name.endswith("Detector")}
-del BUILT_IN["BaseDetector"], BUILT_IN["LearnedDetector"]
-#: The classes of data that their learned state may hold.
-STATE_CLASSES = (Resemblance, Settings, SplitWordRepairer, Traffic, WordOriginRepairer)
+#: The published methods, by the name of their class.
+PUBLISHED = {
+    name: globals()[name]
+    for name in set(__all__) - {"BaseDetector", "LearnedDetector", "TamperDetector"}
+    if name.endswith("Detector")
+}
+
+# The guard is listed here with the other detectors. It builds on them, so it loads on first use.
+__getattr__, *_ = lazy_loader.attach("skadvtext", submod_attrs={"guard": ["TamperDetector"]})

@@ -25,10 +25,9 @@ from skadvtext.detectors import (
     CorrectsMixin,
     Finding,
     detector_and_threshold,
-    not_as_traffic,
-    protected_labels,
     unwrapped,
 )
+from skadvtext.guard import not_as_traffic, protected_labels
 from skadvtext.models import Model, as_model, check_labels, sort_labels, to_target_labels
 
 _SEARCHES = ("deepwordbug", "pwws")

@@ -13,10 +13,11 @@ from skadvtext._utils.files import FilePath
 from skadvtext._utils.parameters import check_count
 from skadvtext._utils.rows import check_rows
 from skadvtext._utils.seeds import digest
-from skadvtext.detectors import Finding, change_in_traffic, detector_and_threshold, unwrapped
+from skadvtext.detectors import Finding, detector_and_threshold, unwrapped
 from skadvtext.evaluation._pages import render, save_page
 from skadvtext.evaluation._report_rows import MOST_COLUMNS, is_relabelled, row_of, verdict_of
 from skadvtext.evaluation._shelf import Group, Shelf
+from skadvtext.guard import change_in_traffic
 from skadvtext.text import fields_of
 
 _VERDICTS = ("flagged", "passed", "blocked")

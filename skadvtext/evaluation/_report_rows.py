@@ -44,6 +44,7 @@ def row_of(number: int, finding: Finding, columns: Mapping[Any, Any], detector: 
             if not is_missing(cell) and str(cell)
         },
         "reason": finding.reason,
+        "action": finding.action if finding.flagged else None,
         "text": highlight(finding.text, marked, aside=aside),
         "repaired": as_repaired(finding),
         "truncated": finding.truncated,

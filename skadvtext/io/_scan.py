@@ -7,10 +7,11 @@ import json
 import os
 import tempfile
 import warnings
+from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack
 from dataclasses import astuple, replace
-from typing import IO, Any
+from typing import IO, Any, NamedTuple
 
 from tqdm.auto import tqdm
 
@@ -21,11 +22,10 @@ from skadvtext.detectors import (
     Finding,
     Suggestion,
     SuggestsMixin,
-    change_in_traffic,
     detector_and_threshold,
-    not_as_traffic,
 )
 from skadvtext.exceptions import TrafficChangedWarning
+from skadvtext.guard import change_in_traffic, not_as_traffic
 from skadvtext.io._repair import repaired_columns
 from skadvtext.io._tables.writers import beside_input, check_output, check_rows, write_table
 from skadvtext.io._texts import TextFile, TextTable, open_texts
@@ -39,6 +39,16 @@ _FIRST_CHUNK, _LARGEST_CHUNK, _CHARACTERS_PER_CHUNK = 16, 256, 1_000_000
 _QUERIES_CACHED = 20_000
 
 
+class Counts(NamedTuple):
+    total: int
+    flagged: int
+    #: The rows with each of these actions.
+    block: int
+    review: int
+    #: The rows of which a part was left unread.
+    unread: int
+
+
 def scan_file(
     load: Callable[[], tuple[Any, str]],
     file: TextFile,
@@ -49,8 +59,8 @@ def scan_file(
     monitor: bool = False,
     sender_column: str | None = None,
     on_findings: Callable[[Any, Iterator[tuple[dict[str, Any], Finding]]], None] | None = None,
-) -> tuple[int, int]:
-    """Write the file's rows with an estimator's findings. Return the rows and those flagged.
+) -> Counts:
+    """Write the file's rows with an estimator's findings, and count them.
 
     `load` is called only for a sound file, as a model may take long to load. It returns the
     estimator, and what tells it from another, so that their results are never mixed.
@@ -86,10 +96,12 @@ def scan_file(
                 yield [*map(cells.get, table.columns), *(results[name] for name in added)]
 
         write_table(output, beside_input(table.columns, added), rows)
-        flagged = passed = 0
+        counts, protected = Counter[str](), getattr(detector, "protected_", ())
         for _, finding in _replay(texts, journal):
-            flagged += finding.flagged
-            passed += finding.score > detector.exempt_score
+            counts.update([finding.action])
+            counts["flagged"] += finding.flagged
+            counts["at risk"] += finding.label not in protected
+            counts["unread"] += finding.truncated
         if on_findings is not None:
             others = [column for column in table.columns if column not in texts.columns]
             replayed = _replay(texts, journal)
@@ -97,11 +109,11 @@ def scan_file(
                 estimator,
                 (({name: cells.get(name) for name in others}, one) for cells, one in replayed),
             )
-    if change := change_in_traffic(estimator, flagged, passed):
+    if change := change_in_traffic(estimator, counts["flagged"], counts["at risk"]):
         warnings.warn(change, TrafficChangedWarning, stacklevel=2)
     if path is not None:
         os.remove(path)
-    return total, flagged
+    return Counts(total, counts["flagged"], counts["block"], counts["review"], counts["unread"])
 
 
 def journal_path(output: FilePath) -> str | None:
@@ -120,7 +132,7 @@ def _count_and_digest(texts: TextTable) -> tuple[int, bytes]:
 
 def _fingerprint(digest: bytes, identity: str) -> bytes:
     both = hashlib.sha256(digest + identity.encode())
-    return f"unfinished skadvtext scan 2 {both.hexdigest()}\n".encode()
+    return f"unfinished skadvtext scan 3 {both.hexdigest()}\n".encode()
 
 
 def _open_journal(path: str | None, fingerprint: bytes, resume: bool) -> IO[bytes]:
@@ -173,7 +185,7 @@ def _entry(finding: Finding) -> tuple[Any, ...]:
     repairs: Any = finding.repairs and [
         one if one.field is None else (*one, one.field) for one in finding.repairs
     ]
-    return astuple(replace(finding, repairs=repairs))[1:]
+    return astuple(replace(finding, repairs=repairs))[1:-1]  # the action follows from the rest
 
 
 def _editable(row: Any, fields: tuple[int, ...]) -> str:
@@ -219,6 +231,7 @@ def _results(finding: Finding) -> dict[str, Any]:
         **dict(zip(repaired_columns(len(repaired)), repaired, strict=True)),
         "truncated": int(finding.truncated),
         "reason": finding.reason,
+        "action": finding.action,
     }
 
 
@@ -228,11 +241,11 @@ def _result_columns(estimator: Any, *, probing: bool) -> list[str]:
     added = ["score", "adversarial", "label"]
     added += ["corrected_label"] * isinstance(detector, CorrectsMixin)
     added += ["suspect_words"] * isinstance(detector, SuggestsMixin)
-    # The scans of a format-1 detector keep the columns that their readers expect.
-    repairs = getattr(detector, "repairs_text", False) and getattr(detector, "plan_", "") != "fixed"
+    repairs = getattr(detector, "repairs_text", False)
     return (
         added
         + [*repaired_columns(2 if detector.fields_ else 1), "truncated"] * repairs
         + ["probing"] * probing
         + ["reason"] * repairs
+        + ["action"]
     )

@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from functools import reduce
-from typing import Any
+from typing import Any, NamedTuple
 
 from skadvtext._utils.files import FilePath
 from skadvtext._utils.pairs import Form, Pair
@@ -128,27 +128,38 @@ def open_texts(file: TextFile) -> Iterator[TextTable]:
 
 def read_labelled(file: TextFile, label_column: str | None) -> tuple[list[str], list[Any] | None]:
     """Return clean texts and their task labels: from `label_column`, else from any "label"."""
-    texts, labels, _ = read_labelled_lines(file, label_column)
+    texts, labels, *_ = read_labelled_lines(file, label_column)
     return texts, labels
 
 
+class Labelled(NamedTuple):
+    texts: list[str]
+    labels: list[Any] | None
+    #: The line of each label, where that is known.
+    lines: list[int]
+    #: Each text's cell in the other columns that were asked for.
+    columns: dict[str, list[Any]]
+
+
 def read_labelled_lines(
-    file: TextFile, label_column: str | None
-) -> tuple[list[str], list[Any] | None, list[int]]:
-    """As `read_labelled`, with the line of each label where that is known."""
+    file: TextFile, label_column: str | None, by: Sequence[str] = ()
+) -> Labelled:
+    """As `read_labelled`, with the line of each label, and the columns that --by names."""
     with open_texts(replace(file, pairs=replace(file.pairs, label=label_column))) as found:
         texts, table = found.texts(), found.table
+        named = {name: table.require(name, "--by") for name in by}
+        others = {name: [row.get(own) for _, row, _ in found.rows()] for name, own in named.items()}
         if found.log:
             originals = found.log.subset(found.log.y == 0)
             labels = originals.task_labels.tolist()
-            return originals.X.tolist(), None if None in labels else labels, []
+            return Labelled(originals.X.tolist(), None if None in labels else labels, [], others)
         # What scan writes as the label is the target's guess.
         usual = "input_label" if is_from_scan(table) else "label"
         column = (
             table.require(label_column, "--label-column") if label_column else table.find(usual)
         )
         rows = list(found.labels(column)) if column else []
-        return texts, [label for _, label in rows] or None, [line for line, _ in rows]
+        return Labelled(texts, [label for _, label in rows] or None, [at for at, _ in rows], others)
 
 
 def read_training_data(file: TextFile) -> AttackSet | tuple[list[str], list[int] | None]:

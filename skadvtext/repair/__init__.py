@@ -11,7 +11,7 @@ from skadvtext.repair._base import (
 )
 from skadvtext.repair._disguise import DisguiseRepairer, FoldRepairer
 from skadvtext.repair._draft import Draft
-from skadvtext.repair._evidence import TRADITIONAL_SITE, fit_evidence
+from skadvtext.repair._evidence import fit_evidence
 from skadvtext.repair._fold import SURE
 from skadvtext.repair._habits import disguise_of, is_deliberate
 from skadvtext.repair._languages import check_languages
@@ -26,11 +26,11 @@ from skadvtext.repair._layers import (
     spelled_out,
 )
 from skadvtext.repair._names import find_names, names_in
-from skadvtext.repair._padding import LINK, PADDING, PaddingRepairer, SeamRepairer, count_words
+from skadvtext.repair._padding import PADDING, PaddingRepairer, SeamRepairer, count_words
 from skadvtext.repair._reading_record import change_in_reading, record_reading
 from skadvtext.repair._screen import ScreenedRepairer
 from skadvtext.repair._skeleton import bone, skeleton
-from skadvtext.repair._synonyms import NeighborRepairer, Swap, SynonymRepairer, oddness, suspects
+from skadvtext.repair._synonyms import NeighborRepairer, Swap, SynonymRepairer, suspects
 from skadvtext.repair._text_repairer import TextRepairer
 from skadvtext.repair._vocabulary import (
     FAMILIAR_FROM,

@@ -44,7 +44,7 @@ class Reader:
         self.words = WordReader(self.lexicon, tricks, costs, min_plausibility, familiar)
         self.unspaced_steps = self._unspaced_steps(codes, vocabulary, tricks)
 
-    def propose(self, text: str) -> list[Repair]:
+    def propose(self, text: str, read_words: Step | None = None) -> list[Repair]:
         draft = self.fold(text)
         found = list(draft.repairs)
         for step in self.unspaced_steps:
@@ -53,7 +53,7 @@ class Reader:
             ]
             draft, lifted = self._advance(draft, guesses)
             found += lifted
-        found += self._advance(draft, self.words.propose(draft.text))[1]
+        found += self._advance(draft, list((read_words or self.words.propose)(draft.text)))[1]
         return list(dict.fromkeys(found))
 
     def needs_all_of(self, text: str) -> bool:
@@ -107,7 +107,11 @@ class Reader:
         return self.lexicon.cost(word) or _UNLISTED_WORD + len(word)
 
 
+def _deliberateness(kind: str) -> int:
+    return TRICKS.index(kind) if kind in TRICKS else len(TRICKS)
+
+
 def _combine(earlier: Sequence[Repair], new: Sequence[Repair]) -> tuple[float, str]:
     plausibility = max((one.plausibility for one in earlier), default=0.0)
     plausibility += sum(one.plausibility for one in new)
-    return plausibility, min((one.kind for one in (*earlier, *new)), key=TRICKS.index)
+    return plausibility, min((one.kind for one in (*earlier, *new)), key=_deliberateness)

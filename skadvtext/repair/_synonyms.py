@@ -41,7 +41,6 @@ _MOST_SUSPECTS, _MOST_GUESSES = 24, 200
 # No list counts compounds. One is taken to be this much rarer than its rarest part.
 _RARER_THAN_A_PART = 5.0
 _COMPOUND = re.compile(r"(?<![\w#@/-])[a-zA-Z]{1,25}(?:-[a-zA-Z]{1,25}){1,3}(?![\w-])")
-_ASCII_WORD = re.compile(r"\b[a-zA-Z]{3,25}\b")
 
 
 class Swap(NamedTuple):
@@ -142,18 +141,6 @@ def suspects(text: str) -> list[Word]:
 def _commonness(word: str) -> float:
     is_name = not word.islower() and not parts_of_speech(word.lower())
     return log_frequency(word) + _USUAL * is_name
-
-
-def oddness(text: str) -> float:
-    """Return how rare a text's two rarest dictionary words are: a cheap sign of synonyms."""
-    rarities = sorted(map(_rarity, set(_ASCII_WORD.findall(text))))
-    return sum(rarities[-2:])
-
-
-@lru_cache(maxsize=100_000)
-def _rarity(word: str) -> float:
-    rarity = _USUAL - max(log_frequency(word), _UNLISTED)
-    return rarity if rarity > 0 and parts_of_speech(word) else 0.0
 
 
 @lru_cache(maxsize=10_000)

@@ -4,13 +4,13 @@ import math
 
 import pytest
 from scipy.special import expit
-
-from skadvtext import TamperDetector
 from skadvtext.detectors._tamper.probe import Probe
 from skadvtext.detectors._tamper.propose import disguises
 from skadvtext.detectors._tamper.protect_plan import ProtectPlan
 from skadvtext.detectors._tamper.records import Guesses, Reading, Role
 from skadvtext.detectors._tamper.weigh import weigh
+
+from skadvtext import TamperDetector
 from skadvtext.repair import Repair
 from tests.test_package import SOURCE, imports
 from tests.toys import TEXTS, lexicon_model

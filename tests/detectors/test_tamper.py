@@ -1,12 +1,12 @@
 import numpy as np
 import pytest
 from scipy.special import expit
-
-from skadvtext import TamperDetector
 from skadvtext.detectors._tamper import WordOriginRepairer
 from skadvtext.detectors._tamper._released.fixed_plan import FixedInquiry
 from skadvtext.detectors._tamper.any_label_plan import AnyLabelPlan
 from skadvtext.detectors._tamper.weights import fit_weights
+
+from skadvtext import TamperDetector
 from skadvtext.models import CallableModel
 from skadvtext.models._rounds import run_in_rounds
 from skadvtext.repair import Repair, SynonymRepairer

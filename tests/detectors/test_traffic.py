@@ -6,10 +6,10 @@ import zipfile
 import numpy as np
 import pandas as pd
 import pytest
+from skadvtext.detectors._tamper.traffic.resemblance import count_n_grams, fit_resemblance
 from sklearn.base import clone
 
 from skadvtext import TamperDetector, load, make_attack_set, save
-from skadvtext.detectors._tamper.traffic.resemblance import count_n_grams, fit_resemblance
 from skadvtext.models import CallableModel, HardLabelAdapter, as_model
 from tests.toys import DATA, ODD_TEXTS, Spy, needs_data, spam_filter
 from tests.traffic import PITCHES, SITES, bold, honest, week, word_list

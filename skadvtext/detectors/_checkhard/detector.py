@@ -119,7 +119,7 @@ class CheckHardDetector(CorrectsMixin, SuggestsMixin):
         if not isinstance(self.lambda_adv, str):
             check_number(self.lambda_adv, "lambda_adv", "[0, 1]")
         if self.max_queries is not None:  # the text itself, and one variant for every model
-            least = 1 + (1 + len(self.support_models_)) * self._n_sides
+            least = 1 + (1 + len(self.support_models_)) * self.n_sides
             check_count(self.max_queries, "max_queries", minimum=least)
         as_perturbation(self.auxiliary)
         self.support_labels_ = match_supports(self.support_models_, self.model_, sample.clean)
@@ -166,7 +166,7 @@ class CheckHardDetector(CorrectsMixin, SuggestsMixin):
         """Query each text's variants in the way that `ask` says, or as the budget allows."""
         n_models = 1 + supported * len(self.support_models_)
         if self.max_queries is not None:
-            budget = (self.max_queries - 1) // (n_models * self._n_sides)
+            budget = (self.max_queries - 1) // (n_models * self.n_sides)
             ask = partial(FlipRates.ask_within, budget=budget, score_only=score_only)
         elif (longest := max((b - a for a, b in self.model_.windows(texts)), default=0)) > _LONG:
             warnings.warn(

@@ -16,7 +16,7 @@ from skadvtext._utils.pairs import editable_fields, one_by_one, sides_of
 from skadvtext._utils.parameters import check_number, check_threshold
 from skadvtext._utils.rows import check_rows
 from skadvtext._utils.seeds import fixed_seed
-from skadvtext.detectors._protocol import both_sides, drift, thresholds
+from skadvtext.detectors._protocol import both_sides, thresholds
 from skadvtext.detectors._protocol.check_y import (
     check_training_rows,
     check_y,
@@ -79,7 +79,6 @@ class BaseDetector(TextClassifierMixin, SharesModels, ABC):
     # For pickles and subclasses that lack them.
     editable = "second"
     fields_: tuple[int, ...] = ()
-    is_raw_ = False
     #: What the target said of some probe texts, if this was loaded from a file that has it.
     probe_replies_: dict[str, Any] | None = None
     threshold_: float
@@ -150,14 +149,14 @@ class BaseDetector(TextClassifierMixin, SharesModels, ABC):
         fpr = (fitted.fpr or thresholds.DEFAULT_FPR) if fpr is None else fpr
         check_number(fpr, "fpr", "(0, 1)")
         if X is not None:
-            fitted.clean_scores_ = fitted._at_risk(self.adversarial_score(X))
+            fitted.rescore(fitted.editable_texts(check_rows(X)))
         elif not len(getattr(fitted, "clean_scores_", ())):
             raise ValueError("This detector has kept no scores of clean text. Give some as X.")
         thresholds.check_enough_clean(len(fitted.clean_scores_), fpr)
-        fitted._set_threshold(fpr)
+        fitted.threshold_ = fitted.threshold_for(fpr)
         settings = {"fpr": fpr, self._threshold_parameter: "auto"}
         self.set_params(**settings)._fitted_with = {**self._fitted_with, **settings}
-        self.threshold_, self.clean_scores_ = fitted.threshold_, fitted.clean_scores_
+        vars(self).update({name: one for name, one in vars(fitted).items() if name.endswith("_")})
         if X is not None:
             self.attack_scores_, self.probe_replies_ = np.empty(0), None
         return self
@@ -175,12 +174,9 @@ class BaseDetector(TextClassifierMixin, SharesModels, ABC):
     def predict(self, X: Any) -> NDArray[np.int_]:
         """Return 1 for each text that looks adversarial, and 0 for the others."""
         fitted, texts = self._fitted_and_texts(X)
-        if self.is_raw_:
-            drift.watch_batch(self, scores := fitted._row_scores(texts))
-            return (scores > self.threshold_).astype(int)
         flag = partial(fitted.flag_texts, threshold=self.threshold_)
         flags = np.array(fitted.map_texts(flag, texts, "Checking"), dtype=int)
-        return flags.reshape(-1, self._n_sides).max(axis=1)
+        return flags.reshape(-1, self.n_sides).max(axis=1)
 
     def examine(self, X: Any) -> list[Finding]:
         """Return a :class:`Finding` for each text: all that the method can say, in one pass."""
@@ -188,10 +184,8 @@ class BaseDetector(TextClassifierMixin, SharesModels, ABC):
         examine = partial(fitted.examine_texts, threshold=self.threshold_)
         findings = fitted.map_texts(examine, texts, "Examining")
         if self.fields_:
-            rows = both_sides.by_row(findings, self._n_sides)
+            rows = both_sides.by_row(findings, self.n_sides)
             findings = [both_sides.merged(one, self.model_, self._suggests_shares) for one in rows]
-        if self.is_raw_:
-            drift.watch_batch(self, np.array([finding.score for finding in findings]))
         return findings
 
     # What a subclass may write or call. docs/extending.md describes each.
@@ -203,10 +197,6 @@ class BaseDetector(TextClassifierMixin, SharesModels, ABC):
     @property
     def needs(self) -> str:
         return "labels"
-
-    @property
-    def exempt_score(self) -> float:
-        return -np.inf
 
     def adapt_model(self) -> Model:
         return as_model(self.model)
@@ -278,14 +268,27 @@ class BaseDetector(TextClassifierMixin, SharesModels, ABC):
                 "that returns scores, say so with CallableModel(function, output=...)."
             )
 
+    def keep_scores(self, scores: Floats, sample: Sample) -> None:
+        # Given each editable text's score at `fit`, keep each row's.
+        counted = both_sides.strongest(scores, self.n_sides)
+        self.clean_scores_, self.attack_scores_ = (
+            np.sort(scores[counted][sample.y[counted] == y]) for y in (0, 1)
+        )
+
+    def rescore(self, texts: list[str]) -> None:
+        self.clean_scores_ = np.sort(self._row_scores(texts))
+
+    def threshold_for(self, fpr: float) -> float:
+        return thresholds.fpr_threshold(self.clean_scores_, fpr, self.highest_score)
+
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
         tags.classifier_tags.multi_class = False
         tags.target_tags.required = False
         return tags
 
-    def _fit(self, X: Any, y: Any, task_labels: Any, groups: Any, **judged: Any) -> Self:
-        rows, is_raw = check_training_rows(X), y is None
+    def _fit(self, X: Any, y: Any, task_labels: Any, groups: Any) -> Self:
+        rows = check_training_rows(X)
         y = check_y(y, len(rows))
         if task_labels is not None:
             task_labels = check_labels(task_labels, len(rows), "task_labels")
@@ -300,10 +303,8 @@ class BaseDetector(TextClassifierMixin, SharesModels, ABC):
             model = fitted.model_
             seen = model.labels(rows) if model.classes_ is None else ()
             task_labels = to_target_labels(task_labels, model, seen, "task_labels")
-        sample = fitted._sample_of_rows(rows, y, task_labels, groups, is_raw, **judged)
+        sample = fitted._sample_of_rows(rows, y, task_labels, groups)
         fitted._calibrate(sample, need_scores=automatic)
-        if automatic and fpr:  # again, without the texts that turned out to be exempt
-            thresholds.check_enough_clean(len(fitted.clean_scores_), fpr)
         if y.any():
             labels = fitted._labels_of_rows(rows)
             warn_if_task_labels(fitted.model_, rows, y, labels)
@@ -332,25 +333,13 @@ class BaseDetector(TextClassifierMixin, SharesModels, ABC):
         y: Any,
         classes: Any = None,
         groups: Any = None,
-        is_raw: bool = False,
-        **judged: Any,
     ) -> Sample:
         """Give each editable text a place of its own, with what is known of its row."""
         classes, groups = (
-            values and [value for value in values for _ in range(self._n_sides)]
+            values and [value for value in values for _ in range(self.n_sides)]
             for values in (classes, groups)
         )
-        sides: dict[str, Any] = {
-            name: tuple(self._editable_texts(some, name)) for name, some in judged.items()
-        }
-        return Sample(
-            self._editable_texts(rows),
-            np.repeat(y, self._n_sides),
-            classes,
-            groups,
-            is_raw,
-            **sides,
-        )
+        return Sample(self.editable_texts(rows), np.repeat(y, self.n_sides), classes, groups)
 
     def _fpr_for(self, y: NDArray[np.int_]) -> float | None:
         return self.fpr or (None if y.any() else thresholds.DEFAULT_FPR)
@@ -359,59 +348,45 @@ class BaseDetector(TextClassifierMixin, SharesModels, ABC):
         """Learn the state and set `threshold_`. Return each text's score, if it is needed."""
         self.prepare(sample)
         scores = np.asarray(self.fit_scores(sample, need_scores))
-        counted = both_sides.strongest(scores, self._n_sides)
-        self.clean_scores_, self.attack_scores_ = (
-            self._at_risk(scores[counted][sample.y[counted] == y]) for y in (0, 1)
-        )
+        self.keep_scores(scores, sample)
         given, fpr = getattr(self, self._threshold_parameter), self._fpr_for(sample.y)
         if not isinstance(given, str):
-            self.threshold_ = max(float(given), self.exempt_score)
+            self.threshold_ = float(given)
         elif fpr:
-            self._set_threshold(fpr)
+            self.threshold_ = self.threshold_for(fpr)
         else:
+            counted = both_sides.strongest(scores, self.n_sides)
             self.threshold_ = thresholds.best_f1_threshold(scores[counted], sample.y[counted])
-        if given := self.model_.core.labels_given:
-            self.labels_seen_ = sort_labels([*given, *getattr(self, "protected_", ())])
+        self.labels_seen_ = sort_labels(self.model_.core.labels_given)
         return scores
-
-    def _at_risk(self, clean_scores: Floats) -> Floats:
-        return np.sort(clean_scores[clean_scores > self.exempt_score])
-
-    def _honest_scores(self, fpr: float) -> Floats:
-        return self.clean_scores_
-
-    def _set_threshold(self, fpr: float) -> None:
-        honest = self._honest_scores(fpr)
-        scores = honest if len(honest) else np.array([self.exempt_score])
-        self.threshold_ = thresholds.fpr_threshold(scores, fpr, self.highest_score)
 
     def _fitted_and_texts(self, X: Any) -> tuple[Self, list[str]]:
         fitted = self.as_fitted()
-        return fitted, fitted._editable_texts(check_rows(X))
+        return fitted, fitted.editable_texts(check_rows(X))
 
-    def _fitted_and_suspects(self, X: Any) -> tuple[Self, list[str]]:
+    def fitted_and_suspects(self, X: Any) -> tuple[Self, list[str]]:
         """As `_fitted_and_texts`, with one text for each row: the more suspicious."""
         fitted, texts = self._fitted_and_texts(X)
-        if self._n_sides > 1:
-            texts = [texts[at] for at in both_sides.strongest(fitted._scores(texts), self._n_sides)]
+        if self.n_sides > 1:
+            texts = [texts[at] for at in both_sides.strongest(fitted._scores(texts), self.n_sides)]
         return fitted, texts
 
     @property
-    def _n_sides(self) -> int:
+    def n_sides(self) -> int:
         return len(self.fields_) or 1
 
-    def _editable_texts(self, rows: list[Any], name: str = "X") -> list[str]:
+    def editable_texts(self, rows: list[Any], name: str = "X") -> list[str]:
         if rows:
             self.check_kind(isinstance(rows[0], tuple), name)
         texts = sides_of(rows, self.fields_)
-        self.model_.warn_if_cut(texts[:: self._n_sides], stacklevel=5)
+        self.model_.warn_if_cut(texts[:: self.n_sides], stacklevel=5)
         return texts
 
     def _labels_of_rows(self, rows: list[Any]) -> list[Any]:
         return self.map_texts(self.model_.labels, sides_of(rows, self.fields_[:1]), "Predicting")
 
     def _row_scores(self, texts: list[str]) -> Floats:
-        return self._scores(texts).reshape(-1, self._n_sides).max(axis=1)
+        return self._scores(texts).reshape(-1, self.n_sides).max(axis=1)
 
     def _scores(self, texts: list[str]) -> Floats:
         return np.array(self.map_texts(self._checked_scores, texts, "Scoring"), dtype=np.float64)

@@ -75,7 +75,11 @@ def merged(findings: Sequence[Finding], model: Model, has_shares: bool) -> Findi
         findings = [replace(one, suggestions=own) for one, own in zip(findings, words, strict=True)]
     best, *others = sorted(map(of_the_row, findings), key=lambda one: -one.score)
     for other in others:
-        best = replace(best, truncated=best.truncated or other.truncated)
+        best = replace(
+            best,
+            truncated=best.truncated or other.truncated,
+            is_blocked=best.is_blocked or other.is_blocked,
+        )
         if other.suggestions:
             both = best_of([best.suggestions or [], other.suggestions], N_SUGGESTIONS)
             best = replace(best, suggestions=both)

@@ -151,7 +151,7 @@ class PredictionCorrector(TextClassifierMixin, BaseEstimator):
         with warnings.catch_warnings():  # the clone's own threshold plays no part in correction
             warnings.filterwarnings("ignore", "With fpr=|Every text got the same score")
             scores = detector._calibrate(sample, need_scores=True)
-        suspects = strongest(scores, detector._n_sides)
+        suspects = strongest(scores, detector.n_sides)
         texts, scores = [sample.texts[at] for at in suspects], scores[suspects]
         strategy = "repair" if detector.repairs_text and self.strategy != "vote" else "vote"
         correct = Rule(detector, strategy).labels
@@ -194,13 +194,13 @@ class PredictionCorrector(TextClassifierMixin, BaseEstimator):
         Its labels are spelled as the target spells them.
         """
         check_is_fitted(self)
-        detector, texts = self.detector_._fitted_and_suspects(X)
+        detector, texts = self.detector_.fitted_and_suspects(X)
         examine = self._rule(detector).findings
         return list(map(of_the_row, detector.map_texts(examine, texts, "Examining")))
 
     def target_labels(self, X: Any) -> list[Any]:
         # The corrected labels, spelled as the target spells them.
-        detector, texts = self.detector_._fitted_and_suspects(X)
+        detector, texts = self.detector_.fitted_and_suspects(X)
         return detector.map_texts(self._rule(detector).labels, texts, "Predicting")
 
     def _rule(self, detector: CorrectsMixin) -> Rule:

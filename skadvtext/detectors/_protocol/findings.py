@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
-from typing import Any
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
 
 from skadvtext.repair import Repair
 
@@ -61,9 +61,13 @@ class Finding:
         Whether part of the text was left unread: by the target, or since it has more layers or odd
         tokens than a guard's budget covers.
     reason : str or None
-        Why it is flagged: "disguise", "hidden", "encoded", "markup", "padding", "synonym", or
-        "resemblance" for a text that is like blocked traffic though no reading of it is blocked.
-        None where it is not flagged, or where the method can't say.
+        Why it is flagged: "disguise", "hidden", "encoded", "markup", "padding", "synonym",
+        "unread", or "resemblance" for a text that is like blocked traffic though no reading of it
+        is blocked. None where it is not flagged, or where the method can't say.
+    is_blocked : bool
+        Whether the target gives a protected label to the text, or to a reading beyond doubt.
+    action : {"block", "review", "pass"}
+        The one field to act on: "block" if `is_blocked`, "review" for any other flag, else "pass".
     """
 
     text: Any
@@ -76,9 +80,28 @@ class Finding:
     repaired_text: Any = None
     truncated: bool = False
     reason: str | None = None
+    is_blocked: bool = False
+    action: str = field(init=False)
+
+    def __post_init__(self) -> None:
+        action = "block" if self.is_blocked else "review" if self.flagged else "pass"
+        object.__setattr__(self, "action", action)
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state)
+        self.__post_init__()
 
     @property
     def suspects(self) -> list[Suggestion]:
         """The best suggestion, and the runners-up that have at least half its evidence."""
         best, others = (self.suggestions or [])[:1], (self.suggestions or [])[1:]
         return best + [other for other in others if other.score >= best[0].score / 2 > 0]
+
+
+class Rewrite(NamedTuple):
+    """A text with its rare words in their common forms, which a corrector may prefer."""
+
+    repairs: list[Repair]
+    #: The target's label after them, and its lead over the text's own; -inf if it is the same.
+    label: Any
+    lead: float

@@ -42,23 +42,11 @@ class LearnedDetector(BaseDetector):
         return self.judge(self.measure(texts))
 
     def fit_scores(self, sample: Sample, needed: bool) -> Floats:
-        self._check_enough_to_learn(sample)
+        check_enough_to_learn(self, sample)
         return self.cross_fit(sample, assign_folds(sample, self.seed_), needed)
-
-    def _check_enough_to_learn(self, sample: Sample) -> None:
-        if (n_clean := len(set(sample.clean))) < FEWEST_CLEAN_TEXTS:
-            raise ValueError(
-                f"{type(self).__name__} needs at least {FEWEST_CLEAN_TEXTS} distinct clean "
-                f"texts to learn from, but got {n_clean} sample(s)."
-            )
 
     def cross_fit(self, sample: Sample, folds: NDArray[np.int_], needed: bool) -> Floats:
         rows = np.array(self.map_texts(self.measure, sample.texts, "Measuring"))
-        return self._learn_in_folds(rows, sample, folds, needed)
-
-    def _learn_in_folds(
-        self, rows: Floats, sample: Sample, folds: NDArray[np.int_], needed: bool
-    ) -> Floats:
         classes = self._class_positions(sample)
         scores = np.empty(len(rows) if needed else 0)
         for held_out in (folds == fold for fold in np.unique(folds) if needed):
@@ -70,6 +58,14 @@ class LearnedDetector(BaseDetector):
 
     def _class_positions(self, sample: Sample) -> NDArray[np.int_]:
         return np.zeros(len(sample.texts), dtype=int)
+
+
+def check_enough_to_learn(detector: BaseDetector, sample: Sample) -> None:
+    if (n_clean := len(set(sample.clean))) < FEWEST_CLEAN_TEXTS:
+        raise ValueError(
+            f"{type(detector).__name__} needs at least {FEWEST_CLEAN_TEXTS} distinct clean "
+            f"texts to learn from, but got {n_clean} sample(s)."
+        )
 
 
 def assign_folds(sample: Sample, seed: int) -> NDArray[np.int_]:

@@ -13,8 +13,7 @@ from numpy.typing import NDArray
 from skadvtext._utils.parameters import check_count
 from skadvtext.detectors._protocol.base import BaseDetector
 from skadvtext.detectors._protocol.both_sides import as_shares, best_of, by_row, located
-from skadvtext.detectors._protocol.common_forms import Rewrite
-from skadvtext.detectors._protocol.findings import N_SUGGESTIONS, Finding, Suggestion
+from skadvtext.detectors._protocol.findings import N_SUGGESTIONS, Finding, Rewrite, Suggestion
 from skadvtext.text import Word
 
 
@@ -42,7 +41,7 @@ class CorrectsMixin(BaseDetector):
         This changes the label of many clean texts. On traffic that is mostly clean, use
         `examine` or :class:`~skadvtext.PredictionCorrector`.
         """
-        fitted, texts = self._fitted_and_suspects(X)
+        fitted, texts = self.fitted_and_suspects(X)
         return fitted.model_.as_array(fitted.map_texts(fitted.correct_texts, texts, "Correcting"))
 
     def examine_texts(self, texts: list[str], threshold: float) -> list[Finding]:
@@ -67,9 +66,9 @@ class SuggestsMixin(BaseDetector):
         words = [best_words(scores, k) for scores in evidence]
         if not self.fields_:
             return words
-        rows = by_row(list(map(located, words, texts)), self._n_sides)
-        if self._suggests_shares and self._n_sides > 1:
-            rows = list(map(as_shares, rows, by_row(fitted._scores(texts).tolist(), self._n_sides)))
+        rows = by_row(list(map(located, words, texts)), self.n_sides)
+        if self._suggests_shares and self.n_sides > 1:
+            rows = list(map(as_shares, rows, by_row(fitted._scores(texts).tolist(), self.n_sides)))
         return [best_of(some, k) for some in rows]
 
     def examine_texts(self, texts: list[str], threshold: float) -> list[Finding]:

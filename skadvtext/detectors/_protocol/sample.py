@@ -23,19 +23,12 @@ class Sample:
         The true classes, as the target spells them.
     groups : list or None
         The group of each row.
-    is_raw : bool
-        Whether `y` was left out, so that nobody has said that the texts are clean.
-    missed, cleared : tuple of str
-        Texts that should have been stopped, and texts that were flagged wrongly.
     """
 
     texts: list[str]
     y: NDArray[np.int_]
     task_labels: list[Any] | None = None
     groups: list[Any] | None = None
-    is_raw: bool = False
-    missed: tuple[str, ...] = ()
-    cleared: tuple[str, ...] = ()
 
     @property
     def clean(self) -> list[str]:

@@ -14,11 +14,12 @@ from typing import Any
 
 import numpy as np
 
-from skadvtext import attacks, detectors, perturb, repair
+from skadvtext import attacks, guard, perturb, repair
+from skadvtext.io._saved.migrations import EarlierRecord
 
 _CLASSES: dict[str, Any] = {
     "Pool": perturb.Pool,
-    **{kind.__name__: kind for kind in (*repair.BUILT_IN, *detectors.STATE_CLASSES)},
+    **{kind.__name__: kind for kind in (*repair.BUILT_IN, *guard.STATE_CLASSES)},
     **{
         name: getattr(package, name)
         for package in (perturb, attacks)
@@ -27,6 +28,7 @@ _CLASSES: dict[str, Any] = {
     },
 }
 _NAMES = {kind: name for name, kind in _CLASSES.items()}
+_RETIRED = ("Resemblance", "Settings", "SplitWordRepairer", "Traffic", "WordOriginRepairer")
 _MOST_PADDED_CHARACTERS = 2**20
 _DTYPES = {"b": "|b1", "i": "<i8", "u": "<u8", "f": "<f8"}
 
@@ -88,6 +90,8 @@ def decode(value: Any, arrays: list[bytes]) -> Any:
             return dict(decode(pairs, arrays))
         case {"object": [str(name), fields]} if name in _CLASSES:
             return _CLASSES[name](**decode(fields, arrays))
+        case {"object": [str(name), fields]} if name in _RETIRED:
+            return EarlierRecord(**decode(fields, arrays))
         case {"repairer": str(name)}:
             return LeftOut(name)
         case {"strings": list(items)}:

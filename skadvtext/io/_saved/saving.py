@@ -12,14 +12,16 @@ import numpy as np
 
 from skadvtext._utils.files import FilePath
 from skadvtext.detectors import (
-    BUILT_IN,
+    PUBLISHED,
     BaseDetector,
     PredictionCorrector,
     detector_and_threshold,
     unwrapped,
 )
+from skadvtext.guard import TamperDetector
 from skadvtext.io._saved.archive import read_archive, write_archive
 from skadvtext.io._saved.codec import LeftOut, decode, encode
+from skadvtext.io._saved.migrations import migrated
 from skadvtext.io._saved.monitors import build_monitor, describe_monitor
 from skadvtext.io._saved.probes import record_replies, warn_if_target_changed
 from skadvtext.models import (
@@ -33,6 +35,7 @@ from skadvtext.models import (
 from skadvtext.monitor import ProbeMonitor
 from skadvtext.repair import Repairer
 
+BUILT_IN = {**PUBLISHED, "TamperDetector": TamperDetector}
 # Models and nested estimators are stored in their own way.
 _APART = {"model", "model_", "support_models", "support_models_", "detector", "detector_"}
 _SETTINGS = ("model", "tokenizer", "device", "dtype", "max_length")
@@ -194,7 +197,9 @@ def _build(kind: Any, description: dict[str, Any], arrays: list[bytes], **more: 
         if not _is_learned(name) or name in _APART:
             raise ValueError(f"{name} is not learned state")
         setattr(estimator, name, decode(value, arrays))
-    estimator.__setstate__(vars(estimator))  # one migration serves files and pickles
+    # One migration serves files and pickles.
+    state, estimator.__dict__ = vars(estimator), {}
+    estimator.__setstate__(migrated(state) if kind is TamperDetector else state)
     return estimator
 
 

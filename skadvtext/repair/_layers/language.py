@@ -48,8 +48,12 @@ class Words:
         return costs
 
     @cached_property
-    def beginnings(self) -> frozenset[str]:
-        return frozenset(word[:end] for word in self.costs for end in range(1, len(word) + 1))
+    def beginnings(self) -> set[str]:
+        found, longest = set[str](), set(self.costs)
+        while longest:
+            found |= longest
+            longest = {word[:-1] for word in longest} - found
+        return found
 
     def saving(self, word: str) -> float:
         """Return how many nats likelier a word is than so many random letters."""

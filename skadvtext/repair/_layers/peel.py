@@ -35,7 +35,7 @@ _PROSE = 0.6
 # A long text isn't read twice more for one odd token.
 _JUNK = 0.02
 # A long text is turned only if its beginning gains by it.
-_SAMPLE = 2000
+_SAMPLE = 400
 # A shorter comment or attribute is a label, which a filter of messages can't judge.
 _FEWEST_WORDS_IN_A_NOTE = 4
 
@@ -117,9 +117,9 @@ class Peeler:
         says = peeled.draft.text
         if peeled.is_cut:
             return False
-        if peeled.plausibility > LAYOUT and self.words.fluency(says) < _PROSE * len(says):
-            return True
-        return self.words.junk(says) > _JUNK * len(says)
+        if self.words.fluency(says) >= _PROSE * len(says):
+            return False
+        return peeled.plausibility > LAYOUT or self.words.junk(says) > _JUNK * len(says)
 
     def _or_turned(self, peeled: Peeled, depth: int) -> Peeled:
         """ROT13 or a reversal on the outside leaves no word that would give it away."""

@@ -14,7 +14,7 @@ from skadvtext.perturb import synonyms
 from skadvtext.repair._base import Repair, apply_repairs, best_apart
 from skadvtext.repair._disguise import DisguiseRepairer
 from skadvtext.repair._habits import is_deliberate
-from skadvtext.repair._reader import Reader
+from skadvtext.repair._reader import Reader, Step
 from skadvtext.repair._screen.buried import Digger
 from skadvtext.repair._screen.nearness import Nearness
 from skadvtext.repair._screen.screen import Screen, Sighting
@@ -24,7 +24,7 @@ from skadvtext.repair._vocabulary import terms
 # The log-probability of a word that no list has.
 _UNLISTED = -18.7
 # Any long text has two guesses, and reading all its rare words would take most of its time.
-_LONGEST_READ_WHOLE = 3000
+_LONGEST_READ_WHOLE = 250
 # Alone, such a token is taken for a code.
 _MAY_BE_LEET = re.compile(r"[^\W\d_]{2}\d")
 
@@ -60,18 +60,31 @@ class ScreenedRepairer(DisguiseRepairer):
 
     def _read(self, seen: Sighting, text: str) -> Iterator[Repair]:
         if seen.is_foreign and self._reader.needs_all_of(text):
+            return self._read_whole(text, self._after_fold)
+        guesses = self._preferring(self._sighted(seen), text)
+        if self._has_cause(guesses, text):
             return self._read_whole(text)
-        read = self._quick_reader.propose(seen.odd) if seen.odd else []
-        guesses = self._preferring(seen.near + read, text)
-        mattering = [one for one in guesses if self._matters(one)]
-        plain = best_apart(one for one in mattering if one.plausibility > self.cause)
-        has_cause = len(plain) > 1 or (plain and _MAY_BE_LEET.search(apply_repairs(text, plain)))
-        if has_cause and len(text) <= _LONGEST_READ_WHOLE:
-            return self._read_whole(text)
-        return iter(_unbeaten(mattering, guesses))
+        return iter(_unbeaten([one for one in guesses if self._matters(one)], guesses))
 
-    def _read_whole(self, text: str) -> Iterator[Repair]:
-        guesses = self._preferring(self._reader.propose(text), text)
+    def _after_fold(self, text: str) -> list[Repair]:
+        """Screen what the fold has left, since one styled word is no cause to read all others."""
+        if not (seen := self._screen(text)):
+            return []
+        guesses = self._sighted(seen)
+        is_whole = self._has_cause(self._preferring(guesses, text), text)
+        return self._reader.words.propose(text) if is_whole else guesses
+
+    def _sighted(self, seen: Sighting) -> list[Repair]:
+        return seen.near + (self._quick_reader.propose(seen.odd) if seen.odd else [])
+
+    def _has_cause(self, guesses: list[Repair], text: str) -> bool:
+        """Return whether the screen found so much that it may have missed more."""
+        plain = best_apart(g for g in guesses if g.plausibility > self.cause and self._matters(g))
+        has_cause = len(plain) > 1 or (plain and _MAY_BE_LEET.search(apply_repairs(text, plain)))
+        return bool(has_cause) and len(text) <= _LONGEST_READ_WHOLE
+
+    def _read_whole(self, text: str, read_words: Step | None = None) -> Iterator[Repair]:
+        guesses = self._preferring(self._reader.propose(text, read_words), text)
         return (one for one in guesses if one.plausibility > 0 or self._matters(one))
 
     def _preferring(self, guesses: list[Repair], text: str) -> list[Repair]:

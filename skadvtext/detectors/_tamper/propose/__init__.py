@@ -1,1 +1,0 @@
-"""The first stage: from a text, and any earlier answers, to readings. It never asks the target."""

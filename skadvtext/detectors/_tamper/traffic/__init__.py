@@ -1,1 +1,0 @@
-"""What `fit` learns from raw traffic, with the target as its only teacher."""

@@ -1,0 +1,148 @@
+"""The fourth step: from rows of signals to scores, by how each is spread among honest texts.
+
+A signal counts by its surprise: minus the log of the share of honest texts that reach it. A text
+that falls short by ``d`` counts as ``exp(-d)`` of one that does. So the surprise keeps growing past
+the highest honest value, and where all honest texts have 0, it is the signal itself.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.optimize import minimize
+from scipy.special import expit, log_expit
+
+from skadvtext.guard._signals import SIGNALS, Row
+from skadvtext.models import Floats
+
+# Texts are of like length if they are in the same one of so many bands, each of so many texts.
+_MOST_BANDS, _FEWEST_IN_A_BAND = 8, 200
+# All honest texts together weigh as much as so many of a text's own peers.
+_PEERS_BORROWED = 20
+# A text longer than this share of the honest ones has had more chances than they show.
+_USUAL_LENGTHS = 0.95
+# The group of the disguised texts, beside the bands.
+_DISGUISED = -1
+# How strongly learned weights are pulled to the usual ones, and the least that they keep for other attacks.
+_PULL, _LEAST_WEIGHT = 8.0, 0.25
+
+
+class Rows(NamedTuple):
+    """Many rows, as arrays."""
+
+    signals: Floats
+    log_lengths: Floats
+    is_disguised: NDArray[np.bool_]
+
+    @classmethod
+    def of(cls, rows: Sequence[Row], n_signals: int) -> Rows:
+        return cls(
+            np.reshape([row.signals for row in rows], (len(rows), n_signals)),
+            np.log([max(row.n_words, 1) for row in rows]),
+            np.array([bool(row.disguises) for row in rows], dtype=bool),
+        )
+
+    def take(self, which: Any) -> Rows:
+        return Rows(*(column[which] for column in self))
+
+
+@dataclass(frozen=True, eq=False)
+class Judge:
+    """The signals of a site's honest texts. No text is in it."""
+
+    names: tuple[str, ...]
+    signals: Floats
+    log_lengths: Floats
+    is_disguised: NDArray[np.bool_]
+    #: How much each text counts, from 0 to 1.
+    honesty: Floats
+
+    @classmethod
+    def of(cls, names: Sequence[str], rows: Rows, honesty: Floats) -> Judge:
+        return cls(tuple(names), *rows.take(honesty > 0), honesty[honesty > 0])
+
+    def surprises(self, rows: Rows) -> Floats:
+        log_shares = np.zeros(rows.signals.shape)
+        if not len(self.honesty):
+            return log_shares
+        for column, (everyone, by_group) in enumerate(self._tails):
+            values, own = rows.signals[:, column], log_shares[:, column]
+            own[:] = everyone.log_count(values) - np.log(everyone.count)
+            groups = self._groups(column, rows.log_lengths, rows.is_disguised)
+            for group in by_group.keys() & set(groups.tolist()):
+                peers, inside = by_group[group], groups == group
+                borrowed = own[inside] + np.log(_PEERS_BORROWED)
+                reached = np.logaddexp(peers.log_count(values[inside]), borrowed)
+                own[inside] = reached - np.log(peers.count + _PEERS_BORROWED)
+        more_chances = np.maximum(rows.log_lengths - self._longest_usual, 0)
+        # Rounded, so that texts with equal signals tie, whoever their peers are.
+        return np.maximum(-log_shares - more_chances[:, None], 0).round(6) + 0.0
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {name: value for name, value in vars(self).items() if name[0] != "_"}
+
+    def _groups(self, column: int, log_lengths: Floats, is_disguised: Any) -> NDArray[np.intp]:
+        bands = np.searchsorted(self._band_edges, log_lengths)
+        by_disguise = SIGNALS[self.names[column]].peers == "length and disguise"
+        return np.where(is_disguised, _DISGUISED, bands) if by_disguise else bands
+
+    @cached_property
+    def _band_edges(self) -> Floats:
+        n_bands = min(_MOST_BANDS, len(self.honesty) // _FEWEST_IN_A_BAND)
+        return np.unique(np.quantile(self.log_lengths, np.arange(1, n_bands) / max(n_bands, 1)))
+
+    @cached_property
+    def _longest_usual(self) -> float:
+        return float(np.quantile(self.log_lengths, _USUAL_LENGTHS, method="higher"))
+
+    @cached_property
+    def _tails(self) -> list[tuple[_Tail, dict[int, _Tail]]]:
+        tails = []
+        for column, values in enumerate(self.signals.T):
+            groups = self._groups(column, self.log_lengths, self.is_disguised)
+            has_peers = SIGNALS[self.names[column]].peers != "all" and np.ptp(values) > 0
+            by_group = {
+                group: _Tail(values[groups == group], self.honesty[groups == group])
+                for group in (np.unique(groups).tolist() if has_peers else ())
+            }
+            tails.append((_Tail(values, self.honesty), by_group))
+        return tails
+
+
+class _Tail:
+    """How many of some texts reach each value of a signal."""
+
+    def __init__(self, values: Floats, counts: Floats) -> None:
+        self.values, places = np.unique(values, return_inverse=True)
+        counts = np.bincount(places, counts)
+        self.count = float(counts.sum())
+        self.log_above = np.append(np.log(np.cumsum(counts[::-1])[::-1]), -np.inf)
+        self.log_below = np.append(-np.inf, np.logaddexp.accumulate(self.values + np.log(counts)))
+
+    def log_count(self, values: Floats) -> Floats:
+        at = np.searchsorted(self.values, values)
+        return np.logaddexp(self.log_above[at], self.log_below[at] - values)
+
+
+def fit_weights(names: Sequence[str], surprises: Floats, y: NDArray[np.int_]) -> Floats:
+    """Return the weights of a logistic regression that stays near to the usual ones.
+
+    scikit-learn's has no bounds. Without them, a signal could come to count in a text's favour.
+    """
+    usual = np.array([SIGNALS[name].weight for name in names], dtype=float)
+    if y.all() or not y.any():
+        return usual
+    inputs, signs = np.column_stack([surprises, np.ones(len(y))]), 2 * y - 1
+
+    def loss(parameters: Floats) -> tuple[float, Floats]:
+        rightness, strayed = signs * (inputs @ parameters), np.append(parameters[:-1] - usual, 0)
+        value = -log_expit(rightness).sum() + _PULL * strayed @ strayed / 2
+        return value, _PULL * strayed - (signs * expit(-rightness)) @ inputs
+
+    bounds = [*[(_LEAST_WEIGHT, None)] * len(usual), (None, None)]
+    return minimize(loss, np.append(usual, 0), jac=True, bounds=bounds, tol=1e-12).x[:-1]

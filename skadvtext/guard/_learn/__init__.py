@@ -1,0 +1,1 @@
+"""What `fit` learns of a site before it measures its texts."""

@@ -1,0 +1,189 @@
+"""The third step: from a text and the answers about it, to one row of named signals.
+
+A signal is one number, and higher is more suspicious. To add one, write its function here. Its
+unit is its prior: where no honest text tells otherwise, one unit more is e times as rare.
+"""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Mapping, Sequence
+from typing import Literal, NamedTuple
+
+from skadvtext.guard._case import Answer, Case, Role
+from skadvtext.guard._clues import clues_of, log_expit, log_sum
+from skadvtext.guard._read.windows import MESSAGE_WORDS
+from skadvtext.guard._traffic import TrafficSummary
+from skadvtext.repair import LAYOUT, apply_repairs, count_words, disguise_of
+
+
+#: The unit of the two signals that are logits: the margin, and what the student says.
+LOGIT_UNIT = 0.3
+
+Peers = Literal["all", "length", "length and disguise"]
+
+
+class Site(NamedTuple):
+    """What a signal may know besides the text and its answers."""
+
+    traffic: TrafficSummary
+    #: The student's log-odds for each folded text and each blocked window.
+    student_says: Mapping[str, float]
+
+
+class Signal(NamedTuple):
+    measure: Callable[[Case, Site], float]
+    #: The honest texts that it is compared with. More words give a search more chances, so most
+    #: signals have those of like length. A disguised text has a repair as a matter of course.
+    peers: Peers
+    #: What a guard must have for the signal to mean anything, as a key of `signal_names`.
+    needs: str
+    #: Its weight, until labels say otherwise.
+    weight: float
+
+
+class Row(NamedTuple):
+    """What was measured of one text that the target passes."""
+
+    signals: tuple[float, ...]
+    n_words: int
+    #: The kinds of evident disguise and deliberate layer that it shows.
+    disguises: frozenset[str]
+
+
+SIGNALS: dict[str, Signal] = {}
+Measure = Callable[[Case, Site], float]
+
+
+def signal(
+    peers: #: The unit of the two signals that are logits: the margin, and what the student says.
+LOGIT_UNIT = 0.3
+
+Peers = "length", needs: str = "", weight: float = 1
+) -> Callable[[Measure], Measure]:
+    def register(function: Measure) -> Measure:
+        SIGNALS[function.__name__] = Signal(function, peers, needs, weight)
+        return function
+
+    return register
+
+
+@signal(peers="all")
+def low_confidence(case: Case, site: Site) -> float:
+    """How near the target is to changing its label."""
+    return -case.reply.margin / LOGIT_UNIT
+
+
+@signal(peers="all", needs="protect")
+def resemblance(case: Case, site: Site) -> float:
+    """How much the text is like blocked traffic, by the student."""
+    return max([site.student_says[view.folded] for view in case.views]) / LOGIT_UNIT
+
+
+# The two above mostly rise together, and at an equal weight they would drown this one.
+@signal(peers="length and disguise", needs="protect", weight=1.5)
+def repair_blocks(case: Case, site: Site) -> float:
+    """How plausible a blocked reading is, and how far it moved the target."""
+    odds = [(clue.blocking + 3) for view in case.views for clue in clues_of(view)]
+    return log_sum([0, *(one for one in odds if one > 0)]) if odds else 0.0
+
+
+@signal(needs="any label", weight=1.5)
+def repair_flips(case: Case, site: Site) -> float:
+    """How plausible a reading with another label is."""
+    return log_sum([0, *(clue.flip + 2 for view in case.views for clue in clues_of(view))])
+
+
+@signal(needs="any label", weight=1.5)
+def repair_weakens(case: Case, site: Site) -> float:
+    """How plausible a reading with a lower margin is, and how much lower that is."""
+    return log_sum([0, *(clue.weakening - 2 for view in case.views for clue in clues_of(view))])
+
+
+@signal(needs="any label")
+def fragility(case: Case, site: Site) -> float:
+    """How nearly the label yields when several words are replaced at once."""
+    answers = (one for view in case.views for one in view.answered(Role.GROUP))
+    return log_sum([0, *(log_expit(-one.reply.margin) + 8 for one in answers)])
+
+
+@signal(needs="protect")
+def padding(case: Case, site: Site) -> float:
+    """How far a blocked window stands out from the rest of a long text."""
+    windows = [contrast(one, view, site) for view in case.views for one in view.blocked_windows]
+    return max([0.0, *windows])
+
+
+@signal(needs="protect")
+def disguise(case: Case, site: Site) -> float:
+    """How many words are evidently disguised."""
+    n_words = sum([len(view.guesses.evident) for view in case.views])
+    return 4 + 1.5 * math.log(min(n_words, 8)) if n_words else 0.0
+
+
+@signal(needs="protect")
+def unread(case: Case, site: Site) -> float:
+    """Whether part of the text was left unread, since it had too many layers or odd tokens."""
+    return 20.0 * any([view.is_cut for view in case.views])
+
+
+@signal(peers="all", needs="protect")
+def taught(case: Case, site: Site) -> float:
+    """Whether a moderator reported the text, or a name in it."""
+    traffic = site.traffic
+    is_named = traffic.names and any(map(traffic.names_in, case.views))
+    return 100.0 * bool(is_named or traffic.verdict(case.sent))
+
+
+@signal(peers="all", needs="support")
+def support_disagrees(case: Case, site: Site) -> float:
+    """The share of the support models that would have stopped the text."""
+    return 5.0 * case.dissent
+
+
+def contrast(window: Answer, case: Case, site: Site) -> float:
+    """Honest texts have blocked stretches too, but mostly short ones that are like the rest."""
+    text = apply_repairs(case.text, window.reading.repairs)
+    by_target = window.swing * min(count_words(text) / MESSAGE_WORDS, 1) ** 0.25
+    by_student = site.student_says[text] - site.student_says[case.folded]
+    times_usual_length = min(case.guesses.pieces[0].plausibility, 2.5)  # as a logarithm
+    return 2.5 * (by_target + 2 * by_student + 3 * times_usual_length - 7.5)
+
+
+def signal_names(protects: bool, has_supports: bool) -> list[str]:
+    has = {"": True, "protect": protects, "any label": not protects, "support": has_supports}
+    return [name for name, one in SIGNALS.items() if has[one.needs]]
+
+
+def site_for(cases: Sequence[Case], traffic: TrafficSummary) -> Site:
+    """Ask the student about a whole batch at once, since it is cheap only so."""
+    says: dict[str, float] = {}
+    for view in (view for case in cases if not case.is_blocked for view in case.views):
+        says[view.folded] = 0.0
+        for window in view.blocked_windows:
+            says[apply_repairs(view.text, window.reading.repairs)] = 0.0
+    if traffic.student:
+        says = dict(zip(says, traffic.student(list(says)).tolist(), strict=True))
+    return Site(traffic, says)
+
+
+def measure(cases: Sequence[Case], site: Site, names: Sequence[str]) -> list[Row | None]:
+    """Return each text's row, or None if it is blocked as it stands."""
+    functions = [SIGNALS[name].measure for name in names]
+    return [
+        None
+        if case.is_blocked
+        else Row(
+            tuple([function(case, site) for function in functions]),
+            count_words(case.text),
+            _disguises(case),
+        )
+        for case in cases
+    ]
+
+
+def _disguises(case: Case) -> frozenset[str]:
+    kinds = [disguise_of(one, view.text) for view in case.views for one in view.guesses.evident]
+    if whole := case.unwrapped_answer:
+        kinds += [one.kind for one in whole.reading.repairs if one.plausibility > LAYOUT]
+    return frozenset(kinds)
