@@ -28,7 +28,7 @@ def stopped_at(scores, labels, false_alarms):
 
 
 def compared(model, site):
-    guard = TamperDetector(model, protect=1, **site.guard).fit(site.traffic)
+    guard = TamperDetector(model, **site.guard).fit(site.traffic)
     with warnings.catch_warnings(action="ignore"):  # the table shows where the guard is no better
         return compare_defences(
             model, site.test.text, site.test.label, guard=guard, traffic=site.traffic
@@ -140,7 +140,7 @@ def measure_fit(data, n):
     comments = [text.split() for text in wild(data, "gambling_id_train").text]
     halves = ((rng.choice(comments), rng.choice(comments)) for _ in range(n))
     texts = [" ".join(one[: len(one) // 2 + 1] + other[len(other) // 2 :]) for one, other in halves]
-    guard, before = TamperDetector(site.target(), protect=1, **site.guard), peak_megabytes()
+    guard, before = TamperDetector(site.target(), **site.guard), peak_megabytes()
     start = time.process_time()
     guard.fit(texts)
     return time.process_time() - start, peak_megabytes() - before

@@ -24,7 +24,7 @@ def caught_at(fpr, scores, is_honest, is_missed):
 
 @cache
 def fitted(data, validation, at):
-    """Return a site, its target and guard, and which test texts are honest and passed, or missed."""
+    """Return a site, its target and guard, and which passed test texts are honest, and bad."""
     site = all_sites(data, validation)[at]
     target, is_bad = site.target(), site.test.label.to_numpy() == 1
     passes = target.predict(site.test.text) == 0

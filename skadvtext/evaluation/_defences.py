@@ -96,10 +96,10 @@ def compare_defences(
     """Measure a filter alone, with a guard, and with three alternatives that need no labels.
 
     They are a lower threshold, the fold in front of the filter, and self-training: a character
-    n-gram model of the filter's own answers, beside it. The guard stops a text that the filter blocks
-    or that it flags. Each alternative's threshold is lowered as far as it goes with no more false
-    alarms than the guard has. That is done on these very texts, which favours them. A filter that
-    gives labels alone has no threshold to lower. It warns if the guard is no better.
+    n-gram model of the filter's own answers, beside it. The guard stops a text that the filter
+    blocks or that it flags. Each alternative's threshold is lowered as far as it goes with no more
+    false alarms than the guard has. That is done on these very texts, which favours them. A filter
+    that gives labels alone has no threshold to lower. It warns if the guard is no better.
 
     Parameters
     ----------

@@ -1,8 +1,8 @@
 """The guard, TamperDetector. It has one method, of four steps.
 
-`_read` makes readings of a text: other texts that it may stand for. `_ask` gets the target's answers
-to them, in the rounds of `_inquiry`. `_signals` measures those, and `_judge` counts each signal by
-how rare it is among the site's honest texts. `_learn` holds what `fit` finds out first.
+`_read` makes readings of a text: other texts that it may stand for. `_ask` gets the target's
+answers to them, in the rounds of `_inquiry`. `_signals` measures those, and `_judge` counts each
+signal by how rare it is among the site's honest texts. `_learn` holds what `fit` finds out first.
 """
 
 from skadvtext.guard._detector import TamperDetector

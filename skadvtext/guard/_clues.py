@@ -36,7 +36,7 @@ class Clue(NamedTuple):
 
     @property
     def blocking(self) -> float:
-        """The evidence for both, since an honest slip also tips a text that is near the boundary."""
+        """The evidence for both, since an honest slip too may tip a text at the boundary."""
         swing = min(max(self.swing, _SMALLEST_SWING), _LARGEST_SWING) / USUAL_MARGIN
         # People misspell words far more often than they use a thesaurus.
         prior = self.prior - 2 * all(one.kind == "synonym" for one in self.repairs)

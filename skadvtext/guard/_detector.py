@@ -6,6 +6,7 @@ import copy
 import warnings
 from collections import Counter
 from collections.abc import Collection, Sequence
+from functools import partial
 from itertools import compress
 from typing import Any, Self
 
@@ -24,7 +25,6 @@ from skadvtext.detectors import (
     SuggestsMixin,
     adapt_supports,
     assign_folds,
-    best_words,
     check_enough_clean,
     check_enough_to_learn,
     match_supports,
@@ -39,27 +39,23 @@ from skadvtext.guard._calibration import MOST_TEXTS_STUDIED, calibrate, honesty_
 from skadvtext.guard._case import USUAL_MARGIN
 from skadvtext.guard._common_forms import rewrites
 from skadvtext.guard._inquiry import Inquiry
-from skadvtext.guard._judge import Judge, Rows
+from skadvtext.guard._judge import Judge
 from skadvtext.guard._learn.feedback import Judged, check_judged
 from skadvtext.guard._learn.repairers import choose_repairers
 from skadvtext.guard._learn.study import Learned, Study
+from skadvtext.guard._method import BLOCKED_SCORE, Method, rows_of
 from skadvtext.guard._protect import protected_labels
 from skadvtext.guard._read.guesser import Guesser
-from skadvtext.guard._reasons import Explanation, Reasons
-from skadvtext.guard._signals import Row, measure, signal_names, site_for
+from skadvtext.guard._signals import Row, signal_names
 from skadvtext.guard._traffic import TrafficSummary
 from skadvtext.models import Floats, HardLabelAdapter, Model, as_model, is_light, language
 from skadvtext.repair import (
     Repairer,
     SynonymRepairer,
-    apply_repairs,
     change_in_reading,
     record_reading,
 )
 from skadvtext.text import Word
-
-#: The score of a text that is blocked as it stands. Every other is higher.
-BLOCKED_SCORE = -20.0
 
 _LANGUAGE_MODEL = "distilbert/distilgpt2"
 # The budgets for single words: of a target in this process, and of one that may be paid.
@@ -130,7 +126,7 @@ class TamperDetector(CorrectsMixin, SuggestsMixin):
     weights_ : ndarray
         Each signal's weight. They are the usual ones, unless `y` held attacks.
     intercept_ : float
-        The score of a text in which no signal finds anything: 0, unless it is of an earlier release.
+        The score where no signal finds anything: 0, but for an earlier release's guard.
     judge_ : dataclass
         The signals of the honest texts at `fit`. Its fields may change.
     honesty_, copies_ : ndarray
@@ -202,9 +198,7 @@ class TamperDetector(CorrectsMixin, SuggestsMixin):
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         super().__setstate__(state)
-        if "reading_" in vars(self) and (
-            change := change_in_reading(self.reading_, self.repairers_)
-        ):
+        if state.get("reading_") and (change := change_in_reading(self.reading_, self.repairers_)):
             warnings.warn(
                 f"Disguises are now read otherwise than when this detector's threshold was set: "
                 f"{change}. It still works, but its false-positive rate may have moved. Run "
@@ -248,7 +242,7 @@ class TamperDetector(CorrectsMixin, SuggestsMixin):
         fitted.threshold_ = max(fitted.threshold_, BLOCKED_SCORE)
         if fitted.labels_seen_:
             fitted.labels_seen_ = list(dict.fromkeys([*fitted.labels_seen_, *fitted.protected_]))
-        vars(self).update(vars(fitted))
+        self.__dict__.update(vars(fitted))
         return self
 
     def predict(self, X: Any) -> NDArray[np.int_]:
@@ -268,14 +262,13 @@ class TamperDetector(CorrectsMixin, SuggestsMixin):
         -------
         DataFrame
             One row per text, which sums to its `adversarial_score`. The column ``baseline`` is
-            `intercept_`, or -20 for a text that the target blocks. The others are `signals_`, which the manual's
-            page on the guard describes.
+            `intercept_`, or -20 for a text that the target blocks. The others are `signals_`,
+            which the manual's page on the guard describes.
         """
         fitted, texts = self.fitted_and_suspects(X)
-        rows = fitted.map_texts(fitted._measure, texts, "Explaining")
-        frame = pd.DataFrame(self._parts(texts, rows), columns=self.signals_)
-        frame.insert(0, "baseline", [self.intercept_ if row else BLOCKED_SCORE for row in rows])
-        return frame
+        method = fitted._method()
+        parts = method.parts(texts, fitted.map_texts(method.rows, texts, "Explaining"))
+        return pd.DataFrame(parts, columns=["baseline", *self.signals_])
 
     def adapt_model(self) -> Model:
         self.support_models_ = adapt_supports(self.support_models)
@@ -311,7 +304,8 @@ class TamperDetector(CorrectsMixin, SuggestsMixin):
         attacks = set(sample.texts) - set(sample.clean)
         self.repairers_, self.traffic_, rows = self._study(texts[:MOST_TEXTS_STUDIED], attacks)
         others = [text for text in texts if text not in rows]
-        rows.update(zip(others, self.map_texts(self._measure, others, "Measuring"), strict=True))
+        measure = partial(rows_of, self._inquiry(), self.signals_)
+        rows.update(zip(others, self.map_texts(measure, others, "Measuring"), strict=True))
 
         passed = {text: row for text in texts if (row := rows[text])}
         y = np.array([text in attacks for text in passed], dtype=int)
@@ -327,13 +321,14 @@ class TamperDetector(CorrectsMixin, SuggestsMixin):
         return np.array([score_of.get(text, BLOCKED_SCORE) for text in sample.texts])
 
     def rescore(self, texts: list[str]) -> None:
-        rows = self.map_texts(self._measure, texts, "Measuring")
+        method = self._method()
+        rows = self.map_texts(method.rows, texts, "Measuring")
         passed = {text: row for text, row in zip(texts, rows, strict=True) if row}
-        self._honesty = self._estimate_honesty(passed)
-        self.keep_scores(
-            self._total(self._parts(texts, rows), rows),
-            Sample(texts, np.zeros(len(texts), dtype=int)),
+        self._honesty, sample = (
+            self._estimate_honesty(passed),
+            Sample(texts, np.zeros(len(texts), int)),
         )
+        self.keep_scores(method.parts(texts, rows).sum(axis=1), sample)
         self.reading_ = record_reading(self.repairers_)
 
     def keep_scores(self, scores: Floats, sample: Sample) -> None:
@@ -341,7 +336,7 @@ class TamperDetector(CorrectsMixin, SuggestsMixin):
         counted = counted[scores[counted] > BLOCKED_SCORE]
         counted = counted[np.argsort(scores[counted], kind="stable")]
         clean, attacked = (counted[sample.y[counted] == y] for y in (0, 1))
-        texts, honesty = [sample.texts[at] for at in clean], vars(self).pop("_honesty")
+        texts, honesty = [sample.texts[at] for at in clean], self.__dict__.pop("_honesty")
         self.clean_scores_, self.attack_scores_ = scores[clean], scores[attacked]
         self.honesty_ = np.array([honesty[text] for text in texts])
         self.copies_ = np.array(list(map(Counter(texts).get, texts)), dtype=float)
@@ -354,14 +349,13 @@ class TamperDetector(CorrectsMixin, SuggestsMixin):
         return threshold
 
     def score_texts(self, texts: list[str]) -> Floats:
-        rows = self._measure(texts)
-        return self._total(self._parts(texts, rows), rows)
+        return self._method().scores(texts)
 
     def score_words(self, texts: list[str]) -> list[dict[Word, float]]:
-        return [reasons.word_evidence() for reasons in self._reasons(texts)]
+        return [reasons.word_evidence() for reasons in self._method().reasons(texts)]
 
     def correct_texts(self, texts: list[str]) -> list[Any]:
-        return [reasons.vote() for reasons in self._reasons(texts)]
+        return [reasons.vote() for reasons in self._method().reasons(texts)]
 
     def rewrite_texts(self, texts: list[str]) -> list[Rewrite]:
         repairer = next((one for one in self.repairers_ if type(one) is SynonymRepairer), None)
@@ -370,35 +364,7 @@ class TamperDetector(CorrectsMixin, SuggestsMixin):
         return rewrites(texts, repairer, self.model_, self.margin_scale_, is_light(self.model_))
 
     def examine_texts(self, texts: list[str], threshold: float) -> list[Finding]:
-        cases, findings = self._inquiry()(texts), []
-        site = site_for(cases, self.traffic_)
-        parts = self._parts(texts, rows := measure(cases, site, self.signals_))
-        scores = self._total(parts, rows).tolist()
-        for case, own, score, cut in zip(
-            cases, parts, scores, self.model_.are_cut(texts), strict=True
-        ):
-            flagged, is_blocked = score > threshold and not case.is_blocked, case.is_blocked
-            found, words = Explanation([], case.reply.label, None), {}
-            if flagged:
-                reasons = Reasons(case, site)
-                found = reasons.explanation(dict(zip(self.signals_, own.tolist(), strict=True)))
-                words = reasons.word_evidence()
-                is_blocked = found.label in self.protected_ and reasons.is_beyond_doubt
-            finding = Finding(
-                case.origin,
-                score,
-                flagged,
-                case.reply.label,
-                corrected_label=found.label,
-                suggestions=best_words(words),
-                repairs=found.repairs,
-                repaired_text=apply_repairs(case.origin, found.repairs),
-                truncated=cut or any(view.is_cut for view in case.views),
-                reason=found.reason,
-                is_blocked=is_blocked,
-            )
-            findings.append(finding)
-        return findings
+        return self._method().findings(texts, threshold)
 
     def _study(self, texts: list[str], attacks: set[str]) -> Learned:
         protects = bool(self.protected_)
@@ -448,31 +414,10 @@ class TamperDetector(CorrectsMixin, SuggestsMixin):
             stops_early=self.early_stop,
         )
 
-    def _measure(self, texts: list[str]) -> list[Row | None]:
-        cases = self._inquiry()(texts)
-        return measure(cases, site_for(cases, self.traffic_), self.signals_)
-
-    def _parts(self, texts: list[str], rows: list[Row | None]) -> Floats:
-        """Return what each signal adds. Nothing counts against a blocked or a cleared text."""
-        verdicts = map(self.traffic_.verdict, texts)
-        judged = {
-            at: row
-            for at, (row, verdict) in enumerate(zip(rows, verdicts, strict=True))
-            if row and verdict is not False
-        }
-        parts = np.zeros((len(rows), len(self.signals_)))
-        surprises = self.judge_.surprises(Rows.of(list(judged.values()), len(self.signals_)))
-        parts[list(judged)] = surprises * self.weights_
-        return parts
-
-    def _total(self, parts: Floats, rows: list[Row | None]) -> Floats:
-        scores = np.maximum(parts.sum(axis=1) + self.intercept_, BLOCKED_SCORE + 1)
-        return np.where([row is None for row in rows], BLOCKED_SCORE, scores)
-
-    def _reasons(self, texts: list[str]) -> list[Reasons]:
-        cases = self._inquiry()(texts)
-        site = site_for(cases, self.traffic_)
-        return [Reasons(case, site) for case in cases]
+    def _method(self) -> Method:
+        return Method(
+            self._inquiry(), self.judge_, self.weights_, self.intercept_, self.fpr or DEFAULT_FPR
+        )
 
     def _watch(self, scores: Floats) -> None:
         if self.is_raw_:

@@ -2,9 +2,10 @@
 
 Evasions in the traffic would raise the threshold, but whatever is left out may be a false alarm.
 So a text is never left out for its score. It takes an evident disguise, of a kind that this site's
-harmless texts hardly show. The assumption is that an honest sender who uses a disguise writes, apart
-from that, as other honest senders do. Half of such texts are then less suspect than the median plain
-text, so twice their number is the number of honest ones, and as many stay in (Storey, 2002).
+harmless texts hardly show. The assumption is that an honest sender who uses a disguise writes,
+apart from that, as other honest senders do. Half of such texts are then less suspect than the
+median plain text, so twice their number is the number of honest ones, and as many stay in (Storey,
+2002).
 """
 
 from __future__ import annotations
@@ -22,7 +23,7 @@ from skadvtext.models import Floats
 
 # No text is left out for a kind of disguise of which more than this share seems honest.
 _MOST_HONEST = 0.4
-# A share is worth a warning if it is so many times `fpr`, and if chance would all but never give it.
+# A share is worth a warning if it is so many times `fpr`, and chance would hardly give it.
 _FAR_MORE, _BY_CHANCE = 3.0, 1e-3
 
 
@@ -39,7 +40,7 @@ def estimate_honesty(
     shares, is_plain = np.ones(len(disguises)), ~rows.is_disguised
     if is_plain.all() or not is_plain.any():
         return Honesty(shares, int(rows.is_disguised.sum()))
-    surprises = Judge.of(names, rows, 1.0 * is_plain).surprises(rows)
+    surprises = Judge.of(names, rows, is_plain.astype(float)).surprises(rows)
     otherwise = surprises[:, np.array(names) != "disguise"].sum(axis=1)
     plain = np.sort(otherwise[is_plain])
     # The share of plain texts that are as suspect.
@@ -75,9 +76,9 @@ def warn_of_usual_disguises(n_disguised: int, n_passed: int, fpr: float) -> None
     if _is_far_more(n_disguised // 2, n_passed, fpr / 2):
         warnings.warn(
             f"About {min(n_disguised / n_passed, 1):.0%} of the texts that the target passes look "
-            "disguised and are otherwise harmless. A guard assumes that honest senders seldom write "
-            "so. It has counted these texts as honest, so a disguise is weaker evidence here. If "
-            "they are garbled or in another language, mend their encoding or set language.",
+            "disguised and are otherwise harmless. A guard assumes that honest senders seldom "
+            "write so. It has counted these texts as honest, so a disguise is weaker evidence "
+            "here. If they are garbled or in another language, mend the encoding or set language.",
             CalibrationWarning,
             stacklevel=2,
         )
@@ -87,8 +88,8 @@ def warn_of_many_flags(n_flagged: int, n_passed: int, fpr: float) -> None:
     if _is_far_more(n_flagged, n_passed, fpr):
         warnings.warn(
             f"{n_flagged / n_passed:.1%} of the {n_passed:,} texts that the target passes are "
-            f"flagged, against fpr={fpr}. Most of them were taken for evasions, and left out of the "
-            "threshold. Read some. If they are honest, fit with y all 0, which leaves none out.",
+            f"flagged, against fpr={fpr}. Most of them were taken for evasions, and left out of "
+            "the threshold. Read some. If they are honest, fit with y all 0 to leave none out.",
             CalibrationWarning,
             stacklevel=2,
         )

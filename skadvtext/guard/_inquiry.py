@@ -27,7 +27,7 @@ _WORDS_IN_A_ROUND = 4
 # The hope under which no more words are tried. A label shows nothing until it flips, so it takes
 # more queries to see cause.
 _LEAST_HOPE, _LEAST_HOPE_ON_LABELS = -0.9, -2.5
-# With `protect`, slow repairers are consulted on a text that has some guess, or a margin under this.
+# With `protect`, slow repairers see only a text with some guess, or with a margin under this.
 _NEAR_BOUNDARY = 0.5
 
 

@@ -28,7 +28,7 @@ _PEERS_BORROWED = 20
 _USUAL_LENGTHS = 0.95
 # The group of the disguised texts, beside the bands.
 _DISGUISED = -1
-# How strongly learned weights are pulled to the usual ones, and the least that they keep for other attacks.
+# How strongly learned weights are pulled to the usual ones, and what they keep for new attacks.
 _PULL, _LEAST_WEIGHT = 8.0, 0.25
 
 
@@ -119,10 +119,10 @@ class _Tail:
 
     def __init__(self, values: Floats, counts: Floats) -> None:
         self.values, places = np.unique(values, return_inverse=True)
-        counts = np.bincount(places, counts)
-        self.count = float(counts.sum())
-        self.log_above = np.append(np.log(np.cumsum(counts[::-1])[::-1]), -np.inf)
-        self.log_below = np.append(-np.inf, np.logaddexp.accumulate(self.values + np.log(counts)))
+        at_each = np.bincount(places, counts)
+        self.count = float(at_each.sum())
+        self.log_above = np.append(np.log(np.cumsum(at_each[::-1])[::-1]), -np.inf)
+        self.log_below = np.append(-np.inf, np.logaddexp.accumulate(self.values + np.log(at_each)))
 
     def log_count(self, values: Floats) -> Floats:
         at = np.searchsorted(self.values, values)

@@ -1,4 +1,4 @@
-"""Say why a text is flagged: its best reading, the suspect words, and whether to block it."""
+"""Say why a text is flagged: its best reading, the reason, and the suspect words."""
 
 from __future__ import annotations
 
@@ -6,7 +6,7 @@ import math
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
-from skadvtext.guard._case import NOTABLE_SWING, Answer, Case
+from skadvtext.guard._case import Answer, Case
 from skadvtext.guard._clues import Clue, clues_of, log_sum
 from skadvtext.guard._signals import Site, contrast
 from skadvtext.repair import LAYER_KINDS, LAYOUT, PADDING, Draft, Repair, lifted
@@ -34,15 +34,6 @@ class Reasons:
         views = [(Draft(case.text), case), *case.underneath]
         found = [(draft, view, _clues_and_window(view, site)) for draft, view in views]
         self.draft, self.view, self.clues = max(found, key=lambda one: self._strength(*one[1:]))
-
-    @property
-    def is_beyond_doubt(self) -> bool:
-        """Whether undoing only what no slip explains moves the target to another label."""
-        answers = [view.plain_answer for view in self.case.views]
-        whole = self.case.unwrapped_answer
-        if whole and any(one.plausibility > LAYOUT for one in whole.reading.repairs):
-            answers.append(whole)
-        return any(one and one.reply.margin < 0 and one.swing > NOTABLE_SWING for one in answers)
 
     def vote(self) -> Any:
         """Return the label that the text most likely had, given that it was attacked."""

@@ -16,7 +16,6 @@ from skadvtext.guard._read.windows import MESSAGE_WORDS
 from skadvtext.guard._traffic import TrafficSummary
 from skadvtext.repair import LAYOUT, apply_repairs, count_words, disguise_of
 
-
 #: The unit of the two signals that are logits: the margin, and what the student says.
 LOGIT_UNIT = 0.3
 
@@ -56,10 +55,7 @@ Measure = Callable[[Case, Site], float]
 
 
 def signal(
-    peers: #: The unit of the two signals that are logits: the margin, and what the student says.
-LOGIT_UNIT = 0.3
-
-Peers = "length", needs: str = "", weight: float = 1
+    peers: Peers = "length", needs: str = "", weight: float = 1
 ) -> Callable[[Measure], Measure]:
     def register(function: Measure) -> Measure:
         SIGNALS[function.__name__] = Signal(function, peers, needs, weight)
@@ -124,7 +120,7 @@ def disguise(case: Case, site: Site) -> float:
 @signal(needs="protect")
 def unread(case: Case, site: Site) -> float:
     """Whether part of the text was left unread, since it had too many layers or odd tokens."""
-    return 20.0 * any([view.is_cut for view in case.views])
+    return 20.0 * any(view.is_cut for view in case.views)
 
 
 @signal(peers="all", needs="protect")

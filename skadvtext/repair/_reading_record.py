@@ -35,14 +35,10 @@ def record_reading(repairers: Iterable[Repairer]) -> dict[str, Any]:
     }
 
 
-def change_in_reading(
-    record: Mapping[str, Any] | None, repairers: Iterable[Repairer]
-) -> str | None:
+def change_in_reading(record: Mapping[str, Any], repairers: Iterable[Repairer]) -> str | None:
     """Say how the reading differs from a record, if it does."""
     if not (readers := _readers(repairers)):
         return None
-    if record is None:
-        return "it was saved by a release with an earlier reader"
     probes = record["probes"]
     n_changed = sum(not _is_same(then, _read(text, readers)) for text, then in probes.items())
     if not n_changed:

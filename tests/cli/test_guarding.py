@@ -129,7 +129,7 @@ def test_missed_and_cleared_texts_come_back_as_files(run):
         (f"{FIT} --cleared nowhere.txt", "nowhere.txt"),
         ("fit messages.csv -m filter.joblib -o new.txt --protect spam --missed new.txt", "replace"),
         ("compare-defences messages.csv -m filter.joblib -d d.skadv", "--label-column"),
-        ("compare-defences texts.csv -m filter.joblib -d d.skadv -o chart.png", "HTML"),
+        ("compare-defences texts.csv -m filter.joblib -d d.skadv --report chart.png", "HTML"),
     ],
 )
 def test_a_mistake_with_feedback_or_defences_is_one_line(run, command, message):

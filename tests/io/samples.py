@@ -1,15 +1,12 @@
 """What the frozen samples were asked, and the models that they were fitted with."""
 
-import json
 import pickle
 from functools import cache
 from pathlib import Path
 
 from tests.toys import lexicon_model, tfidf_pipeline
 
-#: The first samples. They have no pickles, and texts of their own.
-FORMAT_1 = Path(__file__).parent / "frozen" / "format_1_files_alone"
-EXPECTED = json.loads((FORMAT_1 / "expected.json").read_text())
+FROZEN = Path(__file__).parent / "frozen"
 
 TEXTS = [
     "the film is good though long",
@@ -34,6 +31,11 @@ PADDED_SEARCH = [
     for n, word in enumerate(("a", "b", "c", "d"))
 ]
 SEARCH = [f"the film is good though long and {word}" for word in ("a", "b", "c", "d", "e")]
+
+
+@cache
+def expected(folder):
+    return json.loads((FROZEN / folder / "expected.json").read_text())
 
 
 @cache

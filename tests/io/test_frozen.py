@@ -1,39 +1,39 @@
 """Files and pickles that users have. Never write them again: a new format gets a new folder."""
 
 import gzip
-import json
 import pickle
 import warnings
-from itertools import product
-from pathlib import Path
-from unittest.mock import ANY
 
+import numpy as np
 import pytest
 from sklearn.base import clone
 
 from scripts.freeze_samples import scanned
 from skadvtext import Suggestion, load, save
 from skadvtext.attacks import ATTACK_NAMES, get_attack
-from skadvtext.exceptions import TargetChangedWarning
+from skadvtext.exceptions import EarlierGuardWarning, TargetChangedWarning
+from skadvtext.io import read_archive
+from skadvtext.io._saved.codec import decode
+from skadvtext.io._saved.migrations import migrated
 from skadvtext.models import TextCutWarning, WordListModel
-from tests.detectors.zoo import ALL, quick
 from tests.io import samples
-from tests.io.samples import EXPECTED, FORMAT_1
 from tests.pair_toys import agreement_model
-from tests.toys import lexicon_model
+from tests.toys import TEXTS, lexicon_model
 
-pytestmark = pytest.mark.filterwarnings("ignore:.*were cut", "ignore:Disguises are now read")
+pytestmark = pytest.mark.filterwarnings(
+    "ignore:.*were cut", "ignore:Disguises are now read", "ignore:This guard was saved"
+)
 
-#: The rows of `samples.TEXTS` that the reader now finds more or less plausible than format 2's did.
-#: A guard of that format keeps its verdict on them, and everything on the others.
-READ_OTHERWISE = (4, 7, 10)
-
-FOLDERS = sorted(set(FORMAT_1.parent.iterdir()) - {FORMAT_1})
-SAMPLES = [
+REPAIRERS = ("WordOriginRepairer", "SplitWordRepairer")
+FOLDERS = sorted(samples.FROZEN.iterdir())
+ALL = [
     pytest.param(folder / name, expected, id=f"{folder.name}-{name}")
     for folder in FOLDERS
-    for name, expected in json.loads((folder / "expected.json").read_text()).items()
+    for name, expected in samples.expected(folder.name).items()
 ]
+#: The published detectors give the same scores for ever. A guard is laid onto the live method.
+GUARDS = [one for one in ALL if "Tamper" in one.id]
+SAMPLES = [one for one in ALL if one not in GUARDS]
 
 
 def unpickle(path):
@@ -47,24 +47,11 @@ def models(expected):
     return {"model": samples.target(expected["target"]), "support_models": supports}
 
 
-def rows_read_otherwise(path):
-    return READ_OTHERWISE if path.parent.name == "format_2" and "Tamper" in path.name else ()
-
-
-def assert_answers(estimator, path, expected):
+def assert_answers(estimator, expected):
     answers, frozen = samples.answers(estimator), dict(expected["answers"])
-    for said, name in product((answers, frozen), {"decision_function", "suggest"} & set(frozen)):
-        said[name] = [
-            one for at, one in enumerate(said[name]) if at not in rows_read_otherwise(path)
-        ]
-    if expected["target"] == "tiny" and getattr(estimator, "plan_", None) == "fixed":
-        # Format 1 gave this text either of two scores, by the rounding in its batch. The sample
-        # caught one; the other, which it gave from a cold cache, is the right one.
-        frozen["decision_function"] = [*frozen["decision_function"]]
-        frozen["decision_function"][4] = 2.2562
     if "decision_function" in frozen:
         # A network's last digits differ between processors.
-        has_network = expected["target"] != "lexicon" or getattr(estimator, "language_model_", None)
+        has_network = expected["target"] != "lexicon"
         scores = pytest.approx(frozen.pop("decision_function"), 1e-2 if has_network else 1e-9, 1e-6)
         assert answers.pop("decision_function") == scores
     assert answers == frozen
@@ -72,48 +59,72 @@ def assert_answers(estimator, path, expected):
 
 @pytest.mark.parametrize(("path", "expected"), SAMPLES)
 def test_a_saved_file_answers_as_it_did(path, expected):
-    assert_answers(load(f"{path}.skadv", **models(expected)), path, expected)
+    assert_answers(load(f"{path}.skadv", **models(expected)), expected)
 
 
 @pytest.mark.parametrize(("path", "expected"), SAMPLES)
 def test_a_pickle_answers_as_it_did_and_can_be_saved(path, expected, tmp_path):
     estimator = unpickle(path)
-    assert_answers(estimator, path, expected)
+    assert_answers(estimator, expected)
     assert type(clone(estimator)) is type(estimator)
     save(estimator, tmp_path / "again.skadv")
-    assert_answers(load(tmp_path / "again.skadv", **models(expected)), path, expected)
+    assert_answers(load(tmp_path / "again.skadv", **models(expected)), expected)
 
 
 @pytest.mark.parametrize(("path", "expected"), [one for one in SAMPLES if "scan" in one.values[1]])
 def test_scan_writes_what_it_did(path, expected):
-    for at, (row, frozen) in enumerate(
-        zip(scanned(f"{path}.skadv"), expected["scan"], strict=True)
-    ):
+    for row, frozen in zip(scanned(f"{path}.skadv"), expected["scan"], strict=True):
         frozen = {**frozen, "score": pytest.approx(frozen["score"], abs=1e-3)}
-        if at in rows_read_otherwise(path):
-            frozen |= {"score": ANY, "suspect_words": ANY}
         assert list(row.items())[: len(frozen)] == list(frozen.items())
 
 
-@pytest.mark.parametrize("kind", ALL)
-def test_format_1_keeps_loading_and_scoring_the_same(kind, tiny_bert):
-    detector = load(FORMAT_1 / f"{kind.__name__}.skadv", model=quick(kind, tiny_bert).model)
-    assert type(detector) is kind
-    expected = EXPECTED[kind.__name__]
-    assert detector.decision_function(EXPECTED["texts"]) == pytest.approx(expected, 1e-2, 1e-6)
+@pytest.mark.parametrize(("path", "expected"), GUARDS)
+def test_a_guard_opens_alike_from_a_file_and_a_pickle_and_is_saved_again(path, expected, tmp_path):
+    with pytest.warns(EarlierGuardWarning, match="Run fit"):
+        answers = samples.answers(load(f"{path}.skadv", **models(expected)))
+    with pytest.warns(EarlierGuardWarning, match="Run fit"):
+        estimator = unpickle(path)
+    assert type(clone(estimator)) is type(estimator)
+    save(estimator, tmp_path / "again.skadv")
+    with warnings.catch_warnings(action="error", category=EarlierGuardWarning):
+        again = load(tmp_path / "again.skadv", **models(expected))
+    if "decision_function" in answers:
+        answers["decision_function"] = pytest.approx(answers["decision_function"], 1e-3, 1e-3)
+    assert samples.answers(again) == answers
 
 
-def test_format_1_of_the_corrector():
-    models = {"model": lexicon_model(), "support_models": [lexicon_model()]}
-    corrector = load(FORMAT_1 / "PredictionCorrector.skadv", **models)
-    assert corrector.predict(EXPECTED["texts"]).tolist() == EXPECTED["PredictionCorrector"]
+@pytest.mark.parametrize(("folder", "least"), zip(FOLDERS, (0.85, 0.95, 0.95), strict=True))
+def test_guards_keep_most_of_their_verdicts(folder, least):
+    same = [
+        np.equal(
+            load(folder / f"{name}.skadv", **models(expected)).predict(samples.TEXTS),
+            expected["answers"]["predict"],
+        )
+        for name, expected in samples.expected(folder.name).items()
+        if "Tamper" in name
+    ]
+    assert np.mean(same) >= least
 
 
-def test_format_1_of_a_named_model():
-    detector = load(FORMAT_1 / "named.skadv")
-    assert detector.decision_function(EXPECTED["texts"]) == pytest.approx(
-        EXPECTED["named"], abs=1e-3
-    )
+def test_a_guard_keeps_what_it_learned_and_what_moderators_decided():
+    path = samples.FROZEN / "format_3" / "Tamper-traffic"
+    state = read_archive(f"{path}.skadv")[0]["detector"]["state"]
+    stored = dict(state["traffic_"]["object"][1]["dict"])
+    for guard in (load(f"{path}.skadv", model=lexicon_model()), unpickle(path)):
+        assert guard.traffic_.telling == dict(stored["telling"]["dict"])
+        assert guard.traffic_.names == tuple(stored["names"]["tuple"]) != ()
+        assert guard.traffic_.student(["good though"]) > guard.traffic_.student(["bad yet"])
+        assert guard.threshold_ == state["threshold_"]
+        missed, cleared = samples.TEXTS[10], samples.TEXTS[7]
+        assert guard.predict([missed, cleared, f"{cleared}!"]).tolist() == [1, 0, 1]
+        assert guard.recalibrate(fpr=0.5).threshold_ in guard.clean_scores_
+        assert guard.fit(TEXTS).intercept_ == 0
+
+
+@pytest.mark.parametrize(("path", "expected"), [one for one in GUARDS if "scan" in one.values[1]])
+def test_a_guards_scan_keeps_its_columns_in_their_order(path, expected):
+    frozen = list(expected["scan"][0])
+    assert list(scanned(f"{path}.skadv")[0])[: len(frozen)] == frozen
 
 
 @pytest.mark.parametrize("folder", FOLDERS, ids=lambda folder: folder.name)
@@ -129,21 +140,22 @@ def test_other_pickled_objects_open(folder):
 
 
 def test_the_pickled_objects_that_format_2_added_open():
-    others = unpickle(Path(__file__).parent / "frozen" / "format_2" / "others")
+    others = unpickle(samples.FROZEN / "format_2" / "others")
     assert others["monitor"].observe([samples.SEARCH[-1], "something else"]).tolist() == [1, 0]
     assert list(others["text_repairer"].transform(["g00d and gerat"])) == ["good and gerat"]
     assert [finding.text for finding in others["findings"]] == samples.TEXTS
 
 
 def test_the_pickled_objects_that_format_3_added_open():
-    others = unpickle(Path(__file__).parent / "frozen" / "format_3" / "others")
+    others = unpickle(samples.FROZEN / "format_3" / "others")
     assert list(others["fold"].transform(["\uff47\uff4f\uff4f\uff44 g00d"])) == ["good g00d"]
     assert list(others["fitted_repairer"].transform(["loveeely g00d"])) == ["loveeely good"]
     assert {finding.reason for finding in others["findings"]} >= {None, "disguise"}
+    assert {finding.action for finding in others["findings"]} == {"pass", "review"}
 
 
 def test_pairs_of_format_3_keep_their_fields():
-    folder = Path(__file__).parent / "frozen" / "format_3"
+    folder = samples.FROZEN / "format_3"
     others = unpickle(folder / "others")
     now = load(folder / "pairs.skadv", model=agreement_model()).examine(samples.PAIRS)
     for findings in (others["pair_findings"], now):
@@ -153,28 +165,33 @@ def test_pairs_of_format_3_keep_their_fields():
     assert "<mark>l0vely</mark>" in others["pair_report"].to_html()
 
 
-def test_a_guard_of_format_3_reads_layers_and_an_earlier_one_keeps_its_plan():
+def test_a_guard_keeps_its_repairers_so_one_of_format_2_reads_no_layers():
     files = [FOLDERS[0].parent / name / "Tamper-protect.skadv" for name in ("format_2", "format_3")]
     guards = [load(path, model=samples.target("lexicon")) for path in files]
     hidden = "the film is long" + "".join(chr(0xE0000 + ord(one)) for one in "good and lovely")
     assert [guard.examine([hidden])[0].reason for guard in guards] == [None, "hidden"]
 
 
-@pytest.mark.parametrize("name", ["WordOriginRepairer", "SplitWordRepairer"])
-def test_a_pickle_may_name_the_first_repairers_by_their_old_module(name):
-    repairer = pickle.loads(f"cskadvtext.repair._origins\n{name}\n)R.".encode())
-    assert "lovely" in {repair.replacement for repair in repairer.propose("lov ely lovley")}
+@pytest.mark.parametrize("module", ["repair._origins", "detectors._tamper._released.repairers"])
+def test_a_guard_of_format_1_that_a_later_release_pickled_again_opens(module):
+    first = [pickle.loads(f"cskadvtext.{module}\n{name}\n)R.".encode()) for name in REPAIRERS]
+    guard = load(samples.FROZEN / "format_1" / "TamperDetector.skadv", model=lexicon_model())
+    content, arrays = read_archive(samples.FROZEN / "format_1" / "TamperDetector.skadv")
+    old = {name: decode(value, arrays) for name, value in content["detector"]["state"].items()}
+    state = migrated(old | {"plan_": "fixed", "repairers_": first})
+    assert state["repairers_"] == guard.repairers_
+    assert state["weights_"].tolist() == guard.weights_.tolist()
 
 
 def test_a_monitor_of_format_3_keeps_its_window_and_its_routine():
-    folder = Path(__file__).parent / "frozen" / "format_3"
+    folder = samples.FROZEN / "format_3"
     for monitor in (load(folder / "monitor.skadv"), unpickle(folder / "others")["monitor"]):
         padded = f"quite other words, and many of them, come first: {samples.PADDED_SEARCH[-1]}"
         assert monitor.observe([padded, *samples.NOTICES[5:]]).tolist() == [1] + [0] * 5
 
 
 def test_a_guard_of_format_3_knows_its_target_again_and_a_queue_keeps_its_groups():
-    folder = Path(__file__).parent / "frozen" / "format_3"
+    folder = samples.FROZEN / "format_3"
     others = unpickle(folder / "others")
     with warnings.catch_warnings(action="error", category=TargetChangedWarning):
         loaded = load(folder / "word_list.skadv", model=WordListModel(samples.WORDS))

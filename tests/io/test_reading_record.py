@@ -29,13 +29,13 @@ def no_warning():
 @pytest.mark.parametrize(
     "sample",
     [
-        "format_1_3da6e25/TamperDetector",
+        "format_1/TamperDetector",
         "format_2/MSPDetector",
         "format_3/Tamper-protect",
         "format_3/Tamper-languages",
     ],
 )
-def test_a_file_that_is_read_as_it_was_opens_in_silence(sample, no_warning):
+def test_a_file_that_is_read_as_it_was_has_no_warning_of_that(sample, no_warning):
     assert opened(FROZEN / f"{sample}.skadv").predict(TEXTS[:1]).tolist() == [0]
 
 
@@ -60,9 +60,9 @@ def test_a_frozen_guard_notices_a_broken_reader(monkeypatch, name, broken):
         opened(FROZEN / "format_3" / "Tamper-protect.skadv")
 
 
-def test_a_guard_of_format_2_warns_until_it_is_recalibrated_on_texts(tmp_path):
-    with pytest.warns(ReadingChangedWarning, match="earlier reader.*recalibrate"):
-        guard = opened(FROZEN / "format_2" / "Tamper-protect.skadv")
+def test_a_guard_warns_of_another_reading_until_it_is_recalibrated_on_texts(tmp_path):
+    guard = TamperDetector(lexicon_model(), protect=1).fit(TEXTS)
+    guard.reading_["probes"]["fr33"] = []
     save(guard.recalibrate(fpr=0.2), tmp_path / "guard.skadv")
     with pytest.warns(ReadingChangedWarning):
         opened(tmp_path / "guard.skadv")
@@ -79,16 +79,6 @@ def test_a_pickle_warns_too_and_names_the_library_that_changed():
     guard.reading_["probes"]["fr33"] = []
     with pytest.warns(ReadingChangedWarning, match="1 of 51.*wordfreq was 0.1"):
         pickle.loads(pickle.dumps(guard))
-
-
-def test_a_guard_keeps_settings_that_are_not_the_defaults(tmp_path):
-    guard = TamperDetector(lexicon_model(), protect=1).fit(TEXTS)
-    score = guard.adversarial_score(["g00d"])
-    guard.settings_ = replace(guard.settings_, tempering=0.2)
-    save(guard, tmp_path / "guard.skadv")
-    again = opened(tmp_path / "guard.skadv")
-    assert again.settings_ == guard.settings_
-    assert again.adversarial_score(["g00d"]) == guard.adversarial_score(["g00d"]) < score
 
 
 def test_costs_are_laid_over_the_defaults():

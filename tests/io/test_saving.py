@@ -14,7 +14,7 @@ from skadvtext.attacks import ATTACK_NAMES, get_attack
 from skadvtext.io._saved.archive import read_archive, write_archive
 from skadvtext.io._saved.codec import decode, encode
 from tests.detectors.zoo import ALL, quick
-from tests.io.samples import EXPECTED, FORMAT_1
+from tests.io import samples
 from tests.tiny import saved
 from tests.toys import TEXTS, lexicon_model, tfidf_pipeline
 
@@ -122,7 +122,10 @@ def test_a_file_cannot_name_code(path, change):
 @settings(max_examples=500)
 @given(st.floats(0, 1), st.integers(0, 3), st.binary(max_size=3))
 def test_damaged_bytes_are_refused_or_harmless(tmp_path, where, length, filler):
-    content, path = (FORMAT_1 / "MahalanobisDetector.skadv").read_bytes(), tmp_path / "d.skadv"
+    content, path = (
+        (samples.FROZEN / "format_1/MahalanobisDetector.skadv").read_bytes(),
+        tmp_path / "d.skadv",
+    )
     at = int(where * len(content))
     path.write_bytes(content[:at] + filler + content[at + length :])
     try:
@@ -130,8 +133,10 @@ def test_damaged_bytes_are_refused_or_harmless(tmp_path, where, length, filler):
     except ValueError as error:
         assert "d.skadv" in str(error)  # noqa: PT017
     else:
-        expected = EXPECTED["MahalanobisDetector"]
-        assert detector.decision_function(EXPECTED["texts"]) == pytest.approx(expected)
+        expected = samples.expected("format_1")["MahalanobisDetector"]["answers"][
+            "decision_function"
+        ]
+        assert detector.decision_function(samples.TEXTS) == pytest.approx(expected)
 
 
 json_values = st.recursive(
@@ -147,7 +152,7 @@ json_values = st.recursive(
 @settings(max_examples=300)
 @given(st.data())
 def test_a_mangled_manifest_raises_nothing_but_a_value_error(tmp_path, data):
-    content, arrays = read_archive(FORMAT_1 / "PredictionCorrector.skadv")
+    content, arrays = read_archive(samples.FROZEN / "format_1/Corrector-CheckHard.skadv")
     node = content
     while True:
         key = data.draw(
@@ -159,7 +164,7 @@ def test_a_mangled_manifest_raises_nothing_but_a_value_error(tmp_path, data):
     node[key] = data.draw(json_values)
     write_archive(tmp_path / "d.skadv", content, arrays)
     try:
-        loaded = load(tmp_path / "d.skadv", model=lexicon_model(), support_models=[lexicon_model()])
+        loaded = load(tmp_path / "d.skadv", model=lexicon_model())
     except ValueError:
         return
     assert isinstance(loaded, PredictionCorrector | CheckHardDetector)

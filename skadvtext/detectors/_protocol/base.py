@@ -156,7 +156,9 @@ class BaseDetector(TextClassifierMixin, SharesModels, ABC):
         fitted.threshold_ = fitted.threshold_for(fpr)
         settings = {"fpr": fpr, self._threshold_parameter: "auto"}
         self.set_params(**settings)._fitted_with = {**self._fitted_with, **settings}
-        vars(self).update({name: one for name, one in vars(fitted).items() if name.endswith("_")})
+        self.__dict__.update(
+            {name: one for name, one in vars(fitted).items() if name.endswith("_")}
+        )
         if X is not None:
             self.attack_scores_, self.probe_replies_ = np.empty(0), None
         return self

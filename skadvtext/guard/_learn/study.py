@@ -99,7 +99,7 @@ class Study:
             some = [cases[at] for at in np.flatnonzero(students.folds == fold)]
             site = site_for(some, replace(traffic, student=student))
             rows.update(zip((c.sent for c in some), measure(some, site, self.signals), strict=True))
-        # Only now, since cleared texts have the highest honest scores, and next week has their like.
+        # Only now: cleared texts have the highest honest scores, and next week has their like.
         if choice.has_built_in:
             repairers[0] = feedback.with_cleared_spellings(repairers[0], judged, traffic.telling)
         return Learned(repairers, replace(traffic, student=students.final), rows)

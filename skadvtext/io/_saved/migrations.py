@@ -1,7 +1,7 @@
 """Lay what a guard of format 1, 2 or 3 learned onto the live method, as data.
 
-Its repairers, telling words, names, decisions, student, threshold and kept scores carry over. It has
-no signals of honest texts, so it gets a judge of made-up ones. They are placed so that each
+Its repairers, telling words, names, decisions, student, threshold and kept scores carry over. It
+has no signals of honest texts, so it gets a judge of made-up ones. They are placed so that each
 surprise, times its weight, is about what that evidence added to the old score.
 """
 
@@ -24,7 +24,7 @@ _ADDED_PARAMETERS = {
     "max_word_queries": "auto",
 }  # fmt: skip
 _RETIRED = (
-    "plan_", "settings_", "gates_", "intents_", "singles_", "signal_means_", "presumed_", "reading_"
+    "plan_", "settings_", "gates_", "intents_", "singles_", "signal_means_", "presumed_",
 )  # fmt: skip
 _SIGNALS_OF_FORMAT_1 = (
     "low_confidence", "fragility", "repair_flips", "repair_weakens", "support_disagrees"
@@ -52,7 +52,7 @@ class EarlierGuard:
     """Stands for the guard in an earlier pickle, and turns into one."""
 
     def __setstate__(self, state: State) -> None:
-        self.__class__ = TamperDetector  # type: ignore[assignment]
+        self.__class__ = TamperDetector
         self.__setstate__(migrated(state))
 
 

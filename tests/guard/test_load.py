@@ -6,6 +6,7 @@ from string import ascii_lowercase
 import pytest
 
 from skadvtext import TamperDetector
+from skadvtext.guard._read.guesser import MOST_ODD_TOKENS
 from skadvtext.models import CallableModel
 from skadvtext.repair._words.decoder import Decoder
 from tests.toys import Spy, spam_filter
@@ -43,8 +44,20 @@ def test_junk_is_read_within_the_allowance_and_marked(guarded, text, monkeypatch
     spy.batches.clear()
     [finding] = guard.examine([text])
     assert finding.truncated
-    assert len(spans) <= 2 * guard.settings_.most_odd_tokens
+    assert len(spans) <= 2 * MOST_ODD_TOKENS
     assert len(spy.texts) <= guard.max_queries + 1
+
+
+@pytest.mark.parametrize("length", [1000, 3000, 10_000])
+def test_a_shorter_text_has_fewer_dear_tokens_read(guarded, length, monkeypatch):
+    text, spans, decode = (
+        "".join(random.Random(length).choices("aest**** ", k=length)),
+        [],
+        Decoder.decode,
+    )
+    monkeypatch.setattr(Decoder, "decode", lambda *given: spans.append(given[1]) or decode(*given))
+    assert guarded[0].examine([text])[0].truncated
+    assert len(spans) <= MOST_ODD_TOKENS * (length / 100_000) ** 0.5
 
 
 def test_as_much_prose_is_read_whole(guarded):

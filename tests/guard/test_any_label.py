@@ -1,20 +1,9 @@
 import numpy as np
 import pytest
-from scipy.special import expit
-from skadvtext.detectors._tamper import WordOriginRepairer
-from skadvtext.detectors._tamper._released.fixed_plan import FixedInquiry
-from skadvtext.detectors._tamper.any_label_plan import AnyLabelPlan
-from skadvtext.detectors._tamper.weights import fit_weights
 
-from skadvtext import TamperDetector
 from skadvtext.models import CallableModel
-from skadvtext.models._rounds import run_in_rounds
-from skadvtext.repair import Repair, SynonymRepairer
-from skadvtext.text import split_words
+from skadvtext.repair import SynonymRepairer
 from tests.toys import TEXTS, Spy, lexicon_labels, lexicon_logits, lexicon_model
-
-SETTINGS = AnyLabelPlan.usual_settings(has_scores=True)
-USUAL = {"repair_flips": 0.5, "repair_weakens": 0.5}
 
 
 def tamper(model=None, **options):
@@ -42,13 +31,13 @@ def test_a_compound_may_be_a_synonym():
 
 
 def test_a_repair_keeps_the_capital():
-    best = max(WordOriginRepairer().propose("Lovxly"), key=lambda repair: repair.plausibility)
+    best = max(SynonymRepairer().propose("Lovxly"), key=lambda repair: repair.plausibility)
     assert best.replacement == "Lovely"
 
 
 def test_curly_apostrophes_and_split_accents_are_not_odd():
     usual, typed = "the caf\u00e9 isn't good", "the cafe\u0301 isn\u2019t good"
-    one, other = (WordOriginRepairer().propose(text) for text in (usual, typed))
+    one, other = (SynonymRepairer().propose(text) for text in (usual, typed))
     assert {repair[2:] for repair in one if repair.plausibility > -5} == {
         repair[2:] for repair in other if repair.plausibility > -5
     }
@@ -82,20 +71,6 @@ def test_a_plain_text_stops_early_and_a_doubtful_one_uses_its_budget(attacks):
     assert len(spy.texts) == 1 + 8
 
 
-def test_signals_on_a_case_worked_by_hand():
-    text = "gerat though"  # margin 0.5; masking either word leaves 0.5 and 0; the repair gives -1.5
-    words = split_words(text)
-    inquiry = FixedInquiry(lexicon_model(), text, words, [Repair(0, 5, "great", 5.0, "typo")])
-    run_in_rounds([inquiry.ask(8, "[UNK]", SETTINGS)], lexicon_logits)
-    expected = [
-        -np.log(0.55),
-        np.log(expit(-0.5) + expit(0) + np.exp(-10)),
-        np.log(np.exp(0.4 * 5) * expit(1.5 / 0.5) + np.exp(-1.5)),
-        np.log(np.exp(0.4 * 5) * 2**2 + np.exp(3.5)),
-    ]
-    assert list(inquiry.signals().values()) == pytest.approx(expected)
-
-
 def test_repairs_are_joined_when_none_is_enough_alone(fitted):
     one, both = (f"the film is gerat and {word} though dull though" for word in ("long", "suprb"))
     flips = fitted.explain([one, both]).repair_flips
@@ -107,7 +82,7 @@ def test_explanations_add_up_to_the_score(attacks):
     detector = tamper(support_models=[lexicon_labels]).fit(attacks.X, attacks.y)
     frame = detector.explain(attacks.X)
     np.testing.assert_allclose(frame.sum(axis=1), detector.adversarial_score(attacks.X))
-    np.testing.assert_allclose(frame[attacks.y == 0].mean().iloc[1:], 0, atol=1e-9)
+    assert frame.min().tolist() == [0] * len(frame.columns)
     assert list(detector.explain([])) == list(frame)
     assert list(frame)[-1] == "support_disagrees"
 
@@ -134,13 +109,3 @@ def test_the_correction_may_be_any_of_several_classes():
 def test_clean_text_alone_teaches_it_to_catch_attacks():
     detector = tamper().fit(TEXTS)
     assert detector.predict(["a superb cast", "a suprb cast though"]).tolist() == [0, 1]
-
-
-def test_no_signal_counts_in_a_text_s_favour():
-    y = np.arange(200) % 2
-    signals = np.random.default_rng(0).normal(size=(200, 5)) + np.outer(y, [-2, -2, 2, -2, -2])
-    weights, _ = fit_weights(
-        signals, y, [*AnyLabelPlan.signals, "support_disagrees"], USUAL, SETTINGS
-    )
-    assert weights[:4].min() > 0 == weights[4]
-    assert weights.argmax() == 2

@@ -6,8 +6,8 @@ from functools import cache
 import pytest
 
 from skadvtext import TamperDetector
-from skadvtext.detectors import change_in_traffic
-from skadvtext.exceptions import TrafficChangedWarning
+from skadvtext.exceptions import CalibrationWarning, TrafficChangedWarning
+from skadvtext.guard import change_in_traffic
 from tests.toys import spam_filter
 from tests.traffic import honest, week, word_list
 
@@ -29,7 +29,8 @@ def test_a_far_higher_share_of_flags_is_warned_of_with_what_to_run(method):
 
 
 def test_a_far_lower_share_is_too():
-    besieged = TamperDetector(word_list, protect="spam").fit(week() + EVASIONS)
+    with pytest.warns(CalibrationWarning):
+        besieged = TamperDetector(word_list, protect="spam").fit(week() + EVASIONS)
     with pytest.warns(TrafficChangedWarning, match="Evasion may have ebbed"):
         besieged.predict(honest(400, seed=1))
     assert besieged.predict(honest(300, seed=1) + EVASIONS[:60])[300:].all()

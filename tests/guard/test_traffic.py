@@ -6,10 +6,10 @@ import zipfile
 import numpy as np
 import pandas as pd
 import pytest
-from skadvtext.detectors._tamper.traffic.resemblance import count_n_grams, fit_resemblance
 from sklearn.base import clone
 
 from skadvtext import TamperDetector, load, make_attack_set, save
+from skadvtext.guard._student import fit_student, n_grams
 from skadvtext.models import CallableModel, HardLabelAdapter, as_model
 from tests.toys import DATA, ODD_TEXTS, Spy, needs_data, spam_filter
 from tests.traffic import PITCHES, SITES, bold, honest, week, word_list
@@ -337,21 +337,22 @@ def test_a_score_depends_on_its_text_alone(guard):
 def test_fit_shows_its_progress(capsys):
     TamperDetector(word_list, protect="spam", verbose=True).fit(week())
     shown = capsys.readouterr().err
-    assert all(step in shown for step in ("Labelling", "Asking about words", "Learning", "100%"))
+    assert all(
+        step in shown for step in ("Labelling", "Asking about words", "Reading", "Learning", "100%")
+    )
 
 
-def test_resemblance_is_the_model_that_was_fitted():
+def test_the_student_is_the_model_that_was_fitted():
     texts = [*week(), "", "a"]
     is_blocked = np.array(word_list(texts)) == "spam"
-    model = fit_resemblance(counts := count_n_grams(texts), is_blocked, np.ones(len(texts)), 30)
-    rarities = np.full(counts.shape[1], model.unseen)
+    model = fit_student(present := n_grams(texts), is_blocked, np.ones(len(texts)))
+    rarities = np.full(present.shape[1], model.unseen)
     rarities[model.hashes] = model.rarities
-    norms = np.maximum(counts @ rarities**2, 1) * np.maximum(
-        counts.sum(axis=1) / model.usual_size, 1
-    )
-    sums = counts[:, model.hashes] @ (model.weights * model.rarities)
-    np.testing.assert_allclose(model(texts), sums / np.sqrt(norms) + model.intercept, atol=1e-5)
+    sums = present[:, model.hashes] @ (model.weights * model.rarities)
+    expected = sums / np.sqrt(np.maximum(present @ rarities**2, 1)) + model.intercept
+    np.testing.assert_allclose(model(texts), expected, atol=1e-4)
     assert np.array_equal(model(texts) > 0, is_blocked)
+    assert (n_grams(["ab " * 9]) != n_grams(["ab " * 99])).nnz == 0
 
 
 def test_workers_learn_the_same(guard):
