@@ -29,7 +29,7 @@ FROM_LIBRARIES = {"_replace", "_orig_mod", "_hf_hook"}
 PACKAGES = {
     name: [*SOURCE.glob(f"{name}.py"), *SOURCE.glob(f"{name}/**/*.py")]
     for layer in LAYERS
-    for name in layer
+    for name in sorted(layer)
 }
 
 

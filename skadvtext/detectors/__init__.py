@@ -64,7 +64,7 @@ __all__ = [
 #: The published methods, by the name of their class.
 PUBLISHED = {
     name: globals()[name]
-    for name in set(__all__) - {"BaseDetector", "LearnedDetector", "TamperDetector"}
+    for name in sorted(set(__all__) - {"BaseDetector", "LearnedDetector", "TamperDetector"})
     if name.endswith("Detector")
 }
 

@@ -16,11 +16,14 @@ NOTABLE_SWING = 0.5
 
 # A repairer's plausibility is overconfident, so it is tempered, and counts only so far.
 _TEMPERING, _MOST_PLAUSIBLE = 0.4, 14.0
+# A real word in another's place is more often honest than what no list has.
+_FOR_A_NON_WORD = 0.5
 
 
 def prior_of(repair: Repair) -> float:
     """Return the log-odds that a span was made from its replacement, in order to evade."""
-    return _TEMPERING * min(repair.plausibility, _MOST_PLAUSIBLE)
+    is_misspelt = repair.kind not in ("synonym", "slip")
+    return _TEMPERING * min(repair.plausibility, _MOST_PLAUSIBLE) + _FOR_A_NON_WORD * is_misspelt
 
 
 class Role(Enum):

@@ -39,7 +39,7 @@ class Clue(NamedTuple):
         """The evidence for both, since an honest slip too may tip a text at the boundary."""
         swing = min(max(self.swing, _SMALLEST_SWING), _LARGEST_SWING) / USUAL_MARGIN
         # People misspell words far more often than they use a thesaurus.
-        prior = self.prior - 2 * all(one.kind == "synonym" for one in self.repairs)
+        prior = self.prior - 1.5 * all(one.kind == "synonym" for one in self.repairs)
         return prior + log_expit(-2 * self.reply.margin / _SOFTNESS) + 2 * math.log(swing)
 
 

@@ -15,7 +15,7 @@ from skadvtext.text import Word
 # How much a reading that changes the label is preferred as the explanation.
 _FOR_A_FLIP = 3.0
 # With `protect`, a reading with less evidence than this explains no flag.
-_LEAST_BLOCKING = -6.0
+_LEAST_BLOCKING = -5.5
 
 
 class Explanation(NamedTuple):

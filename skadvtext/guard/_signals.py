@@ -80,7 +80,7 @@ def resemblance(case: Case, site: Site) -> float:
 @signal(peers="length and disguise", needs="protect", weight=1.5)
 def repair_blocks(case: Case, site: Site) -> float:
     """How plausible a blocked reading is, and how far it moved the target."""
-    odds = [(clue.blocking + 3) for view in case.views for clue in clues_of(view)]
+    odds = [(clue.blocking + 2.5) for view in case.views for clue in clues_of(view)]
     return log_sum([0, *(one for one in odds if one > 0)]) if odds else 0.0
 
 

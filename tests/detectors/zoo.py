@@ -3,7 +3,7 @@
 from skadvtext import detectors
 from tests.toys import lexicon_model
 
-ALL = [*sorted(detectors.PUBLISHED.values(), key=repr), detectors.TamperDetector]
+ALL = [*detectors.PUBLISHED.values(), detectors.TamperDetector]
 NEED_FEATURES = (detectors.MLEDetector, detectors.RDEDetector, detectors.TrustedDetector)
 _QUICK = {
     "ADDMUDetector": {"n_copies": 8},

@@ -1,5 +1,6 @@
 """What the frozen samples were asked, and the models that they were fitted with."""
 
+import json
 import pickle
 from functools import cache
 from pathlib import Path

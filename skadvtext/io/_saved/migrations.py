@@ -15,7 +15,7 @@ import numpy as np
 
 from skadvtext.exceptions import EarlierGuardWarning
 from skadvtext.guard import LOGIT_UNIT, Judge, Student, TamperDetector, TrafficSummary, signal_names
-from skadvtext.repair import DisguiseRepairer, SynonymRepairer
+from skadvtext.repair import DisguiseRepairer, SeamRepairer, SynonymRepairer
 
 State = dict[str, Any]
 
@@ -31,6 +31,7 @@ _SIGNALS_OF_FORMAT_1 = (
 )  # fmt: skip
 _REVISIONS = {"distilbert/distilgpt2": "2290a62682d06624634c1f46a6ad5be0f47f38aa"}
 _STUDENTS_ORDERS = ((3, 5), (5,))
+_MOST_USUAL_WORDS, _N_GRAMS_OF_A_WORD = 24, 10
 _N_MADE_UP, _LARGEST_MARGIN = 200, 20.0
 
 
@@ -87,6 +88,7 @@ def migrated(state: State) -> State:
         # No text is longer than the made-up ones.
         "judge_": Judge(tuple(names), signals, 50 * ones, ones == 0, ones),
         "traffic_": _traffic(state.get("traffic_")),
+        "repairers_": [_for_site(one, state.get("traffic_")) for one in state["repairers_"]],
         "honesty_": 1.0 * (state["presumed_"] <= 0) if state.get("is_raw_") else scores * 0 + 1,
         "copies_": np.ones(len(scores)),
     }
@@ -113,6 +115,8 @@ def _without_protect(
     floors = {"fragility": -8.0, "repair_flips": -2.0, "repair_weakens": 2.0}
     own = floors | ({"repair_flips": -1.5, "repair_weakens": 3.5} if is_of_format_1 else {})
     lines = {name: _Line(old[name], own[name] - floors[name]) for name in floors}
+    if is_of_format_1:  # it also masked words, which added about this much near its threshold
+        at_zero += 0.4 * (old["repair_flips"] + old["repair_weakens"])
     # Among evenly spread margins, the surprise is minus the log of the margin, as the signal was.
     margins = np.linspace(0, _LARGEST_MARGIN, _N_MADE_UP)
     lines["low_confidence"] = _Line(old["low_confidence"], -margins / LOGIT_UNIT)
@@ -151,6 +155,15 @@ def _with_protect(
         lines["resemblance"] = _Line(trust * unit * LOGIT_UNIT, -5.5 / LOGIT_UNIT)
         usual = trust * traffic.resemblance.intercept
     return lines | {"padding": reaching("padding", -4 + 2 * usual, 2.5)}, at_zero - 2 * unit
+
+
+def _for_site(repairer: Any, traffic: Any) -> Any:
+    """The usual length was capped, and the old score made up for that where all texts are long."""
+    is_capped = type(repairer) is SeamRepairer and repairer.usual_words == _MOST_USUAL_WORDS
+    if not (is_capped and traffic and traffic.resemblance):
+        return repairer
+    n_words = int(traffic.resemblance.usual_size / _N_GRAMS_OF_A_WORD)
+    return SeamRepairer(max(n_words, _MOST_USUAL_WORDS))
 
 
 def _traffic(old: Any) -> TrafficSummary:
