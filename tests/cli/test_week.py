@@ -1,6 +1,7 @@
 """A moderator's week at the command line, and the slips that must not pass in silence."""
 
 import json
+import random
 import re
 from pathlib import Path
 
@@ -47,6 +48,34 @@ def test_a_list_of_words_is_a_target_and_needs_no_protect(run):
     assert flags(run) == [1, 0, 1]
     status, out, _ = run(f"audit week.csv {SCAN} --attack leet")
     assert (status, "any flag stops" in out, "Only a corrected" in out) == (0, True, True)
+
+
+def test_scan_gives_each_row_an_action_and_counts_the_unread(run):
+    rng = random.Random(0)
+    junk = " ".join("".join(rng.choices("bcdfghjklm", k=7)) for _ in range(700))
+    Path("new.txt").write_text(f"a jackpot\nfr33 m0ney\n{honest(1)[0]}\n{junk}\n")
+    run(FIT)
+    _, out, said = run(f"scan new.txt {SCAN} --report r.html")
+    actions = [json.loads(line)["action"] for line in out.splitlines()]
+    assert actions == ["block", "block", "pass", "review"]
+    assert "2 are to block and 1 to review. Left partly unread: 1" in " ".join(said.split())
+    shown = re.findall(r'class="action">(\w+)', Path("r.html").read_text())
+    assert sorted(shown) == ["block", "review"]
+
+
+def test_compare_defences_gives_false_alarms_by_a_column(run):
+    texts = ["fr33 m0ney", "a jackpot", CLEARED, *honest(3, 5)]
+    rooms = ["hall", "hall", "<b>band", "hall", "hall", "hall"]
+    pd.DataFrame({"text": texts, "label": [1, 1, 0, 0, 0, 0], "Room": rooms}).to_csv("test.csv")
+    run(FIT)
+    compare = f"compare-defences test.csv {SCAN} --traffic week.csv --by"
+    status, out, _ = run(f"{compare} room")
+    out = " ".join(out.split())
+    assert (status, "Self-training" in out, "False alarms by length" in out) == (0, True, True)
+    assert "hall 3 0.00% 0.00% <b>band 1 0.00% 100.00%" in out
+    assert "&lt;b&gt;band" in Path("defences.html").read_text()
+    status, _, err = run(f"{compare} floor")
+    assert (status, "floor" in err) == (1, True)
 
 
 @pytest.mark.parametrize("given", ["--reviewed d.jsonl", "--missed d.jsonl --cleared d.jsonl"])
