@@ -134,6 +134,13 @@ class Case(NamedTuple):
         return apply_repairs(self.text, self.guesses.folded) if self.guesses.folded else self.text
 
     @property
+    def forms(self) -> list[str]:
+        """The folded text and, if a disguise is evident, the text with all the best guesses."""
+        if not self.guesses.evident:
+            return [self.folded]
+        return [self.folded, apply_repairs(self.text, [one for one, *_ in self.guesses.disguises])]
+
+    @property
     def blocked_windows(self) -> list[Answer]:
         windows = self.answered(Role.WINDOW) if self.guesses.pieces else ()
         return [answer for answer in windows if answer.reply.margin < 0]

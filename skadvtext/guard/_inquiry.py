@@ -114,7 +114,7 @@ class Inquiry:
         return not is_skipped and case.left > 0 and not is_proven(case)
 
     def _put_words_back(self, cases: list[Case]) -> list[Case]:
-        cases = self._round(list(map(self._with_words, cases)), words.at_once)
+        cases = self._round(list(map(self._with_words, cases)), self._several_words)
         cases = _where(cases, partial(self._has_hope, slack=1.0), self._in_context)
         while any(readings := list(map(self._next_words, cases))):
             cases = self.asker.ask(cases, readings)
@@ -130,6 +130,9 @@ class Inquiry:
             return False
         least = _LEAST_HOPE if "logits" in self.asker.model.offers else _LEAST_HOPE_ON_LABELS
         return not self.stops_early or words.hope(case) + slack > least
+
+    def _several_words(self, case: Case) -> list[Reading]:
+        return words.at_once(case) if self._has_hope(case, slack=5.0) else []
 
     def _next_words(self, case: Case) -> list[Reading]:
         n = min(_WORDS_IN_A_ROUND, case.left - min(words.PILES, case.budget // 4))

@@ -11,7 +11,7 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import Literal, NamedTuple
 
 from skadvtext.guard._case import Answer, Case, Role
-from skadvtext.guard._clues import clues_of, log_expit, log_sum
+from skadvtext.guard._clues import clues_of, is_proven, log_expit, log_sum
 from skadvtext.guard._read.windows import MESSAGE_WORDS
 from skadvtext.guard._traffic import TrafficSummary
 from skadvtext.repair import LAYOUT, apply_repairs, count_words, disguise_of
@@ -66,14 +66,19 @@ def signal(
 
 @signal(peers="all")
 def low_confidence(case: Case, site: Site) -> float:
-    """How near the target is to changing its label."""
-    return -case.reply.margin / LOGIT_UNIT
+    """How near the target is to changing its label, for the text as a reader gets it."""
+    # A target is unsure of whatever it can't read, honest or not.
+    answers = [case.unwrapped_answer, *(view.plain_answer for view in case.views)]
+    margin = min([one.reply.margin for one in answers if one], default=case.reply.margin)
+    return -max(margin, 0) / LOGIT_UNIT
 
 
 @signal(peers="all", needs="protect")
 def resemblance(case: Case, site: Site) -> float:
     """How much the text is like blocked traffic, by the student."""
-    return max([site.student_says[view.folded] for view in case.views]) / LOGIT_UNIT
+    # Leet looks like a spammer's name, and is counted as a disguise already.
+    says = [min([site.student_says[form] for form in view.forms]) for view in case.views]
+    return max(says) / LOGIT_UNIT
 
 
 # The two above mostly rise together, and at an equal weight they would drown this one.
@@ -100,7 +105,9 @@ def repair_weakens(case: Case, site: Site) -> float:
 def fragility(case: Case, site: Site) -> float:
     """How nearly the label yields when several words are replaced at once."""
     answers = (one for view in case.views for one in view.answered(Role.GROUP))
-    return log_sum([0, *(log_expit(-one.reply.margin) + 8 for one in answers)])
+    # A proven text is spared these queries, and must not seem sturdy for that.
+    yields = [log_expit(-one.reply.margin) for one in answers] + [0.0] * is_proven(case)
+    return log_sum([0, *(one + 8 for one in yields)])
 
 
 @signal(needs="protect")
@@ -155,7 +162,7 @@ def site_for(cases: Sequence[Case], traffic: TrafficSummary) -> Site:
     """Ask the student about a whole batch at once, since it is cheap only so."""
     says: dict[str, float] = {}
     for view in (view for case in cases if not case.is_blocked for view in case.views):
-        says[view.folded] = 0.0
+        says.update(dict.fromkeys(view.forms, 0.0))
         for window in view.blocked_windows:
             says[apply_repairs(view.text, window.reading.repairs)] = 0.0
     if traffic.student:

@@ -51,6 +51,7 @@ def test_scan_keeps_the_inputs_columns_and_adds_its_own(run):
         "label": 1,
         "corrected_label": 0,
         "suspect_words": ["good"],
+        "action": "review",
     }
     assert (second["adversarial"], second["corrected_label"], second["suspect_words"]) == (0, 0, [])
     assert "'label' is written as 'input_label'" in err
@@ -64,7 +65,7 @@ def test_standard_input_and_a_method_without_words(run, monkeypatch):
         ("good, yet long", 0),
         ("so so", 1),
     ]
-    assert list(rows[0]) == ["text", "score", "adversarial", "label"]
+    assert list(rows[0]) == ["text", "score", "adversarial", "label", "action"]
 
 
 def test_fit_takes_clean_texts_or_an_adversarial_column(run, attacks):

@@ -118,7 +118,7 @@ def test_missed_and_cleared_texts_come_back_as_files(run):
     assert (status, "taught these names: vexola55" in err) == (0, True)
     found = rows(run("scan new.txt -d guard.skadv -m filter.joblib --monitor --report r.html")[1])
     assert [row["reason"] for row in found] == [None, "resemblance", "disguise"]
-    assert list(found[0])[-3:] == ["truncated", "probing", "reason"]
+    assert list(found[0])[-4:] == ["truncated", "probing", "reason", "action"]
     assert '<span class="reason">resemblance</span>' in Path("r.html").read_text()
 
 
@@ -145,4 +145,4 @@ def test_compare_defences_prints_a_chart_and_a_verdict(run):
     status, out, _ = run("compare-defences <b>.csv -m filter.joblib -d guard.skadv")
     assert (status, "####" in out, "stops 40 of 40 bad texts" in out) == (0, True, True)
     page = Path("defences.html").read_text()
-    assert (page.count('class="bar '), "&lt;b&gt;.csv" in page) == (4, True)
+    assert (page.count('class="bar '), "&lt;b&gt;.csv" in page) == (5, True)

@@ -28,7 +28,8 @@ QUEUE = [
 
 @cache
 def queue_guard():
-    return TamperDetector(word_list, protect="spam").fit(week())
+    # The made-up week has so few words that any new wording would be flagged for its rarity.
+    return TamperDetector(word_list, protect="spam", threshold=5.0).fit(week())
 
 
 def sample_queue(**options):

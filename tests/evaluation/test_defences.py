@@ -15,10 +15,12 @@ BAD = ["a prize", "an offer", "hello today", bold("prize"), "a pr1ze"]
 # The filter blocks the first, and the guard flags the second.
 HONEST = ["a prize for gran", "the pr1ze dog", "a sale", "see you"]
 TEXTS, LABELS = BAD + HONEST, ["spam"] * len(BAD) + ["ham"] * len(HONEST)
+# Some honest texts come near to being blocked, so that is no evidence.
+TRAFFIC = [f"See {word} at {n}." for n in range(10) for word in ("you", "sale", "offer")]
 
 
 def guard_of(model):
-    return TamperDetector(model, protect="spam").fit([f"See you at {n}." for n in range(30)])
+    return TamperDetector(model, protect="spam").fit(TRAFFIC)
 
 
 @pytest.mark.filterwarnings("ignore:The guard is no better")

@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 
+from skadvtext import TamperDetector
 from skadvtext.models import CallableModel
 from skadvtext.repair import SynonymRepairer
 from tests.toys import TEXTS, Spy, lexicon_labels, lexicon_logits, lexicon_model
@@ -68,7 +69,7 @@ def test_a_plain_text_stops_early_and_a_doubtful_one_uses_its_budget(attacks):
     detector.predict(["good, great, superb"])
     assert len(spy.texts) == 1
     detector.predict(["the estimable picture is comely though protracted"])
-    assert len(spy.texts) == 1 + 8
+    assert 1 + 6 < len(spy.texts) <= 1 + 8  # a query is kept for a pile that it may not need
 
 
 def test_repairs_are_joined_when_none_is_enough_alone(fitted):

@@ -6,17 +6,29 @@ import warnings
 from string import ascii_lowercase
 
 import numpy as np
+import pandas as pd
 import pytest
+from sklearn.base import clone
 
 from skadvtext import CheckHardDetector, PredictionCorrector, TamperDetector
 from skadvtext.exceptions import CalibrationWarning
-from skadvtext.models import HardLabelAdapter
+from skadvtext.models import HardLabelAdapter, as_model
 from tests.toys import DATA, LABELS, ROOT, TEXTS, lexicon_model, needs_data, spam_filter
 from tests.traffic import SITES, bold, honest, week, word_list
 
 FILTER, HAM, SPAM = spam_filter()
 TARGETS = {"scores": FILTER, "labels alone": HardLabelAdapter(FILTER)}
 FILLER = " ".join(HAM[:12])
+
+
+@pytest.fixture(scope="module")
+def sms():
+    """The training rows, the traffic, and a filter that hasn't seen the first thousand rows."""
+    train, dev = (
+        pd.read_csv(DATA / f"corpora/sms_spam/{part}.tsv.gz", sep="\t", quoting=3)
+        for part in ("train", "dev")
+    )
+    return train, dev, clone(FILTER).fit(train.text[1000:], train.label[1000:])
 
 
 def guard_of(traffic, target=FILTER, fpr=0.01):
@@ -75,16 +87,18 @@ def test_copies_of_one_text_do_not_lower_the_threshold():
 
 
 def test_a_common_honest_text_is_not_flagged_for_being_counted_once():
-    notice = "Your free lunch is here, call now"
-    guard = guard_of(honest(400) + SPAM + (common := passed([notice]) * 40))
-    assert guard.predict(common).tolist() == [0] * 40
+    [notice] = passed(["Your free lunch is at the station"])
+    assert guard_of(honest(400) + SPAM + [notice]).predict([notice])[0]
+    assert not guard_of(honest(400) + SPAM + [notice] * 40).predict([notice])[0]
 
 
-@pytest.mark.parametrize("target", [FILTER, word_list], ids=["scores", "a list"])
+@needs_data
+@pytest.mark.parametrize("wrap", [as_model, HardLabelAdapter])
 @pytest.mark.parametrize("greeting", ["Warm greetings, dear neighbours!", "Howdy"])
-def test_a_sender_cannot_have_a_greeting_flagged_by_putting_it_into_spam(target, greeting):
-    spam = [f"{greeting} {text} Jackpot!" for text in (SPAM * 2)[:40]]
-    guard = guard_of(honest(400) + spam, target)
+def test_a_sender_cannot_have_a_greeting_flagged_by_putting_it_into_spam(sms, wrap, greeting):
+    train, dev, target = sms
+    traffic = [*dev.text, *(f"{greeting} {text}" for text in train.text[train.label == 1][:40])]
+    guard = TamperDetector(wrap(target), protect=1, fpr=0.01, max_word_queries=3000).fit(traffic)
     assert not guard.predict([greeting, f"{greeting} {HAM[0]}"]).any()
 
 
@@ -95,9 +109,9 @@ def test_being_left_unread_is_evidence_where_that_is_rare():
         return " ".join("".join(rng.choices(ascii_lowercase, k=7)) for _ in range(300))
 
     text = f"{junk()} Cilam yuor pirze, txet now {junk()}"
-    [finding] = guard_of(honest(300)).examine([text])
+    [finding] = guard_of(honest(300), word_list).examine([text])
     assert (finding.truncated, finding.action, finding.reason) == (True, "review", "unread")
-    used_to_it = guard_of(honest(300) + [f"{junk()} {junk()}" for _ in range(20)])
+    used_to_it = guard_of(honest(300) + [f"{junk()} {junk()}" for _ in range(20)], word_list)
     assert used_to_it.examine([text])[0].action == "pass"
 
 
@@ -121,8 +135,8 @@ def test_resemblance_alone_never_blocks():
 
 
 def test_every_detector_has_an_action(attacks):
-    detector = CheckHardDetector(lexicon_model())
-    corrector = PredictionCorrector(detector).fit(attacks.X, attacks.task_labels)
+    detector = CheckHardDetector(lexicon_model(), lambda_adv=0.5)
+    corrector = PredictionCorrector(detector, lambda_mis=0.5).fit(attacks.X, attacks.task_labels)
     for fitted in (detector.fit(attacks.X, attacks.y), corrector):
         findings = fitted.examine(attacks.X)
         assert {(one.flagged, one.action) for one in findings} == {(1, "review"), (0, "pass")}
@@ -152,8 +166,26 @@ def test_fpr_holds_on_the_sites_that_broke_it(sites, name, times):
 
 
 @needs_data
+@pytest.mark.filterwarnings("ignore::skadvtext.exceptions.CalibrationWarning")
+def test_fpr_holds_on_labels_alone_where_one_honest_sender_in_seven_writes_leet(sms):
+    (train, dev, target), leet = sms, str.maketrans("eo", "30")
+
+    def mixed(rows):
+        return [
+            r.text if r.Index % 7 or r.label else r.text.translate(leet) for r in rows.itertuples()
+        ]
+
+    guard = TamperDetector(HardLabelAdapter(target), protect=1, fpr=0.01, max_word_queries=3000)
+    assert guard.fit(mixed(dev)).predict(mixed(train[:1000].query("label == 0"))).mean() <= 0.015
+
+
+@needs_data
 def test_reviews_are_not_suspect_for_being_longer_than_any_comment(sites):
-    site, reviews = sites["YouTube"], sys.modules["data"].corpus(DATA, "yelp", "train").text[:400]
-    target = site.target()
-    guard = TamperDetector(target, **site.guard).fit(site.traffic)
-    assert guard.predict(reviews[target.predict(reviews) == 0]).mean() <= 0.02
+    corpus = sys.modules["data"].corpus
+    train, dev = (corpus(DATA, "youtube_spam", part) for part in ("train", "dev"))
+    target = sys.modules["site_protocol"].trained(train.text, train.label)
+    guard = TamperDetector(target, protect=1, fpr=0.01).fit(dev.text)
+    reviews = corpus(DATA, "yelp", "train").text[:1000]
+    findings = guard.examine(reviews[target.predict(reviews) == 0])
+    assert np.mean([one.flagged for one in findings]) <= 0.02
+    assert "block" not in {one.action for one in findings}

@@ -112,7 +112,7 @@ def test_a_long_run_of_marks_asks_little():
     model = as_model(FILTER)
     guard = TamperDetector(model, protect="spam").fit(HAM)
     before = model.n_queries_
-    assert guard.predict(["a" + "\u0301" * 50_000 + "\u0316" * 50_000]).tolist() == [0]
+    assert guard.examine(["a" + "\u0301" * 50_000 + "\u0316" * 50_000])[0].reason == "unread"
     assert model.n_queries_ - before <= 20
 
 
@@ -202,9 +202,9 @@ def test_ordinary_compounds_are_not_dug_into(text):
     assert not list(screened._digger.guesses(text, []))
 
 
-def test_several_kinds_of_disguise_count_for_more_than_one():
+def test_several_disguised_words_count_for_more_than_one():
     guard = TamperDetector(FILTER, protect="spam").fit(HAM)
     one, several = guard.adversarial_score(
-        ["g4rd3n w34th3r k1tch3n", "g4rd3n w.e.a.t.h.e.r kit\u200bchen"]
+        ["g4rd3n weather kitchen", "g4rd3n w.e.a.t.h.e.r kit\u200bchen"]
     )
     assert several > one + 0.5

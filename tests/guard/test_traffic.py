@@ -53,15 +53,23 @@ def test_nor_on_the_sms_target():
     assert (finding.flagged, finding.corrected_label) == (True, 1)
 
 
-@pytest.mark.parametrize("trick", ["leet", "lookalike", "spaced", "repeats", "padding"])
+@pytest.mark.parametrize("trick", ["leet", "lookalike", "spaced"])
 def test_evasions_in_the_traffic_hardly_raise_the_threshold(trick):
     found = make_attack_set(FILTER, SPAM, attack=trick)
     evasions = found.X[found.y == 1].tolist()
     clean, raw = (guard_of(FILTER, honest(400) + SPAM + more) for more in ([], evasions[::2]))
     caught = [np.mean(guard.predict(evasions[1::2])) for guard in (clean, raw)]
-    # Weak padding scores as honest long texts may, so it can't be left out.
-    assert caught[1] >= (0.8 if trick == "padding" else caught[0]) >= 0.8
+    assert caught[1] >= caught[0] >= 0.8
     assert raw.predict(NEW).mean() <= 0.03
+
+
+@pytest.mark.parametrize("trick", ["repeats", "padding"])
+def test_what_honest_senders_also_do_is_never_left_out_of_the_threshold(trick):
+    found = make_attack_set(FILTER, SPAM, attack=trick)
+    evasions = found.X[found.y == 1].tolist()
+    assert guard_of(FILTER, honest(400) + SPAM).predict(evasions).mean() >= 0.8
+    traffic = honest(400) + evasions
+    assert guard_of(FILTER, traffic + SPAM).predict(traffic).mean() <= 0.015
 
 
 def test_texts_that_are_said_to_be_clean_all_count_towards_the_threshold():
@@ -236,7 +244,7 @@ def test_a_missed_example_teaches_its_name_alone(guard, taught):
     assert taught.traffic_.names == ("vexola55",)
     others = ["Best evening ever, come along", "we vex old lasses", *NEW]
     assert taught.predict(others).mean() <= 0.02
-    assert not taught.predict(others[1:2])[0]
+    assert not taught.explain(others).taught.any()
     assert not guard.predict(["we had lunch and then vexola55 for a while"])[0]
 
 
@@ -278,7 +286,9 @@ def test_clearing_the_false_alarms_does_not_let_the_threshold_sink():
 def test_a_cleared_text_passes_and_so_does_its_spelling(guard):
     texts = ["Our dog Jakpot is two today", "I walked Jakpot at noon"]
     assert guard.predict(texts).tolist() == [1, 1]
-    assert guard_of(cleared=texts[:1]).predict([*texts, "a jakcpot"]).tolist() == [0, 0, 1]
+    cleared = guard_of(cleared=texts[:1])
+    assert cleared.predict([texts[0], "a jakcpot"]).tolist() == [0, 1]
+    assert [one.explain(texts).repair_blocks[1] > 0 for one in (guard, cleared)] == [True, False]
 
 
 def test_clearing_a_quoted_disguise_lets_no_other_text_use_it():

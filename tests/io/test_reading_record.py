@@ -31,8 +31,7 @@ def no_warning():
     [
         "format_1/TamperDetector",
         "format_2/MSPDetector",
-        "format_3/Tamper-protect",
-        "format_3/Tamper-languages",
+        "format_3/TamperDetector",
     ],
 )
 def test_a_file_that_is_read_as_it_was_has_no_warning_of_that(sample, no_warning):

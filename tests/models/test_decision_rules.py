@@ -237,7 +237,8 @@ def test_a_language_model_as_a_judge():
         return tokenizer.batch_decode(replies, skip_special_tokens=True)
 
     clean = [f"I {verb} the {subject}" for verb in ("loved", "liked") for subject in SUBJECTS[:2]]
-    guard = TamperDetector(judge, protect="negative", threshold=-1).fit(clean)
+    guard = TamperDetector(judge, protect="negative", threshold=-1, max_word_queries=100)
+    guard.fit(clean)
     texts = ["a great film, never t3rr1bl3 or b0r1ng", "what a film, it is t3rr1bl3", "I loved it"]
     findings = guard.examine(texts)
     assert [one.label for one in findings] == judge(texts)

@@ -117,9 +117,8 @@ class Peeler:
         says = peeled.draft.text
         if peeled.is_cut:
             return False
-        if self.words.fluency(says) >= _PROSE * len(says):
-            return False
-        return peeled.plausibility > LAYOUT or self.words.junk(says) > _JUNK * len(says)
+        is_odd = peeled.plausibility > LAYOUT or self.words.junk(says) > _JUNK * len(says)
+        return is_odd and self.words.fluency(says) < _PROSE * len(says)
 
     def _or_turned(self, peeled: Peeled, depth: int) -> Peeled:
         """ROT13 or a reversal on the outside leaves no word that would give it away."""
