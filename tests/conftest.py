@@ -1,3 +1,4 @@
+import os
 import sys
 from importlib import import_module
 from importlib.util import find_spec
@@ -8,8 +9,9 @@ import pytest
 from skadvtext import make_attack_set
 from tests.toys import LABELS, TEXTS, lexicon_model
 
-# These need heavy tools, and have tox environments of their own.
-collect_ignore = ["evaluation/test_report_in_browser.py", "integrations/test_textattack.py"]
+# These need heavy tools: a tox environment of their own, and a browser.
+collect_ignore = ["integrations/test_textattack.py"]
+collect_ignore_glob = [] if os.environ.get("CHROMIUM") else ["*_in_browser.py"]
 
 
 @pytest.fixture(scope="session")

@@ -1,4 +1,4 @@
-"""The report in headless Chromium. Run it with ``tox -e browser``."""
+"""The report in headless Chromium. Set CHROMIUM to its path, and these run with the rest."""
 
 import os
 import random
