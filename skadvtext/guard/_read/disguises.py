@@ -10,6 +10,10 @@ from skadvtext.guard._case import NOTABLE_SWING, Answer, Case, Reading, Role
 from skadvtext.repair import Repair, apply_repairs, best_apart, disguise_of, is_deliberate
 
 _TWO_LETTERS = re.compile(r"\W*+\w\W*+\w")
+_FROM_A_KEYBOARD = re.compile(r"[\x00-\x9f\ufffd]+")
+# Letters and the signs that stand for them, or single characters that are set apart.
+_TYPED_AS_WORDS = re.compile(r"[A-Za-z\d@$!*|#+' .,-]+|(?:\S[^A-Za-z\d\n]{1,3}){2,}\S")
+_WORDS = re.compile(r"(?=.{3})[^\W\d]\S*(?: [^\W\d]\S*)*")
 # A second guess this near to the first is worth a query.
 _RIVALS_WITHIN, _MOST_RIVALS = 2.5, 3
 _MOST_ASKED_ALONE, _KEPT_FOR_WINDOWS = 10, 8
@@ -39,12 +43,20 @@ def with_rivals(repairs: Sequence[Repair]) -> tuple[tuple[Repair, ...], ...]:
 
 def evident(choices: Iterable[Sequence[Repair]], text: str) -> tuple[Repair, ...]:
     """Return the best repairs that are too plausible to be of a slip of the hand."""
-    best = [options[0] for options in choices]
+    best = [options[0] for options in choices if not _may_be_code(options[0], text)]
     if not best or not _TWO_LETTERS.match(apply_repairs(text, best)):
         return ()  # one decorated letter hides nothing
     joins = [one for one in best if one.kind == "run_together" and one.plausibility > _EVIDENT]
     many = set(joins) if len(joins) >= _MANY_JOINS else ()
     return tuple(one for one in best if one in many or _is_evident(one, text))
+
+
+def _may_be_code(repair: Repair, text: str) -> bool:
+    """Paths, formulas and garbled bytes have readings too, which only the target can confirm."""
+    written = text[repair.start : repair.end]
+    if not _FROM_A_KEYBOARD.fullmatch(written):
+        return False
+    return not (_TYPED_AS_WORDS.fullmatch(written) and _WORDS.fullmatch(repair.replacement))
 
 
 def _is_evident(repair: Repair, text: str) -> bool:

@@ -29,6 +29,9 @@ _MARKUP = r"""
 """
 _NOTATION = r"""
     (?<!\S)[=\xb1\xd7\xf7\u2190-\u22ff](?!\S) | (?<!\w)\d++(?:[+/]\d++){2,}+
+    | (?<!\w)(?:\d{4}-\d\d-\d\dT)?\d\d?:\d\d(?::\d\d(?:\.\d{1,9}+)?)?  # times, and versions
+      (?:Z|[+-]\d\d:?\d\d|(?i:[ap]m))?(?!\w)
+    | (?<![\w.])v?\d{1,4}+(?:\.\d{1,4}+){1,3}+(?:a|b|rc|pl)\d{1,2}+(?!\w)
     | (?<!\S)\p{L}=(?:\p{L}{1,2}+[\xb2\xb3]|\d{1,9}+)(?=[.,;)]?(?!\S))  # equations
     | (?<!\w)(?:(?:\p{Lu}\p{Ll}?){1,4}+[\u2080-\u2089]{1,3}+){1,9}+  # chemistry
       (?:\p{Lu}\p{Ll}?){0,3}+(?!\p{L})
@@ -57,7 +60,7 @@ _MAY_BE_KEY = re.compile(r"(?<![\w+/-])[\w+/-]{16}|=(?!\S)", re.ASCII)
 # Most texts have none of them, which this finds out faster.
 _MAY_BE_ORDINARY = re.compile(
     r"[#&@\\<=;:\xb0\xb1\xbc-\xbe\xd7\xe2\xf0\xf7\u02b0\u0640\u1d48\u1d57\u2080-\u2089\u2190-\u22ff"
-    r"\ufdf0-\ufdfd\ufffd]|\w\.\w\w|http|\d[+/]\d|\d\W/|\+\+|0[xX]|[0-9a-fA-F]{8}"
+    r"\ufdf0-\ufdfd\ufffd]|\w\.\w\w|http|\d[+/.]\d|\d\W/|\+\+|0[xX]|[0-9a-fA-F]{8}"
 )
 
 
