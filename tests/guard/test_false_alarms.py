@@ -129,6 +129,17 @@ def test_only_the_target_or_a_reading_beyond_doubt_blocks(target):
     assert {one.text: one.action for one in findings} == actions
 
 
+@pytest.mark.parametrize(
+    "code",
+    [
+        "Date: 2002-10-05T03:05:36+01:00", "at 9:30pm", "alsa-driver-0.9.0rc3", "the s&p index",
+        "in_addr_t", "/usr/src/linux-2.4.18-3/modversions.h:11:33", "Germany\x92s", "115200n81",
+    ],
+)  # fmt: skip
+def test_times_versions_and_code_are_no_evident_disguise(code):
+    assert guard_of(week(), word_list).explain([f"{HAM[0]} {code}"]).disguise[0] == 0
+
+
 def test_resemblance_alone_never_blocks():
     [finding] = guard_of(week(), word_list).examine([f"Play {bold(SITES[0])} for a daily bonus"])
     assert (finding.reason, finding.action) == ("resemblance", "review")
