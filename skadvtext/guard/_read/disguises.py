@@ -12,7 +12,7 @@ from skadvtext.repair import Repair, apply_repairs, best_apart, disguise_of, is_
 _TWO_LETTERS = re.compile(r"\W*+\w\W*+\w")
 _FROM_A_KEYBOARD = re.compile(r"[\x00-\x9f\ufffd]+")
 # Letters and the signs that stand for them, or single characters that are set apart.
-_TYPED_AS_WORDS = re.compile(r"[A-Za-z\d@$!*|#+' .,-]+|(?:\S[^A-Za-z\d\n]{1,3}){2,}\S")
+_TYPED_AS_WORDS = re.compile(r"[A-Za-z\d@$!*|#+' .,-]++|(?:[A-Za-z\d]?[^A-Za-z\d\n]++){2,}+\w?")
 _WORDS = re.compile(r"(?=.{3})[^\W\d]\S*(?: [^\W\d]\S*)*")
 # A second guess this near to the first is worth a query.
 _RIVALS_WITHIN, _MOST_RIVALS = 2.5, 3
