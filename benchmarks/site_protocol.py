@@ -23,12 +23,17 @@ _CHARACTERS = {"analyzer": "char", "ngram_range": (1, 2)}
 class Site(NamedTuple):
     name: str
     train: pd.DataFrame
-    traffic: list
+    #: A guard is fitted on their texts. Their labels stand for a moderator.
+    week: pd.DataFrame
     #: The texts as they came, and their true labels.
     test: pd.DataFrame
     language: tuple = ("en",)
     fpr: float = 0.01
     vectorizer: dict | None = None
+
+    @property
+    def traffic(self):
+        return self.week.text.tolist()
 
     @property
     def guard(self):
@@ -86,11 +91,11 @@ def disguised_sites(data, validation):
 def _parts(read, validation):
     train, traffic = read("train"), read("traffic")
     if not validation:
-        return train, traffic.text.tolist(), read("test")
+        return train, traffic, read("test")
     if len(traffic) < 1000:  # half of it would be too few texts for a threshold
-        return train[::2], traffic.text.tolist(), train[1::2]
+        return train[::2], traffic, train[1::2]
     half = len(traffic) // 2
-    return train, traffic.text[:half].tolist(), traffic[half:]
+    return train, traffic[:half], traffic[half:]
 
 
 def _russian(data, validation):

@@ -9,11 +9,13 @@ from skadvtext.guard._detector import TamperDetector
 from skadvtext.guard._drift import change_in_traffic, not_as_traffic
 from skadvtext.guard._judge import Judge
 from skadvtext.guard._protect import protected_labels
+from skadvtext.guard._review import FEWEST_IN_A_SAMPLE, Review
+from skadvtext.guard._sampling import Sampler
 from skadvtext.guard._signals import LOGIT_UNIT, signal_names
 from skadvtext.guard._student import Student
-from skadvtext.guard._traffic import TrafficSummary
+from skadvtext.guard._traffic import TrafficSummary, fingerprint
 
 __all__ = ["TamperDetector"]
 
 #: The classes of data that its learned state may hold.
-STATE_CLASSES = (Judge, Student, TrafficSummary)
+STATE_CLASSES = (Judge, Review, Student, TrafficSummary)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -10,11 +10,26 @@ from numpy.typing import NDArray
 
 from skadvtext.guard._honesty import Honesty, estimate_honesty
 from skadvtext.guard._judge import Judge, Rows, fit_weights
-from skadvtext.guard._signals import Row
+from skadvtext.guard._learn.feedback import Judged
+from skadvtext.guard._review import FEWEST_IN_A_SAMPLE, Flags, Review
+from skadvtext.guard._signals import COINED_NAME, Row
+from skadvtext.guard._traffic import fingerprint
 from skadvtext.models import Floats
 
 #: More texts than these would cost time and memory, and teach little more.
 MOST_TEXTS_STUDIED = 20_000
+
+
+class Known(NamedTuple):
+    """What people have said of each text."""
+
+    #: Whether it is among the clean or raw texts, whose false alarms `fpr` bounds.
+    in_traffic: Flags
+    #: Whether a moderator decided on it, and whether it was drawn for that.
+    is_decided: Flags
+    in_sample: Flags
+    #: Whether it is an attack or should be stopped, as far as anyone has said.
+    is_bad: Flags
 
 
 class Calibration(NamedTuple):
@@ -22,6 +37,20 @@ class Calibration(NamedTuple):
     weights: Floats
     #: Each text's score, by a judge and weights that were fitted without its fold.
     scores: Floats
+    honesty: Floats
+    #: Its cells are those of the texts in the traffic.
+    review: Review | None = None
+
+
+def known_of(
+    texts: Sequence[str], traffic: Container[str], attacks: Container[str], judged: Judged
+) -> Known:
+    verdicts, keys = judged.verdicts, [fingerprint(text) if judged.stops else "" for text in texts]
+    facts = [
+        (text in traffic, key in verdicts, key in judged.sample, verdicts.get(key, text in attacks))
+        for text, key in zip(texts, keys, strict=True)
+    ]
+    return Known(*np.reshape(facts, (len(texts), len(Known._fields))).T.astype(bool))
 
 
 def honesty_of(names: Sequence[str], rows: Sequence[Row], is_raw: bool) -> Honesty:
@@ -30,24 +59,60 @@ def honesty_of(names: Sequence[str], rows: Sequence[Row], is_raw: bool) -> Hones
     if is_raw:
         shares, n_disguised = estimate_honesty(names, table, [row.disguises for row in rows])
     if "taught" in names:
-        shares[table.signals[:, names.index("taught")] > 0] = 0
+        shares[table.signals[:, names.index("taught")] >= COINED_NAME] = 0
     return Honesty(shares, n_disguised)
 
 
 def calibrate(
     names: Sequence[str],
     rows: Sequence[Row],
-    y: NDArray[np.int_],
+    known: Known,
+    presumed: Floats,
+    folds: NDArray[np.int_],
+    is_raw: bool,
+) -> Calibration:
+    """The rows are of distinct texts, in a random order. `presumed` is their usual honesty."""
+    table, own = Rows.of(rows, len(names)), known.in_traffic
+    has_attacks = np.any(known.is_bad & ~known.is_decided)
+    is_label = (known.in_sample & (known.in_sample.sum() >= FEWEST_IN_A_SAMPLE)) | (
+        has_attacks & ~known.is_decided
+    )
+
+    def judged(honesty: Floats) -> Calibration:
+        return _judged(names, table, honesty, folds, known.is_bad, is_label)
+
+    def reviewed(found: Calibration) -> Calibration:
+        _, is_decided, in_sample, is_bad = (column[own] for column in known)
+        is_doubted = (presumed[own] < 0.5) & (in_sample | ~is_decided)
+        review = Review.of(found.scores[own], is_doubted, in_sample, is_bad)
+        honesty = np.zeros(len(own))
+        honesty[own] = review.honesty(in_sample, is_decided, is_bad)
+        return found._replace(honesty=honesty, review=review)
+
+    first = judged(own * np.where(known.is_decided, ~known.is_bad, presumed))
+    if not is_raw or np.sum(known.in_sample & own) < FEWEST_IN_A_SAMPLE:
+        return first
+    # Bad texts flatten the tails of the signals, so the surprises are taken anew without them.
+    return reviewed(judged(reviewed(first).honesty))
+
+
+def _judged(
+    names: Sequence[str],
+    table: Rows,
     honesty: Floats,
     folds: NDArray[np.int_],
+    is_bad: Flags,
+    is_label: Flags,
 ) -> Calibration:
-    """The rows are of distinct texts, in a random order."""
-    table = Rows.of(rows, len(names))
-    honesty = honesty * (np.cumsum(honesty > 0) <= MOST_TEXTS_STUDIED)
-    surprises, scores = np.empty(table.signals.shape), np.empty(len(rows))
+    counted = honesty * (np.cumsum(honesty > 0) <= MOST_TEXTS_STUDIED)
+    surprises, scores = np.empty(table.signals.shape), np.empty(len(honesty))
+
+    def weights(used: Flags) -> Floats:
+        return fit_weights(names, surprises[used], is_bad[used].astype(int))
+
     held_out = [folds == fold for fold in np.unique(folds)]
     for own in held_out:
-        surprises[own] = Judge.of(names, table, honesty * ~own).surprises(table.take(own))
+        surprises[own] = Judge.of(names, table, counted * ~own).surprises(table.take(own))
     for own in held_out:
-        scores[own] = (surprises[own] * fit_weights(names, surprises[~own], y[~own])).sum(axis=1)
-    return Calibration(Judge.of(names, table, honesty), fit_weights(names, surprises, y), scores)
+        scores[own] = (surprises[own] * weights(is_label & ~own)).sum(axis=1)
+    return Calibration(Judge.of(names, table, counted), weights(is_label), scores, honesty)

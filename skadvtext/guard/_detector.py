@@ -6,6 +6,7 @@ import copy
 import warnings
 from collections import Counter
 from collections.abc import Collection, Sequence
+from dataclasses import replace
 from functools import partial
 from itertools import compress
 from typing import Any, Self
@@ -15,6 +16,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from skadvtext._utils.parameters import check_count
+from skadvtext._utils.rows import check_rows
 from skadvtext._utils.seeds import digest
 from skadvtext.detectors import (
     DEFAULT_FPR,
@@ -35,7 +37,7 @@ from skadvtext.exceptions import ReadingChangedWarning
 from skadvtext.guard import _drift as drift
 from skadvtext.guard import _honesty as honest
 from skadvtext.guard._ask import Asker
-from skadvtext.guard._calibration import MOST_TEXTS_STUDIED, calibrate, honesty_of
+from skadvtext.guard._calibration import MOST_TEXTS_STUDIED, calibrate, honesty_of, known_of
 from skadvtext.guard._case import USUAL_MARGIN
 from skadvtext.guard._common_forms import rewrites
 from skadvtext.guard._inquiry import Inquiry
@@ -46,8 +48,10 @@ from skadvtext.guard._learn.study import Learned, Study
 from skadvtext.guard._method import BLOCKED_SCORE, Method, rows_of
 from skadvtext.guard._protect import protected_labels
 from skadvtext.guard._read.guesser import Guesser
+from skadvtext.guard._review import FEWEST_IN_A_SAMPLE, Review
+from skadvtext.guard._sampling import Sampler
 from skadvtext.guard._signals import Row, signal_names
-from skadvtext.guard._traffic import TrafficSummary
+from skadvtext.guard._traffic import TrafficSummary, fingerprint
 from skadvtext.models import Floats, HardLabelAdapter, Model, as_model, is_light, language
 from skadvtext.repair import (
     Repairer,
@@ -124,11 +128,14 @@ class TamperDetector(CorrectsMixin, SuggestsMixin):
     signals_ : list of str
         The names of the signals; see `explain`.
     weights_ : ndarray
-        Each signal's weight. They are the usual ones, unless `y` held attacks.
+        Each signal's weight. They are the usual ones, unless `y` held attacks or a sample was
+        reviewed.
     intercept_ : float
         The score where no signal finds anything: 0, but for an earlier release's guard.
     judge_ : dataclass
         The signals of the honest texts at `fit`. Its fields may change.
+    review_ : dataclass or None
+        What lies behind `review_estimates`, if a sample was reviewed. Its fields may change.
     honesty_, copies_ : ndarray
         For each of `clean_scores_`, how much it counted as honest, and how many rows had its text.
     language_model_, language_model_revision_ : str or None
@@ -157,6 +164,7 @@ class TamperDetector(CorrectsMixin, SuggestsMixin):
     judge_: Judge
     #: Whether `fit` had `protect` and no `y`, so that evasions may have been among its texts.
     is_raw_ = False
+    review_: Review | None = None
     _judged = Judged()
 
     def __init__(
@@ -208,7 +216,15 @@ class TamperDetector(CorrectsMixin, SuggestsMixin):
             )
 
     def fit(
-        self, X: Any, y: Any = None, groups: Any = None, *, missed: Any = None, cleared: Any = None
+        self,
+        X: Any,
+        y: Any = None,
+        groups: Any = None,
+        *,
+        reviewed: Any = None,
+        missed: Any = None,
+        cleared: Any = None,
+        names: Any = None,
     ) -> Self:
         """Learn from the traffic, and set the threshold.
 
@@ -223,19 +239,25 @@ class TamperDetector(CorrectsMixin, SuggestsMixin):
             labels. With both present, the threshold has the best F1, unless `fpr` is set.
         groups : array-like, optional
             Rows of one group stay in one fold while the weights of the signals are learned.
+        reviewed : dict of str to bool, optional
+            For each text of a `sample_for_review`, whether it should be stopped. From 20 decisions,
+            they set the weights and, where those texts are in `X`, the threshold. Like the two
+            below, it needs `protect`, and each decided text gets its decision from now on.
         missed : collection of str, optional
-            Texts that should have been stopped. Each is flagged from now on, as is any text with
-            the name that it advertises, in any disguise. It needs `protect`.
+            Other texts that should be stopped, which are no sample. Like those in `reviewed`,
+            each teaches the name that it advertises.
         cleared : collection of str, optional
-            Texts that were flagged wrongly. Each passes from now on, and its spellings count as
-            honest. It needs `protect`.
+            Other texts that are honest. Their odd spellings count as honest too.
+        names : dict of str to list of str, optional
+            For a text that should be stopped, the names that it teaches in place of those that the
+            guard would pick. With an empty list it teaches none.
 
         Returns
         -------
         self
         """
         fitted = copy.copy(self)
-        fitted._judged = check_judged(missed, cleared)
+        fitted._judged = check_judged(missed, cleared, reviewed, names)
         fitted.is_raw_ = y is None and self.protect is not None
         super(TamperDetector, fitted).fit(X, y, groups)
         del fitted._judged  # a guard keeps no message
@@ -244,6 +266,40 @@ class TamperDetector(CorrectsMixin, SuggestsMixin):
             fitted.labels_seen_ = list(dict.fromkeys([*fitted.labels_seen_, *fitted.protected_]))
         self.__dict__.update(vars(fitted))
         return self
+
+    def sample_for_review(self, X: Any, n: int = 100) -> list[Any]:
+        """Return the `n` texts of `X` whose true class would tell the guard most.
+
+        They are distinct, pass the target, and have not been decided before. A higher score makes
+        a text likelier to be drawn. Decide them in the order given, and pass the decisions to `fit`
+        as `reviewed`, with the same `X`. It needs `protect`.
+        """
+        check_count(n, "n", minimum=1)
+        if not self.as_fitted().protected_:
+            raise ValueError("A review tells a guard what to stop, so it needs protect.")
+        rows, sampler = check_rows(X), Sampler(n, self.seed_)
+        for row, score in zip(rows, self.adversarial_score(rows).tolist(), strict=True):
+            if score > BLOCKED_SCORE and self.traffic_.verdict(row) is None:
+                sampler.add(fingerprint(row), score, row)
+        return sampler.drawn()
+
+    def review_estimates(self) -> pd.DataFrame:
+        """Return what the reviewed sample has shown of the texts that the target passes.
+
+        Returns
+        -------
+        DataFrame
+            Its rows are `false_alarms`, the share of the honest texts that are flagged;
+            `right_flags`, the share of the flagged texts that should be stopped; and `let_through`,
+            the share of all that should be. Its columns are `estimate`, and `low` and `high`, which
+            bound a 90% interval for as many new texts as `fit` had.
+        """
+        if not (review := self.as_fitted().review_):
+            raise ValueError(
+                "This guard knows of no reviewed sample of its traffic. Decide on at least "
+                f"{FEWEST_IN_A_SAMPLE} texts of sample_for_review(X), and fit(X, reviewed=...)."
+            )
+        return review.estimates(self.clean_scores_ > self.threshold_)
 
     def predict(self, X: Any) -> NDArray[np.int_]:
         scores = self.adversarial_score(X)
@@ -307,15 +363,22 @@ class TamperDetector(CorrectsMixin, SuggestsMixin):
         measure = partial(rows_of, self._inquiry(), self.signals_)
         rows.update(zip(others, self.map_texts(measure, others, "Measuring"), strict=True))
 
-        passed = {text: row for text in texts if (row := rows[text])}
-        y = np.array([text in attacks for text in passed], dtype=int)
-        self._honesty = self._estimate_honesty({t: passed[t] for t in compress(passed, y == 0)})
-        honesty = np.array([self._honesty.get(text, 0.0) for text in passed])
+        passed = {text: row for text in [*texts, *self._judged.stops] if (row := rows[text])}
+        traffic = {text: passed[text] for text in texts if text in passed and text not in attacks}
+        # What is known to be bad says nothing of how many of the other disguised texts are.
+        sought = {text for text, stop in self._judged.stops.items() if stop}
+        sought = {text for text in sought if fingerprint(text) not in self._judged.sample}
+        presumed = self._estimate_honesty({t: row for t, row in traffic.items() if t not in sought})
         fold_of = dict(zip(sample.texts, assign_folds(sample, self.seed_), strict=True))
-        folds = np.array([fold_of[text] for text in passed])
-        self.judge_, self.weights_, scores = calibrate(
-            self.signals_, list(passed.values()), y, honesty, folds
+        self.judge_, self.weights_, scores, honesty, self.review_ = calibrate(
+            self.signals_,
+            list(passed.values()),
+            known_of(list(passed), traffic, attacks, self._judged),
+            np.array([presumed.get(text, 0.0) for text in passed]),
+            np.array([fold_of.get(text, 0) for text in passed]),
+            self.is_raw_,
         )
+        self._honesty = dict(compress(zip(passed, honesty, strict=True), map(traffic.get, passed)))
         self.intercept_, self.reading_ = 0.0, record_reading(self.repairers_)
         score_of = dict(zip(passed, scores.tolist(), strict=True))
         return np.array([score_of.get(text, BLOCKED_SCORE) for text in sample.texts])
@@ -324,10 +387,8 @@ class TamperDetector(CorrectsMixin, SuggestsMixin):
         method = self._method()
         rows = self.map_texts(method.rows, texts, "Measuring")
         passed = {text: row for text, row in zip(texts, rows, strict=True) if row}
-        self._honesty, sample = (
-            self._estimate_honesty(passed),
-            Sample(texts, np.zeros(len(texts), int)),
-        )
+        self._honesty, self.review_ = self._estimate_honesty(passed), None
+        sample = Sample(texts, np.zeros(len(texts), int))
         self.keep_scores(method.parts(texts, rows).sum(axis=1), sample)
         self.reading_ = record_reading(self.repairers_)
 
@@ -340,12 +401,16 @@ class TamperDetector(CorrectsMixin, SuggestsMixin):
         self.clean_scores_, self.attack_scores_ = scores[clean], scores[attacked]
         self.honesty_ = np.array([honesty[text] for text in texts])
         self.copies_ = np.array(list(map(Counter(texts).get, texts)), dtype=float)
+        if self.review_:
+            cells = dict(zip(honesty, self.review_.cells, strict=True))
+            self.review_ = replace(self.review_, cells=np.array([cells[text] for text in texts]))
 
     def threshold_for(self, fpr: float) -> float:
         check_enough_clean(len(self.clean_scores_), fpr)
         threshold = honest.threshold_for(fpr, self.clean_scores_, self.honesty_, self.copies_)
-        n_flagged = int(np.sum(self.clean_scores_ > threshold))
-        honest.warn_of_many_flags(n_flagged, len(self.clean_scores_), fpr)
+        if not (self.review_ or self.traffic_.verdicts):  # else someone has read the flags
+            n_flagged = int(np.sum(self.clean_scores_ > threshold))
+            honest.warn_of_many_flags(n_flagged, len(self.clean_scores_), fpr)
         return threshold
 
     def score_texts(self, texts: list[str]) -> Floats:
@@ -373,13 +438,12 @@ class TamperDetector(CorrectsMixin, SuggestsMixin):
         study = Study(self._inquiry(), choice, self.signals_, self.map_texts, self.verbose)
         budget = self._word_budget()
         if protects:
-            given = zip(Judged._fields, self._judged, strict=True)
-            judged = Judged(*(tuple(self.editable_texts(list(one), name)) for name, one in given))
-            return study.of_traffic(texts, attacks, judged, budget)
-        if any(self._judged):
+            self._judged = self._judged.of_texts(self.editable_texts)
+            return study.of_traffic(texts, attacks, self._judged, budget)
+        if self._judged.stops:
             raise ValueError(
-                "missed and cleared teach a guard what to stop, so they need protect, such as "
-                "protect='spam'. Without it, give known attacks in X, with 1 in y."
+                "reviewed, missed and cleared teach a guard what to stop, so they need protect, "
+                "such as protect='spam'. Without it, give known attacks in X, with 1 in y."
             )
         return study.of_clean_texts(texts, [text for text in texts if text not in attacks])
 

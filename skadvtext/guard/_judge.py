@@ -15,7 +15,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 from scipy.optimize import minimize
-from scipy.special import expit, log_expit
+from scipy.special import expit
 
 from skadvtext.guard._signals import SIGNALS, Row
 from skadvtext.models import Floats
@@ -28,8 +28,10 @@ _PEERS_BORROWED = 20
 _USUAL_LENGTHS = 0.95
 # The group of the disguised texts, beside the bands.
 _DISGUISED = -1
-# How strongly learned weights are pulled to the usual ones, and what they keep for new attacks.
-_PULL, _LEAST_WEIGHT = 8.0, 0.25
+# How strongly the logarithms of learned weights are pulled to the usual ones, and how far they go.
+_PULL, _MOST_STRAYED = 4.0, 1.2
+#: The share of labels that are taken to be slips, so that a few can't move the guard.
+SLIPS = 0.05
 
 
 class Rows(NamedTuple):
@@ -132,17 +134,24 @@ class _Tail:
 def fit_weights(names: Sequence[str], surprises: Floats, y: NDArray[np.int_]) -> Floats:
     """Return the weights of a logistic regression that stays near to the usual ones.
 
-    scikit-learn's has no bounds. Without them, a signal could come to count in a text's favour.
+    Its overall steepness is free, since only their ratios matter. Unlike scikit-learn's, it keeps
+    each weight positive, and allows for a few wrong labels.
     """
     usual = np.array([SIGNALS[name].weight for name in names], dtype=float)
     if y.all() or not y.any():
         return usual
-    inputs, signs = np.column_stack([surprises, np.ones(len(y))]), 2 * y - 1
+    signs = 2 * y - 1
 
     def loss(parameters: Floats) -> tuple[float, Floats]:
-        rightness, strayed = signs * (inputs @ parameters), np.append(parameters[:-1] - usual, 0)
-        value = -log_expit(rightness).sum() + _PULL * strayed @ strayed / 2
-        return value, _PULL * strayed - (signs * expit(-rightness)) @ inputs
+        strayed, (steepness, offset) = parameters[:-2], parameters[-2:]
+        parts = surprises * usual * np.exp(strayed + steepness - 1)
+        right = expit(signs * (parts.sum(axis=1) + offset - 2))
+        said = SLIPS + (1 - 2 * SLIPS) * right
+        slopes = -signs * (1 - 2 * SLIPS) * right * (1 - right) / said
+        gradient = np.append(slopes @ parts, [slopes @ parts.sum(axis=1), slopes.sum()])
+        pulls = np.append(np.full(len(usual), _PULL), [1, 0.1]) * parameters
+        return pulls @ parameters / 2 - np.log(said).sum(), gradient + pulls
 
-    bounds = [*[(_LEAST_WEIGHT, None)] * len(usual), (None, None)]
-    return minimize(loss, np.append(usual, 0), jac=True, bounds=bounds, tol=1e-12).x[:-1]
+    bounds = [*[(-_MOST_STRAYED, _MOST_STRAYED)] * len(usual), (-5, 5), (None, None)]
+    found = minimize(loss, np.zeros(len(usual) + 2), jac=True, bounds=bounds, tol=1e-12)
+    return usual * np.exp(found.x[:-2])

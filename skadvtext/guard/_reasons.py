@@ -56,6 +56,8 @@ class Reasons:
 
     def explanation(self, surprises: Mapping[str, float]) -> Explanation:
         found = self._of_best_reading()
+        if self.site.traffic.verdict(self.case.sent) and not self._is_blocked(found):
+            return Explanation([], self.case.reply.label, "reported")
         if "resemblance" in surprises and not self._is_blocked(found):
             found = self._of_looks(found, surprises)
         return found if self.view is self.case else _led_back(found, self.draft)

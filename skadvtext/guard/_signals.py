@@ -18,6 +18,8 @@ from skadvtext.repair import LAYOUT, apply_repairs, count_words, disguise_of
 
 #: The unit of the two signals that are logits: the margin, and what the student says.
 LOGIT_UNIT = 0.3
+#: From this value of `taught`, a text is not taken for honest.
+COINED_NAME = 40.0
 
 Peers = Literal["all", "length", "length and disguise"]
 
@@ -134,8 +136,11 @@ def unread(case: Case, site: Site) -> float:
 def taught(case: Case, site: Site) -> float:
     """Whether a moderator reported the text, or a name in it."""
     traffic = site.traffic
-    is_named = traffic.names and any(map(traffic.names_in, case.views))
-    return 100.0 * bool(is_named or traffic.verdict(case.sent))
+    if traffic.verdict(case.sent):
+        return 100.0
+    if not (traffic.names and any(map(traffic.names_in, case.views))):
+        return 0.0
+    return COINED_NAME if any(map(traffic.has_coined_name, case.views)) else 10.0
 
 
 @signal(peers="all", needs="support")

@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from typing import Any
 
 from skadvtext._utils.pairs import Side
 from skadvtext._utils.seeds import digest
@@ -23,6 +24,8 @@ class TrafficSummary:
     student: Student | None = field(default=None, repr=False)
     #: What missed texts advertise.
     names: tuple[str, ...] = ()
+    #: Those of the names that honest senders are assumed not to write.
+    coined: tuple[str, ...] = ()
     #: By a hash of each text that a moderator judged, whether it is to be stopped.
     verdicts: Mapping[str, bool] = field(default_factory=dict, repr=False)
 
@@ -37,24 +40,31 @@ class TrafficSummary:
         return sum(pulls) / math.sqrt(len(words) + 1)
 
     def names_in(self, case: Case) -> tuple[Word, ...]:
-        """A name that shows only in a reading is marked as the repairs that brought it out."""
-        if not self.names:
-            return ()
-        if written := tuple(find_names(text := case.text, self.names)):
-            return written
-        best = [one for one, *_ in case.guesses.disguises]
-        forms = {case.folded, apply_repairs(text, (one for one in best if one.plausibility > 0))}
-        if not any(any(find_names(form, self.names)) for form in forms - {text}):
-            return ()
-        own = [one for one in best if any(find_names(one.replacement, self.names))]
-        return tuple(Word(text[start:end], start, end) for start, end, *_ in own or best)
+        return _found(case, self.names)
 
-    def verdict(self, text: str) -> bool | None:
+    def has_coined_name(self, case: Case) -> bool:
+        return bool(_found(case, self.coined))
+
+    def verdict(self, text: Any) -> bool | None:
         return self.verdicts.get(fingerprint(text)) if self.verdicts else None
 
 
-def fingerprint(text: str) -> str:
+def _found(case: Case, names: Sequence[str]) -> tuple[Word, ...]:
+    """A name that shows only in a reading is marked as the repairs that brought it out."""
+    if not names:
+        return ()
+    if written := tuple(find_names(text := case.text, names)):
+        return written
+    best = [one for one, *_ in case.guesses.disguises]
+    forms = {case.folded, apply_repairs(text, (one for one in best if one.plausibility > 0))}
+    if not any(any(find_names(form, names)) for form in forms - {text}):
+        return ()
+    own = [one for one in best if any(find_names(one.replacement, names))]
+    return tuple(Word(text[start:end], start, end) for start, end, *_ in own or best)
+
+
+def fingerprint(text: Any) -> str:
     """A text that comes back from a spreadsheet may have other spaces, or split accents."""
-    if isinstance(text, Side):
-        return "".join(map(fingerprint, text.pair))
+    if isinstance(text, Side | tuple):
+        return "".join(map(fingerprint, getattr(text, "pair", text)))
     return digest(" ".join(normalized("NFC", text).split())).hex()

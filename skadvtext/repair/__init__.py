@@ -25,7 +25,7 @@ from skadvtext.repair._layers import (
     lifted,
     spelled_out,
 )
-from skadvtext.repair._names import find_names, names_in
+from skadvtext.repair._names import find_names, found_names, names_in
 from skadvtext.repair._padding import PADDING, PaddingRepairer, SeamRepairer, count_words
 from skadvtext.repair._reading_record import change_in_reading, record_reading
 from skadvtext.repair._screen import ScreenedRepairer

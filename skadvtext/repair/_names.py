@@ -4,65 +4,81 @@ from __future__ import annotations
 
 import re
 import zlib
-from collections.abc import Collection, Iterator, Mapping, Sequence
-from functools import lru_cache
+from collections.abc import Collection, Iterator
+from functools import cache, lru_cache
 from itertools import groupby
+from typing import Any
 
 import regex
 
-from skadvtext.repair._base import Repair, apply_repairs
+from skadvtext.repair._base import apply_repairs, best_apart
+from skadvtext.repair._disguise import DisguiseRepairer
 from skadvtext.repair._skeleton import bone
 from skadvtext.repair._unspaced import get_segmenter
 from skadvtext.repair._vocabulary import terms
 from skadvtext.repair._words import get_lexicon
 from skadvtext.text import UNSPACED, Word
 
-# The log-probability of a word that is too ordinary to be a name.
-_ORDINARY = -13.0
 # A shorter name would be found by chance: as a word, and among other letters.
-_SHORTEST, _SHORTEST_INSIDE, _LONGEST, _MOST_WORDS = 4, 7, 30, 3
-# A word with no mark of a name is none if this share of the passed texts has it.
-_USUAL_SHARE = 0.002
+_SHORTEST, _SHORTEST_INSIDE, _LONGEST = 4, 7, 30
+# Where more words than these look like names, none stands out. No more of a text is searched.
+_MOST_NAMES, _SEARCHED = 3, 3000
+# In a longer text, capitals are as likely those of a heading or of code.
+_SHORT_TEXT = 500
+# A name may look like a slip, or like several words, so only these tricks are undone to find it.
+_PLAIN_TRICKS = ("invisible", "lookalike", "leet", "spaced", "traditional")
+# The plausibility from which an unlisted word is taken for a misspelling of a listed one.
+_MISSPELT = 3.0
 _WORD = regex.compile(rf"[[\p{{L}}\p{{M}}\p{{N}}]--[{UNSPACED}]]++", regex.V1)
 _UNSPACED_RUN = regex.compile(f"[{UNSPACED}]{{{_SHORTEST - 1},}}+")
+_BEFORE_LONE_LETTERS = re.compile(r"(?<=\w\w)[-_](?=\w[ .]\w[ .])")
+_NUMBERED, _NUMBER_AFTER = (
+    regex.compile(r"\p{L}{4,}\d{2,4}|\p{L}{4,}\d\p{L}"),
+    re.compile(r" \d+\b"),
+)
 _SENTENCE_START, _DOMAIN = regex.compile(r"(?r)(?:^|[.!?])\W*+"), re.compile(r"\.[a-z]{2}")
-_LAST_NUMBER = re.compile(r"\d*$")
+_LAST_NUMBER, _TAG = re.compile(r"\d*$"), re.compile(r"<[/!]?\w[^<>]*>")
 _PRIVATE_USE, _N_PRIVATE = 0xF0000, 0xFFFE
 
 
-def names_in(
-    text: str,
-    repairs: Sequence[Repair],
-    codes: tuple[str, ...],
-    shares: Mapping[str, float],
-    lower_case: Collection[str],
-) -> set[str]:
-    """Return what is likeliest to be a name in a text.
+def names_in(text: str, codes: tuple[str, ...]) -> dict[str, bool]:
+    """Return what is likeliest to be a name in a text, and whether each is evidently coined.
 
-    `shares` has each word's share of the passed texts, most of which write some in `lower_case`.
+    No word of the language is one, nor a misspelling of such a word.
     """
-    plain, known = apply_repairs(text, repairs), get_lexicon(codes).known
+    text, known = _BEFORE_LONE_LETTERS.sub(" ", text[:_SEARCHED]), get_lexicon(codes).known
+    text = _TAG.sub(" ", text)
+    repairs = best_apart(_reader(codes, _PLAIN_TRICKS).propose(text))
     hidden = {word for repair in repairs for word in terms(repair.replacement)}
-    words = [word for word in _WORD.finditer(plain) if not word[0].isdigit()]
-    coined = {word[0].lower() for word in words if word[0].lower() in hidden or _is_coined(word)}
-    marked = coined | {word[0].lower() for word in words if _has_capital(word)}
-    spelled = [word[0].lower() for word in words]
-    rare = {word for word in spelled if known.get(word, -99) < _ORDINARY and _is_distinct(word)}
-    unusual = {word for word in rare if shares.get(word, 0) < _USUAL_SHARE}
-    slang = {word for word in rare - unusual if word in lower_case}  # whose capitals only shout
-    runs = (list(run) for is_marked, run in groupby(spelled, marked.__contains__) if is_marked)
-    phrases = (" ".join(run) for run in runs if 1 < len(run) <= _MOST_WORDS)
-    return (
-        rare & coined
-        or (rare & marked) - slang
-        or unusual
-        or {phrase for phrase in phrases if len(phrase) > _SHORTEST_INSIDE}
-        or _rarest_stretch(plain, codes)
-    )
+    plain = apply_repairs(text, repairs)
+    has_few_capitals = len(plain) <= _SHORT_TEXT and not plain.isupper()
+    coined, marked, others = set[str](), set[str](), set[str]()
+    for found in _WORD.finditer(plain):
+        word = found[0].lower()
+        if word in hidden and (number := _NUMBER_AFTER.match(plain, found.end())):
+            word += number[0].strip() * (word not in known)
+        if word in known or not _is_distinct(word):
+            continue
+        is_shouted = has_few_capitals and found[0].isupper() and word.isalpha()
+        if found[0].lower() in hidden or _NUMBERED.fullmatch(word) or is_shouted:
+            coined.add(word)
+        elif word.isalpha():
+            (marked if _is_marked(found) else others).add(word)
+    with_numbers = {word for word in coined if not word.isalpha()}
+    for words in (with_numbers, coined, marked, others):
+        if len(words) > 3 * _MOST_NAMES:
+            return {}
+        if names := sorted(word for word in words if not _is_misspelt(word, codes)):
+            return {name: name in coined for name in names if len(names) <= _MOST_NAMES}
+    return dict.fromkeys(_rarest_stretch(plain, codes), False)
 
 
 def find_names(text: str, names: Collection[str]) -> Iterator[Word]:
     """Yield each stretch of a folded text that is one of the names, however it is spelled."""
+    return (word for _, word in found_names(text, names))
+
+
+def found_names(text: str, names: Collection[str]) -> Iterator[tuple[str, Word]]:
     symbols = "".join(map(_symbol, text))
     squeezed = _squeezed(symbols)
     for name in names:
@@ -71,21 +87,29 @@ def find_names(text: str, names: Collection[str]) -> Iterator[Word]:
             written = text[found.start() : found.end()]
             # In a skeleton, digits pass for letters, but a name's number is its own.
             if "".join(filter(str.isdigit, written)).endswith(number):
-                yield Word(written, *found.span())
+                yield name, Word(written, *found.span())
 
 
-def _is_coined(word: regex.Match[str]) -> bool:
-    return not word[0].isalpha() or bool(_DOMAIN.match(word.string, word.end()))
+@cache
+def _reader(codes: tuple[str, ...], tricks: tuple[str, ...] | None = None) -> DisguiseRepairer:
+    options: dict[str, Any] = {"tricks": tricks} if tricks else {}
+    return DisguiseRepairer(codes, min_plausibility=0.0, **options)
 
 
-def _has_capital(word: regex.Match[str]) -> bool:
+def _is_misspelt(word: str, codes: tuple[str, ...]) -> bool:
+    guesses = _reader(codes).propose(word) if not _NUMBERED.fullmatch(word) else ()
+    return any(guess.plausibility > _MISSPELT for guess in guesses)
+
+
+def _is_marked(word: regex.Match[str]) -> bool:
+    """Return whether it has a capital that no sentence calls for, or a domain's ending."""
     is_first = bool(_SENTENCE_START.match(word.string, 0, word.start()))
-    return any(map(str.isupper, word[0][is_first:]))
+    return any(map(str.isupper, word[0][is_first:])) or bool(_DOMAIN.match(word.string, word.end()))
 
 
 def _is_distinct(word: str) -> bool:
     is_word = sum(map(str.isalpha, word)) >= _SHORTEST - 1 and len(word) <= _LONGEST
-    return is_word and len(_form(word)[0]) >= _SHORTEST and word != "https"
+    return is_word and word[0].isalpha() and len(_form(word)[0]) >= _SHORTEST and word != "https"
 
 
 def _rarest_stretch(text: str, codes: tuple[str, ...]) -> set[str]:

@@ -140,6 +140,12 @@ def test_times_versions_and_code_are_no_evident_disguise(code):
     assert guard_of(week(), word_list).explain([f"{HAM[0]} {code}"]).disguise[0] == 0
 
 
+@pytest.mark.parametrize("sign", "_/=~")
+def test_letters_that_any_sign_sets_apart_are_an_evident_disguise(sign):
+    texts = [sign.join("garden"), f"{sign.join('gardenparty')}{' . ' * 40}{sign}ab"]
+    assert guard_of(week(), word_list).explain(texts).disguise[0] > 0
+
+
 def test_resemblance_alone_never_blocks():
     [finding] = guard_of(week(), word_list).examine([f"Play {bold(SITES[0])} for a daily bonus"])
     assert (finding.reason, finding.action) == ("resemblance", "review")

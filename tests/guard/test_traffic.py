@@ -1,7 +1,8 @@
-"""What a guard learns from raw traffic, and from its moderators."""
+"""What a guard learns from raw traffic."""
 
 import pickle
 import zipfile
+from functools import cache
 
 import numpy as np
 import pandas as pd
@@ -221,104 +222,6 @@ def test_length_alone_is_no_evidence(target):
 MISSED = "Best evening ever with VEXOLA55, come along"
 
 
-@pytest.fixture(scope="module")
-def taught():
-    return guard_of(missed=[MISSED])
-
-
-@pytest.mark.parametrize(
-    "name",
-    [
-        "vexola55", bold("VEXOLA55"), "V E X O L A 5 5", "v.e.x.o.l.a.5.5", "V3X0L455",
-        "VEXOOOLA55", "V\u0415X\u041eLA55", "VEX\u200bOLA55", "Vexola 55", "V*XOLA55",
-        "visitvexola55now",
-    ],
-)  # fmt: skip
-def test_one_missed_example_teaches_a_name_in_its_other_disguises(taught, name):
-    [finding] = taught.examine([f"we had lunch and then {name} for a while"])
-    assert (finding.flagged, finding.reason) == (True, "resemblance")
-    assert finding.suspects[0].word == name.removeprefix("visit").removesuffix("now")
-
-
-def test_a_missed_example_teaches_its_name_alone(guard, taught):
-    assert taught.traffic_.names == ("vexola55",)
-    others = ["Best evening ever, come along", "we vex old lasses", *NEW]
-    assert taught.predict(others).mean() <= 0.02
-    assert not taught.explain(others).taught.any()
-    assert not guard.predict(["we had lunch and then vexola55 for a while"])[0]
-
-
-@pytest.mark.parametrize(
-    ("missed", "names"),
-    [
-        ("come to V E X O L A today", ("vexola",)),
-        (f"come to {bold('Vexola')} today", ("vexola",)),
-        ("come to vexola.com today", ("vexola",)),
-        ("come and see the Golden Dragon today", ("golden dragon",)),
-        ("WOWZERZ, come to VEXOLA55, Thxalot", ("vexola55",)),
-        ("come and see us today", ()),
-    ],
-)
-def test_the_name_is_found_however_the_example_writes_it(missed, names):
-    guard = guard_of(traffic=honest(150), missed=[missed])
-    assert guard.traffic_.names == names
-    assert verdicts(guard, [missed, f" {missed}\n"]) == [(True, "resemblance")] * 2
-
-
-def test_the_sites_own_slang_is_no_name_in_capitals_but_a_campaigns_name_is():
-    def names(word):
-        traffic = honest(150) + [f"{text} {word}" for text in honest(9, seed=3)]
-        return guard_of(traffic=traffic, missed=["come and see VEXOLA today"]).traffic_.names
-
-    assert (names("vexola"), names("VEXOLA"), names("Vexola")) == ((), ("vexola",), ("vexola",))
-
-
-def test_clearing_the_false_alarms_does_not_let_the_threshold_sink():
-    slips = ["jakpot", "jackpto", "jacpot", "jackpoy", "jsckpot", "jackot", "jaxkpot", "jackppot"]
-    typos = [f"{text} {slip}" for text, slip in zip(honest(8, seed=4), slips, strict=True)]
-    before, after = (guard_of(traffic=week() + typos, cleared=some) for some in ([], typos))
-    assert before.predict(typos).any()
-    assert not after.predict(typos).any()
-    assert after.threshold_ == pytest.approx(before.threshold_, abs=0.5)
-    assert before.threshold_ > np.median(before.clean_scores_) + 1
-
-
-def test_a_cleared_text_passes_and_so_does_its_spelling(guard):
-    texts = ["Our dog Jakpot is two today", "I walked Jakpot at noon"]
-    assert guard.predict(texts).tolist() == [1, 1]
-    cleared = guard_of(cleared=texts[:1])
-    assert cleared.predict([texts[0], "a jakcpot"]).tolist() == [0, 1]
-    assert [one.explain(texts).repair_blocks[1] > 0 for one in (guard, cleared)] == [True, False]
-
-
-def test_clearing_a_quoted_disguise_lets_no_other_text_use_it():
-    quoted = "They keep writing j4ckpot, please ban them"
-    assert guard_of(cleared=[quoted]).predict([quoted, "win a j4ckpot"]).tolist() == [0, 1]
-
-
-def test_a_cleared_text_is_known_with_split_accents_and_other_spaces():
-    guard = guard_of(cleared=["the caf\u00e9 j4ckpot"])
-    assert guard.predict([" the cafe\u0301  j4ckpot\n", "the cafe j4ckpot"]).tolist() == [0, 1]
-
-
-def test_a_name_in_a_cleared_text_is_not_taught():
-    assert guard_of(missed=[MISSED], cleared=["VEXOLA55 is my handle"]).traffic_.names == ()
-
-
-@pytest.mark.parametrize(
-    ("options", "judged", "message"),
-    [
-        ({}, {"missed": ["a"]}, "need protect"),
-        ({"protect": "spam"}, {"missed": ["a b"], "cleared": ["a  b"]}, "both missed and cleared"),
-        ({"protect": "spam"}, {"missed": "one text"}, "missed"),
-        ({"protect": "spam"}, {"cleared": ["a", None]}, "cleared"),
-    ],
-)
-def test_bad_feedback_is_refused(options, judged, message):
-    with pytest.raises((ValueError, TypeError), match=message):
-        TamperDetector(word_list, language_model=None, **options).fit(week(), **judged)
-
-
 def test_a_saved_guard_answers_alike_and_holds_no_message(tmp_path):
     private = ["jackpot for Quillonby, call 07700900123", "jackpot: ring 07700900123 now"]
     guard = guard_of(traffic=week() + private, missed=[MISSED], cleared=["my cat is called Tom"])
@@ -381,8 +284,14 @@ def test_traditional_characters_are_no_disguise_on_a_site_that_uses_them():
     assert evidence[0] > 0 == evidence[1]
 
 
+@cache
+def guard_with_a_name():
+    return guard_of(missed=[MISSED])
+
+
 @pytest.mark.parametrize("unit", ["pr1ze ", "a ", "jakcpot ", "- ", "x", "\u0301", bold("a")])
-def test_a_long_text_keeps_to_the_budget_of_queries(taught, unit):
+def test_a_long_text_keeps_to_the_budget_of_queries(unit):
+    taught = guard_with_a_name()
     before = taught.model_.n_queries_
     taught.examine([unit * 20_000])
     assert 0 < taught.model_.n_queries_ - before <= 20

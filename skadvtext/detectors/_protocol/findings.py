@@ -62,8 +62,9 @@ class Finding:
         tokens than a guard's budget covers.
     reason : str or None
         Why it is flagged: "disguise", "hidden", "encoded", "markup", "padding", "synonym",
-        "unread", or "resemblance" for a text that is like blocked traffic though no reading of it
-        is blocked. None where it is not flagged, or where the method can't say.
+        "unread", "reported" by a moderator, or "resemblance" for a text that is like blocked
+        traffic though no reading of it is blocked. None where it is not flagged, or where the
+        method can't say.
     is_blocked : bool
         Whether the target gives a protected label to the text, or to a reading beyond doubt.
     action : {"block", "review", "pass"}

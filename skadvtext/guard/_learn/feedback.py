@@ -1,83 +1,80 @@
-"""What moderators teach: the names in missed texts, and the spellings of cleared ones."""
+"""What moderators decided: on which texts, and the spellings that the honest ones teach."""
 
 from __future__ import annotations
 
-import re
-from collections import Counter
-from collections.abc import Mapping, Sequence
-from dataclasses import replace
-from typing import Any, NamedTuple
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field, replace
+from typing import Any
 
-from skadvtext._utils.pairs import editable_fields, row_of, sides_of
+import pandas as pd
+
 from skadvtext._utils.rows import check_rows
 from skadvtext.guard._traffic import fingerprint
-from skadvtext.repair import (
-    DisguiseRepairer,
-    Repairer,
-    apply_repairs,
-    best_apart,
-    find_names,
-    is_deliberate,
-    names_in,
-    spelling_of,
-    terms,
-)
-
-# A name may look like a slip, or like several words, so only these tricks are undone to find it.
-_PLAIN_TRICKS = ("invisible", "lookalike", "leet", "spaced", "traditional")
+from skadvtext.repair import Repairer, is_deliberate, spelling_of, terms
 
 
-class Judged(NamedTuple):
-    """Texts that should have been stopped, and texts that were flagged wrongly."""
+@dataclass(frozen=True)
+class Judged:
+    #: Whether each text should be stopped.
+    stops: Mapping[Any, bool] = field(default_factory=dict)
+    #: The fingerprints of those that were drawn as a sample, and not looked for.
+    sample: frozenset[str] = frozenset()
+    #: By a text's fingerprint, the names that a moderator chose for it to teach.
+    names: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
 
-    missed: tuple[Any, ...] = ()
-    cleared: tuple[Any, ...] = ()
+    @property
+    def verdicts(self) -> dict[str, bool]:
+        return {fingerprint(text): stop for text, stop in self.stops.items()}
+
+    def of_texts(self, editable_texts: Callable[[list[Any], str], list[str]]) -> Judged:
+        """Return the same decisions, on the editable texts of each row."""
+        verdicts, texts = self.verdicts, editable_texts(list(self.stops), "a decision")
+        return replace(self, stops={text: verdicts[fingerprint(text)] for text in texts})
 
 
-def check_judged(missed: Any, cleared: Any) -> Judged:
-    judged = {
-        name: () if texts is None else tuple(dict.fromkeys(check_rows(texts, name)))
-        for name, texts in (("missed", missed), ("cleared", cleared))
+def check_judged(missed: Any, cleared: Any, reviewed: Any, names: Any) -> Judged:
+    decided = _check_mapping(reviewed, "reviewed", "whether it should be stopped")
+    if odd := [stop for _, stop in decided if pd.isna(stop) is True or stop not in (0, 1)]:
+        raise ValueError(
+            f"reviewed must give each text True, if it should be stopped, or False: not {odd[0]!r}."
+        )
+    sample = frozenset(fingerprint(row) for row, _ in decided)
+    for stop, argument, rows in ((True, "missed", missed), (False, "cleared", cleared)):
+        decided += [(row, stop) for row in ([] if rows is None else check_rows(rows, argument))]
+    first: dict[str, tuple[Any, bool]] = {}
+    for row, stop in decided:
+        if first.setdefault(fingerprint(row), (row, bool(stop)))[1] != stop:
+            raise ValueError(
+                f"{row!r:.80} is both missed and cleared, or reviewed otherwise. Keep one decision."
+            )
+    chosen = {
+        fingerprint(row): tuple(check_rows([own] if isinstance(own, str) else own, "names"))
+        for row, own in _check_mapping(names, "names", "the names that it teaches")
     }
-    stopped, passed = (sides_of(rows, editable_fields(rows, "second")) for rows in judged.values())
-    marks = set(map(fingerprint, stopped))
-    if both := [row_of(text) for text in passed if fingerprint(text) in marks]:
-        raise ValueError(f"{both[0]!r:.80} is both missed and cleared. Keep it in one of them.")
-    return Judged(**judged)
+    return Judged(dict(first.values()), sample, chosen)
 
 
-def verdicts(judged: Judged) -> dict[str, bool]:
-    stopped = {fingerprint(text): True for text in judged.missed}
-    return stopped | {fingerprint(text): False for text in judged.cleared}
-
-
-def taught_names(judged: Judged, passed: Sequence[str], codes: tuple[str, ...]) -> tuple[str, ...]:
-    """Return the names in the missed texts that no cleared text has."""
-    if not judged.missed:
-        return ()
-    reader = DisguiseRepairer(codes, tricks=_PLAIN_TRICKS, min_plausibility=0.0)
-    counts = Counter(word for text in passed for word in set(terms(text)))
-    # A missed text is among the passed, and no evidence that its own words are usual.
-    shares = {word: (n - 1) / len(passed) for word, n in counts.items()}
-    as_written = Counter(word for text in passed for word in set(re.findall(r"\w+", text)))
-    lower_case = {word for word, n in counts.items() if 2 * as_written[word] > n}
-    names = set[str]()
-    for text in map(str, judged.missed):
-        names |= names_in(text, best_apart(reader.propose(text)), codes, shares, lower_case)
-    for text in map(str, judged.cleared):
-        plain = apply_repairs(text, best_apart(reader.propose(text)))
-        names = {name for name in names if not any(find_names(plain, [name]))}
-    return tuple(sorted(names))
+def _check_mapping(given: Any, argument: str, value: str) -> list[tuple[Any, Any]]:
+    if given is None:
+        return []
+    if not isinstance(given, Mapping | pd.Series):
+        raise TypeError(f"{argument} must be a dict from each text to {value}, not {given!r:.80}.")
+    items = list(given.items())
+    rows = check_rows([row for row, _ in items], argument)
+    return [(row, own) for row, (_, own) in zip(rows, items, strict=True)]
 
 
 def with_cleared_spellings(reader: Any, judged: Judged, telling: Mapping[str, float]) -> Repairer:
     """Leave alone what was guessed at in cleared texts, but for plain disguises of a blocked word.
 
-    Someone may quote such a disguise honestly, which must not let it through for everyone.
+    Someone may quote such a disguise honestly, which must not let it through for everyone. The
+    sample teaches no spelling: a slip among its hundred decisions would open a way in.
     """
     spellings, hiding = set[str](), set[str]()
-    for text in map(str, judged.cleared):
-        for guess in reader.propose(text):
+    for text, stop in judged.stops.items():
+        for guess in (
+            () if stop or fingerprint(text) in judged.sample else reader.propose(str(text))
+        ):
             is_blocked = any(telling.get(word, 0) >= 1 for word in terms(guess.replacement))
             (hiding if is_blocked and is_deliberate(guess) else spellings).add(
                 spelling_of(guess, text)

@@ -18,6 +18,7 @@ from skadvtext.guard._ask import Asker
 from skadvtext.guard._case import Case
 from skadvtext.guard._inquiry import Inquiry
 from skadvtext.guard._learn import feedback
+from skadvtext.guard._learn.names import Names, learn_names, what_sets_apart
 from skadvtext.guard._learn.repairers import Choice, fitted_to_clean, fitted_to_target
 from skadvtext.guard._learn.teach import Example, teach
 from skadvtext.guard._learn.telling import find_telling_words, pulls_of_entries
@@ -71,7 +72,7 @@ class Study:
     ) -> Learned:
         asker, choice = self.inquiry.asker, self.choice
         codes = check_languages(choice.language if choice.has_built_in else "en")
-        texts = list(dict.fromkeys([*texts, *judged.missed, *judged.cleared]))
+        texts = list(dict.fromkeys([*texts, *judged.stops]))
         labelled = self.map_texts(partial(_label, asker, codes), texts, "Labelling")
         seen = dict(zip(texts, labelled, strict=True))
         passed = [text for text in texts if set(seen[text].labels).isdisjoint(asker.protected)]
@@ -83,26 +84,40 @@ class Study:
         traffic = TrafficSummary(
             languages=codes,
             telling=self._telling_words(blocked, plain, codes, host, word_budget),
-            names=feedback.taught_names(judged, plain, codes),
-            verdicts=feedback.verdicts(judged),
+            verdicts=judged.verdicts,
         )
+        names = learn_names(judged, dict(zip(passed, plain, strict=True)), codes)
+        traffic = names.learned(traffic)
         labels = {label for one in labelled for label in one.labels}
         warn_of_unseen_labels(asker, labels, traffic.telling, host)
         sought = {*traffic.telling, *terms(" ".join(traffic.names))}
         repairers = fitted_to_target(choice, passed, sought, self.inquiry.stops_early)
         cases = self._cases(texts, repairers, traffic)
 
-        examples = [_example(case, seen[case.sent].folded, traffic, attacks) for case in cases]
+        reported = {text: seen[text].folded for text, stop in judged.stops.items() if stop}
+        others = [seen[text].folded for text in passed if not traffic.verdict(text)]
+        taught = {text: one.folded for text, one in seen.items()}
+        taught |= what_sets_apart(reported, others, names)
+        examples = [_example(case, taught[case.sent], traffic, attacks) for case in cases]
         students = teach(examples, traffic, partial(self._pass, host), self.verbose)
         rows: dict[str, Row | None] = {}
         for fold, student in enumerate(students.unknowing):
             some = [cases[at] for at in np.flatnonzero(students.folds == fold)]
-            site = site_for(some, replace(traffic, student=student))
-            rows.update(zip((c.sent for c in some), measure(some, site, self.signals), strict=True))
+            rows |= self._as_if_new(some, replace(traffic, student=student), names)
         # Only now: cleared texts have the highest honest scores, and next week has their like.
         if choice.has_built_in:
             repairers[0] = feedback.with_cleared_spellings(repairers[0], judged, traffic.telling)
         return Learned(repairers, replace(traffic, student=students.final), rows)
+
+    def _as_if_new(
+        self, cases: list[Case], traffic: TrafficSummary, names: Names
+    ) -> dict[str, Row | None]:
+        site, rows = site_for(cases, names.without(None, traffic)), {}
+        for case in cases:
+            is_teacher = traffic.verdict(case.sent)
+            own = site._replace(traffic=names.without(case.sent, traffic)) if is_teacher else site
+            [rows[case.sent]] = measure([case], own, self.signals)
+        return rows
 
     def _cases(
         self, texts: list[str], repairers: list[Repairer], traffic: TrafficSummary
