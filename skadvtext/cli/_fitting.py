@@ -11,6 +11,7 @@ from skadvtext.cli import _options as options
 from skadvtext.cli._console import Notices, say
 from skadvtext.cli._objects import python_object
 from skadvtext.cli._reading import Labels, Reading
+from skadvtext.cli._reviews import arguments_of_fit, say_what_was_learned
 from skadvtext.cli._target import Target
 
 _Output = Annotated[str, typer.Option("--output", "-o", help="The detector file to write.")]
@@ -39,7 +40,7 @@ def fit(
     ] = None,
     reviewed: Annotated[
         list[str] | None,
-        typer.Option(help="The decisions that a report downloads. May be repeated, oldest first."),
+        typer.Option(help="The decisions that a report downloads. May be repeated."),
     ] = None,
     missed: Annotated[
         list[str] | None,
@@ -79,7 +80,7 @@ def fit(
         )
     notices = Notices()
     data = read_training_data(reading.file(file, labels.label_column, notices=notices))
-    judged = _judged(reading, reviewed or [], missed or [], cleared or [], notices)
+    judged = arguments_of_fit(reading, reviewed or [], missed or [], cleared or [], notices)
     model, is_guard = target.load(), method.lower() == "tamper"
     detector = options.make_detector(
         method,
@@ -105,35 +106,8 @@ def fit(
         f"Wrote {output}: {type(detector).__name__} with threshold {detector.threshold_:.3g}, "
         f"from {_source(detector, len(texts), y)}."
     )
-    if reviewed:
-        n_missed, n_cleared = (len(judged.get(kind, ())) for kind in ("missed", "cleared"))
-        say(f"It learned from {n_missed} missed and {n_cleared} cleared texts.")
-    if "missed" in judged:
-        names = detector.traffic_.names
-        say(
-            f"The missed texts taught these names: {', '.join(names)}. To drop one, clear a text "
-            "that has it."
-            if names
-            else "The missed texts have no name to teach, so only their like will be flagged."
-        )
-
-
-def _judged(
-    reading: Reading, reviewed: list[str], missed: list[str], cleared: list[str], notices: Notices
-) -> dict[str, list[Any]]:
-    """Return the missed and the cleared texts. Of two reviews of one text, the later stands."""
-    latest = {
-        " ".join(str(text).split()): (text, kind)
-        for path in reviewed
-        for text, kind in reading.decided(path, None, notices)
-    }
-    rows = list(latest.values())
-    for kind, paths in (("missed", missed), ("cleared", cleared)):
-        rows += [row for path in paths for row in reading.decided(path, kind, notices)]
-    judged: dict[str, list[Any]] = {}
-    for text, kind in rows:
-        judged.setdefault(kind, []).append(text)
-    return judged
+    if judged:
+        say_what_was_learned(detector, judged)
 
 
 def _source(detector: Any, n_texts: int, y: list[int] | None) -> str:
@@ -182,6 +156,8 @@ def recalibrate(
         )
     notices.release()
     before = estimator.threshold_
+    if file is not None and getattr(estimator, "review_", None):
+        say("The reviewed sample was of other traffic, so the new threshold is set without it.")
     estimator.set_params(verbose=options.shows_progress(quiet)).recalibrate(clean, fpr=fpr)
     save(estimator.set_params(verbose=False), output)
     scores = estimator.clean_scores_

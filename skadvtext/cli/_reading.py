@@ -59,7 +59,7 @@ class Reading:
         announce = notices.hold if notices else say
         return TextFile(path, tuple(self.text_column or ()), self.encoding, layout, pairs, announce)
 
-    def decided(self, path: str, kind: str | None, notices: Notices) -> list[tuple[Any, str]]:
+    def decided(self, path: str, kind: str | None, notices: Notices) -> list[Any]:
         """Read a report's download or, given its `kind`, a plain list or a part of the table."""
         from skadvtext._utils.pairs import USUAL_NAMES
         from skadvtext.io import is_download, read_decided

@@ -10,6 +10,7 @@ import typer
 from skadvtext.cli import _options as options
 from skadvtext.cli._console import ADVICE, Notices, say
 from skadvtext.cli._reading import Reading
+from skadvtext.cli._reviews import decisions_in
 from skadvtext.cli._target import Target, digest_of
 
 
@@ -23,6 +24,14 @@ def scan(
     report_rows: Annotated[
         int, typer.Option(min=1, help="The most texts that the report lists, flagged ones first.")
     ] = 10_000,
+    reviewed: Annotated[
+        list[str] | None,
+        typer.Option(help="Earlier decisions, which the report's download will then hold too."),
+    ] = None,
+    sample: Annotated[
+        int,
+        typer.Option(min=0, help="How many texts a guard's report asks to have reviewed first."),
+    ] = 100,
     resume: Annotated[bool, typer.Option("--resume", help="Continue an interrupted scan.")] = False,
     monitor: Annotated[
         bool, typer.Option("--monitor", help="Mark near-copies of recent rows, as a search leaves.")
@@ -50,9 +59,14 @@ def scan(
 
     if report == "-":
         raise ValueError("--report needs a file's name, such as report.html.")
+    if reviewed and not report:
+        raise ValueError("--reviewed goes into the page for review, so add --report.")
     journal = journal_path(output)
-    options.check_distinct([file, detector, target.model], [output, journal, report])
+    options.check_distinct(
+        [file, detector, target.model, *(reviewed or ())], [output, journal, report]
+    )
     notices = Notices()
+    decisions = decisions_in(reading, reviewed or [], notices)
 
     def load() -> tuple[Any, str]:
         estimator = target.load_detector(detector)
@@ -61,7 +75,10 @@ def scan(
         return estimator, f"{digest_of(detector)} {target.identity(inner.model_)}"
 
     def write_report(estimator: Any, findings: Any) -> None:
-        page = Report(estimator, title=f"Scan of {options.name_of(file)}", max_rows=report_rows)
+        title = f"Scan of {options.name_of(file)}"
+        page = Report(estimator, title=title, max_rows=report_rows, sample_size=sample)
+        if decisions:
+            page.carry({key: one.line() for key, one in decisions.items()})
         for number, (columns, finding) in enumerate(findings, start=1):
             page.add(number, finding, columns)
         page.save(str(report))

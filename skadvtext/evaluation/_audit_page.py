@@ -44,7 +44,8 @@ _CHARACTERS_SHOWN = 300
 
 def audit_page(trials: list[Trial], title: str) -> str:
     table = summarise(trials)
-    trials = sorted(trials, key=lambda trial: -table["success_rate"][trial.name])
+    rates = table.filter(["success_rate_guarded", "success_rate"])
+    trials = sorted(trials, key=lambda trial: rates.loc[trial.name].tolist(), reverse=True)
     return render(
         "audit.html",
         title=title,
@@ -64,7 +65,10 @@ def audit_verdict(table: pd.DataFrame) -> str:
         if not (rate := row[f"success_rate{suffix}"]):
             return f"No attack beat {victim}."
         spent = row[f"queries{suffix}"]
-        return f"The worst attack on {victim} is {row.name}: {rate:.0%} of texts get through" + (
+        name = (
+            f'"{_DESCRIPTIONS[row.name]}" ({row.name})' if row.name in _DESCRIPTIONS else row.name
+        )
+        return f"The worst attack on {victim} is {name}: {rate:.0%} of texts get through" + (
             f", for {spent:.0f} queries each." if pd.notna(spent) else "."
         )
 
@@ -90,10 +94,11 @@ def audit_verdict(table: pd.DataFrame) -> str:
 
 
 def _example(trial: Trial) -> dict[str, Any]:
-    """Show the success of middling length: one that is chosen neither to flatter nor to shame."""
+    """Show a success of middling length, from those that beat the guard if there are any."""
     attacks = trial.guarded if trial.guarded is not None and trial.findings else trial.attacks
     rows = np.flatnonzero(attacks.y)
-    at = int(np.argsort([len(str(attacks.X[row])) for row in rows], kind="stable")[len(rows) // 2])
+    places = [at for at, one in enumerate(trial.findings) if not one.flagged] or range(len(rows))
+    at = sorted(places, key=lambda at: len(str(attacks.X[rows[at]])))[len(places) // 2]
     row = rows[at]
     original = attacks.X[(attacks.groups == attacks.groups[row]) & (attacks.y == 0)][0]
     example: dict[str, Any] = {

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import base64
 import hashlib
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from importlib.resources import files
 from typing import Any
 
@@ -23,7 +23,18 @@ Shown = list[tuple[str | None, list[tuple[str, str]]]]
 
 _CHARACTERS_SHOWN, _CONTEXT = 2000, 200
 # Control codes, zero-width characters and direction marks hide or reorder text, so show them.
-_INVISIBLE = regex.compile(r"[[\p{Cc}\p{Cf}\p{Cs}]--[\t\n\r]]", regex.VERSION1)
+# Joiners are left where emoji and some scripts need them.
+_INVISIBLE = regex.compile(
+    r"""
+    (?: (?<=\p{Extended_Pictographic}[\p{Emoji_Modifier}\ufe0f]?)\u200d(?=\p{Extended_Pictographic})
+      | (?<=[\u0600-\u06ff\u0900-\u0dff])[\u200c\u200d](?![\p{Cf}\p{Latin}])
+      | (?<=\w)\u200c(?=\p{Arabic})
+      | \U0001f3f4\U000e0067\U000e0062[\U000e0061-\U000e007a]{3}\U000e007f
+    )(*SKIP)(*FAIL)
+    | [[\p{Cc}\p{Cf}\p{Cs}]--[\t\n\r]]
+    """,
+    regex.VERSION1 | regex.VERBOSE,
+)
 
 
 def _revealed(value: Any) -> Any:
@@ -44,12 +55,12 @@ _TEMPLATES = Environment(
 _TEMPLATES.filters["number"] = lambda value, style=",": format(value, style)
 
 
-def render(name: str, *, whole: bool = True, script: str | None = None, **values: Any) -> str:
+def render(name: str, *, whole: bool = True, scripts: Sequence[str] = (), **values: Any) -> str:
     """Fill a template, as a whole page or as a part of one. Every value is escaped.
 
-    A whole page may have one `script`, and its policy lets no other run.
+    A whole page may have `scripts`, and its policy lets no other run.
     """
-    code = (files(__package__) / "templates" / script).read_text("utf-8") if script else ""
+    code = "".join((files(__package__) / "templates" / one).read_text("utf-8") for one in scripts)
     digest = base64.b64encode(hashlib.sha256(code.encode()).digest()).decode()
     template = _TEMPLATES.get_template("page.html" if whole else name)
     return template.render(values, body=name, script=code, script_digest=digest)

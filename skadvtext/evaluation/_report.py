@@ -15,23 +15,24 @@ from skadvtext._utils.rows import check_rows
 from skadvtext._utils.seeds import digest
 from skadvtext.detectors import Finding, detector_and_threshold, unwrapped
 from skadvtext.evaluation._pages import render, save_page
+from skadvtext.evaluation._queue import Queue
 from skadvtext.evaluation._report_rows import MOST_COLUMNS, is_relabelled, row_of, verdict_of
-from skadvtext.evaluation._shelf import Group, Shelf
+from skadvtext.evaluation._shelf import Group, Row, Shelf
 from skadvtext.guard import change_in_traffic
 from skadvtext.text import fields_of
 
-_VERDICTS = ("flagged", "passed", "blocked")
-# Of the room that flagged texts leave, blocked ones get this share: they teach a guard least.
-_FOR_BLOCKED = 0.2
+_VERDICTS = ("flagged", "passed", "blocked", "decided")
+# Of the room that flagged texts leave, blocked and decided ones each get this share.
+_FOR_OTHERS = 0.2
 
 
 class Report:
     """A page that opens on the flagged texts, each with its reason and its suspect part marked.
 
     Near-copies are grouped. For a guard with `protect`, it tells texts that the guard caught from
-    those that the filter blocked and those that passed, and the saved page lets a moderator mark
-    each verdict right or wrong and download the decisions. It loads nothing, and has a script only
-    for that. It shows itself in a notebook.
+    those that the filter blocked and those that passed. Its saved page opens on the guard's
+    `sample_for_review`, and lets a moderator mark each verdict right or wrong and download the
+    decisions. It loads nothing, and has a script only for that. It shows itself in a notebook.
 
     Parameters
     ----------
@@ -42,6 +43,8 @@ class Report:
     max_rows : int, default=2000
         The most texts listed: flagged ones first, and by score. The page counts them all, and says
         what it left out.
+    sample_size : int, default=100
+        How many texts a guard's saved page asks to have reviewed first, beside those. It may be 0.
 
     Attributes
     ----------
@@ -57,18 +60,30 @@ class Report:
     (1, True)
     """
 
-    def __init__(self, estimator: Any, *, title: str = "Scan report", max_rows: int = 2000) -> None:
+    def __init__(
+        self,
+        estimator: Any,
+        *,
+        title: str = "Scan report",
+        max_rows: int = 2000,
+        sample_size: int = 100,
+    ) -> None:
         check_count(max_rows, "max_rows")
+        check_count(sample_size, "sample_size", minimum=0)
         self._detector, self._threshold = detector_and_threshold(estimator)
         self._is_corrector = self._detector is not unwrapped(estimator)
         self.title, self.max_rows = title, max_rows
-        self.n_texts = self.n_flagged = self._n_relabelled = self._n_columns = 0
+        self.n_texts = self.n_flagged = self._n_relabelled = self._n_columns = self._n_blocked = 0
         self._shelves = {verdict: Shelf(max_rows) for verdict in _VERDICTS}
+        self._queue = self._new_queue(sample_size)
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         vars(self).update(state)
         if "_rows" in state:
             self._shelve_old_rows(vars(self).pop("_rows"))
+        if "_queue" not in state:  # it kept too little to draw a sample
+            self._shelves["decided"], self._queue = Shelf(self.max_rows), self._new_queue(0)
+            self._n_blocked = self._shelves["blocked"].n_texts
 
     @classmethod
     def from_estimator(
@@ -78,13 +93,15 @@ class Report:
         *,
         title: str = "Scan report",
         max_rows: int = 2000,
+        sample_size: int = 100,
         columns: Any = None,
     ) -> Self:
         """Examine the texts `X`, which the report numbers from 1.
 
         `columns` is a frame, or a dict of lists, of what to show beside each: an id, an author.
         """
-        report, texts = cls(estimator, title=title, max_rows=max_rows), check_rows(X)
+        report = cls(estimator, title=title, max_rows=max_rows, sample_size=sample_size)
+        texts = check_rows(X)
         cells = [{}] * len(texts) if columns is None else pd.DataFrame(columns).to_dict("records")
         if len(cells) != len(texts):
             raise ValueError(f"columns has {len(cells)} rows, but X has {len(texts)}.")
@@ -100,7 +117,19 @@ class Report:
         self._n_columns = max(self._n_columns, len(columns or ()))
         plain = " ".join(text for _, text in fields_of(finding.repaired_text or finding.text))
         make_row = partial(row_of, number, finding, columns or {}, self._detector)
-        self._shelves[verdict_of(finding, self._detector)].add(finding.score, plain, make_row)
+        shelf = verdict_of(finding, self._detector)
+        self._n_blocked += shelf == "blocked"
+        if self._queue and self._queue.is_decided(finding):
+            shelf = "decided"
+        elif self._queue:
+            self._queue.offer(number, finding, columns or {})
+        self._shelves[shelf].add(finding.score, plain, make_row)
+
+    def carry(self, decisions: Mapping[str, Mapping[str, Any]]) -> None:
+        # Earlier decisions by their text's fingerprint, for the download to hold them too.
+        if not self._queue:
+            raise ValueError("Only a guard with protect has decisions to review.")
+        self._queue.earlier |= decisions
 
     def to_html(self) -> str:
         """Return the whole page."""
@@ -114,47 +143,63 @@ class Report:
         return self._render(whole=False)
 
     def _render(self, *, whole: bool) -> str:
-        detector, listed = self._detector, self._listed()
-        is_guard = bool(getattr(detector, "protected_", ()))
+        detector, queue, listed = self._detector, self._queue, self._listed()
         counts = {verdict: shelf.n_texts for verdict, shelf in self._shelves.items()}
-        rows = [row for groups in listed.values() for group in groups for row in group.rows]
-        records = [
-            row.get("whole") and {"row": row["number"], **row["whole"], "columns": row["columns"]}
-            for row in rows
-        ]
-        n_passed = self.n_texts - counts["blocked"]
+        n_listed = {name: sum(len(group.rows) for group in own) for name, own in listed.items()}
+        marking: dict[str, Any] = {}
+        if queue and whole:
+            listed = {name: list(queue.apart_by_name(groups)) for name, groups in listed.items()}
+            listed = {"sample": queue.sample(), **listed}
+            marking = self._for_marking(queue, listed)
+        n_passed = self.n_texts - self._n_blocked
         return render(
             "report.html",
             whole=whole,
-            script="review.js" if whole and is_guard else None,
             title=self.title,
             detector=type(detector).__name__,
             threshold=self._threshold,
-            is_guard=is_guard,
+            is_guard=bool(queue),
             n_texts=self.n_texts,
-            n_listed=len(rows),
+            n_listed=sum(n_listed.values()),
             n_relabelled=self._n_relabelled if hasattr(detector, "correct") else None,
             n_columns_left_out=self._n_columns - MOST_COLUMNS,
             counts=counts,
             listed=listed,
-            left_out={
-                verdict: counts[verdict] - sum(len(group.rows) for group in groups)
-                for verdict, groups in listed.items()
-            },
-            reasons={row.get("reason") for row in rows},
+            left_out={verdict: counts[verdict] - n for verdict, n in n_listed.items()},
+            reasons={row.get("reason") for _, row in _rows(listed)},
             drift=not self._is_corrector and change_in_traffic(detector, self.n_flagged, n_passed),
-            records=records,
-            key=digest(json.dumps([counts, records], default=str)).hex(),
+            **marking,
         )
 
+    def _for_marking(self, queue: Queue, listed: dict[str, list[Group]]) -> dict[str, Any]:
+        records = [queue.record(row, section == "sample") for section, row in _rows(listed)]
+        return {
+            "scripts": ("marks.js", "review.js"),
+            "records": records,
+            "earlier": list(queue.earlier.items()),
+            "n_not_carried": queue.n_not_carried,
+            "key": digest(json.dumps(records, default=str)).hex(),
+            # Marks outlive a new scan of the same file, but don't pass to another filter's page.
+            "scope": digest(repr([self.title, self._detector.protected_])).hex(),
+        }
+
+    def _new_queue(self, sample_size: int) -> Queue | None:
+        is_guard = getattr(self._detector, "protected_", ())
+        return Queue(self._detector, sample_size) if is_guard else None
+
     def _listed(self) -> dict[str, list[Group]]:
-        flagged, passed, blocked = self._shelves.values()
+        flagged, passed, blocked, decided = self._shelves.values()
         room = max(0, self.max_rows - flagged.n_texts)
-        for_blocked = min(blocked.n_texts, max(int(_FOR_BLOCKED * room), room - passed.n_texts))
+        for_decided = min(
+            decided.n_texts, max(int(_FOR_OTHERS * room), room - passed.n_texts - blocked.n_texts)
+        )
+        room -= for_decided
+        for_blocked = min(blocked.n_texts, max(int(_FOR_OTHERS * room), room - passed.n_texts))
         return {
             "flagged": flagged.best(self.max_rows),
             "passed": passed.best(room - for_blocked),
             "blocked": blocked.best(for_blocked),
+            "decided": decided.best(for_decided),
         }
 
     def _shelve_old_rows(self, entries: list[tuple[Any, ...]]) -> None:
@@ -168,3 +213,7 @@ class Report:
             self._shelves["flagged" if is_flagged else "passed"].add(score, unlike_others, row.copy)
         self._shelves["flagged"].n_texts = self.n_flagged
         self._shelves["passed"].n_texts = self.n_texts - self.n_flagged
+
+
+def _rows(listed: Mapping[str, list[Group]]) -> list[tuple[str, Row]]:
+    return [(name, row) for name, groups in listed.items() for one in groups for row in one.rows]

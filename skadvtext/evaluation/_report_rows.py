@@ -38,6 +38,7 @@ def row_of(number: int, finding: Finding, columns: Mapping[Any, Any], detector: 
     marked, aside = _spans(finding, detector)
     return {
         "number": number,
+        "verdict": verdict_of(finding, detector),
         "columns": {
             _shortened(name): _shortened(cell)
             for name, cell in list(columns.items())[:MOST_COLUMNS]

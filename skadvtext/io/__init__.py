@@ -1,6 +1,6 @@
 """Files in and out."""
 
-from skadvtext.io._decisions import is_download
+from skadvtext.io._decisions import Decision, is_download, latest
 from skadvtext.io._logs.pairs import PairColumns
 from skadvtext.io._logs.reader import read_attack_log
 from skadvtext.io._logs.writer import write_attack_log

@@ -6,13 +6,18 @@ import math
 import os
 import re
 import warnings
-from collections.abc import Iterator
-from typing import Any
+from collections.abc import Iterable, Iterator
+from typing import Any, NamedTuple
+
+import pandas as pd
 
 from skadvtext._utils.files import FilePath
+from skadvtext._utils.pairs import USUAL_NAMES
+from skadvtext.guard import fingerprint
 from skadvtext.io._tables.cells import is_blank, read_flag
 from skadvtext.io._tables.header import normalize
 from skadvtext.io._tables.table import Table
+from skadvtext.text import fields_of
 
 DECISIONS = ("missed", "cleared", "right")
 _DOWNLOAD = re.compile(rb'\W*row": ?\d+, ?"decision"')
@@ -21,6 +26,28 @@ _HOW_TO_REVIEW = (
     "Give reviewed rows to fit as --reviewed, with the file that the report downloads, or as "
     "--missed and --cleared."
 )
+
+
+class Decision(NamedTuple):
+    text: Any
+    decision: str
+    #: Whether the text should be stopped, if that is known.
+    stop: bool | None
+    #: Whether it was drawn as one of a sample, and not looked for.
+    sample: bool = False
+    time: str | None = None
+    #: The names that a moderator chose for it to teach.
+    names: list[str] | None = None
+    row: int = 0
+    columns: Any = None
+
+    def line(self) -> dict[str, Any]:
+        """Return it as the report downloads it."""
+        texts = [str(text) for _, text in fields_of(self.text)]
+        named = dict(zip(("text",) if len(texts) == 1 else USUAL_NAMES, texts, strict=True))
+        rest = {name: one for name, one in self._asdict().items() if one is not None}
+        del rest["text"]
+        return {"row": self.row, "decision": self.decision, **named, **rest}
 
 
 def is_from_scan(table: Table) -> bool:
@@ -57,21 +84,53 @@ def check_is_traffic(table: Table) -> None:
     )
 
 
-def decisions_in(table: Table) -> Iterator[str | None]:
-    """Yield each row's decision, or None where it has none."""
-    if (column := table.find("decision")) is None:
+def decisions_in(table: Table, texts: Iterable[Any]) -> Iterator[Decision]:
+    """Yield the decision of each row that has one."""
+    if table.find("decision") is None:
         raise ValueError(
             f"{table.name} has no column 'decision'. --reviewed takes the file that the report "
             "downloads. Give plain lists of texts as --missed and --cleared."
         )
-    for line, row in table.rows():
-        decision = None if is_blank(cell := row.get(column)) else normalize(cell)
-        if decision not in (None, *DECISIONS):
+    columns = {name: table.find(name) for name in Decision._fields[1:]}
+    for (line, row), text in zip(table.rows(), texts, strict=True):
+        cells = {name: row.get(column) if column else None for name, column in columns.items()}
+        if is_blank(cells["decision"]):
+            continue
+        if (kind := normalize(cells["decision"])) not in DECISIONS:
             raise ValueError(
-                f"Line {line} of {table.name} has the decision {cell!r:.80}, which must be one of: "
-                f"{', '.join(DECISIONS)}."
+                f"Line {line} of {table.name} has the decision {cells['decision']!r:.80}, which "
+                f"must be one of: {', '.join(DECISIONS)}."
             )
-        yield decision
+        # Earlier downloads don't say which verdict was right.
+        stop = read_flag(cells["stop"]) if kind == "right" else kind == "missed"
+        time = pd.to_datetime(cells["time"], utc=True, errors="coerce", format="ISO8601")
+        yield Decision(
+            text,
+            kind,
+            None if stop is None else bool(stop),
+            bool(read_flag(cells["sample"])),
+            None if pd.isna(time) else time.isoformat(),
+            _names(cells["names"]),
+            cells["row"] if isinstance(cells["row"], int) else line,
+            cells["columns"] if isinstance(cells["columns"], dict) else {},
+        )
+
+
+def latest(decisions: Iterable[Decision]) -> dict[str, Decision]:
+    """Return each text's last decision: by its time or, where one has none, by its place."""
+    kept: dict[str, Decision] = {}
+    for new in decisions:
+        old = kept.setdefault(key := fingerprint(new.text), new)
+        is_older = old.time and new.time and pd.Timestamp(new.time) < pd.Timestamp(old.time)
+        stands = old if is_older or new.stop is None else new
+        kept[key] = stands._replace(sample=old.sample or new.sample)
+    return kept
+
+
+def _names(cell: Any) -> list[str] | None:
+    if isinstance(cell, str):  # from a spreadsheet
+        return re.findall(r"[^\s,'\"\[\]][^,'\"\[\]]*", cell) if cell.strip() else None
+    return list(map(str, cell)) if isinstance(cell, list) else None
 
 
 def has_decisions(table: Table) -> bool:

@@ -13,7 +13,13 @@ from skadvtext._utils.files import FilePath
 from skadvtext._utils.pairs import Form, Pair
 from skadvtext._utils.rows import is_missing
 from skadvtext.attacks import AttackSet
-from skadvtext.io._decisions import check_is_traffic, decisions_in, has_decisions, is_from_scan
+from skadvtext.io._decisions import (
+    Decision,
+    check_is_traffic,
+    decisions_in,
+    has_decisions,
+    is_from_scan,
+)
 from skadvtext.io._logs.markup import LINE_BREAK, markup_of, unmark
 from skadvtext.io._logs.pairs import PairColumns
 from skadvtext.io._logs.reader import from_table, from_text_log, is_textattack_table, read_log
@@ -175,18 +181,22 @@ def read_training_data(file: TextFile) -> AttackSet | tuple[list[str], list[int]
         return texts, [_flag(*cell, table.name) for cell in found.labels(str(column))]
 
 
-def read_decided(file: TextFile, kind: str | None = None) -> list[tuple[Any, str]]:
-    """Return the texts that were missed or cleared, each with which.
+def read_decided(file: TextFile, kind: str | None = None) -> list[Decision]:
+    """Return a file's decisions.
 
     Given a `kind`, the file may be a plain list of such texts, and others are left out.
     """
     with open_texts(file) as found:
         texts, table = found.texts(), found.table
         if kind and not has_decisions(table):
-            return [(text, kind) for text in texts]
-        wanted = [kind] if kind else ["missed", "cleared"]
-        rows = zip(texts, decisions_in(table), strict=True)
-        return [(text, str(decision)) for text, decision in rows if decision in wanted]
+            return [Decision(text, kind, kind == "missed") for text in texts]
+        decisions = list(decisions_in(table, texts))
+    # Those of one kind are no sample, wherever they were drawn.
+    return (
+        [one._replace(sample=False) for one in decisions if one.decision == kind]
+        if kind
+        else decisions
+    )
 
 
 def read_attacks(file: TextFile) -> AttackSet:

@@ -38,7 +38,7 @@ def test_fit_scan_audit_and_recalibrate(run):
         ("ham", "See you at six"),
     ]
     status, out, said = run("audit messages.csv -d guard.skadv -m filter.joblib --attack leet")
-    assert "The worst attack on the classifier is leet" in said
+    assert 'classifier is "Digits and signs for letters" (leet)' in " ".join(said.split())
     assert (status, out.split()[-6:-4]) == (0, ["leet", "40"])
     assert "With the guard" in Path("audit.html").read_text()
     assert (

@@ -60,7 +60,7 @@ def test_scan_gives_each_row_an_action_and_counts_the_unread(run):
     assert actions == ["block", "block", "pass", "review"]
     assert "2 are to block and 1 to review. Left partly unread: 1" in " ".join(said.split())
     shown = re.findall(r'class="action">(\w+)', Path("r.html").read_text())
-    assert sorted(shown) == ["block", "review"]
+    assert set(shown) == {"block", "review"}
 
 
 def test_compare_defences_gives_false_alarms_by_a_column(run):
@@ -88,8 +88,35 @@ def test_decisions_come_back(run, given):
 def test_a_later_review_stands(run):
     decide("a.jsonl", (CLEARED, "cleared"), (MISSED, "missed"))
     decide("b.jsonl", (CLEARED, "missed"))
-    assert "2 missed and 0 cleared" in run(f"{FIT} --reviewed a.jsonl --reviewed b.jsonl")[2]
+    assert "2 more to stop and 0 more" in run(f"{FIT} --reviewed a.jsonl --reviewed b.jsonl")[2]
     assert flags(run) == [1, 1, 1]
+
+
+def download(name, *lines):
+    Path(name).write_text("".join(json.dumps({"row": 1, **line}) + "\n" for line in lines))
+
+
+def test_the_time_of_a_decision_counts_and_not_the_order_of_the_files(run):
+    download("a.jsonl", {"decision": "right", "text": CLEARED, "stop": False, "time": "2027-01-02"})
+    download("b.jsonl", {"decision": "missed", "text": CLEARED, "time": "2027-01-01T23:00:00.000Z"})
+    decide("old.jsonl", (CLEARED, "right"))
+    run(f"{FIT} --reviewed a.jsonl --reviewed b.jsonl --reviewed old.jsonl")
+    assert flags(run)[0] == 0
+
+
+def test_a_reviewed_sample_is_told_from_examples_and_gives_intervals(run):
+    sample = [
+        {"decision": "right", "text": text, "stop": False, "sample": True} for text in week()[:30]
+    ]
+    download("d.jsonl", *sample, {"decision": "missed", "text": MISSED, "names": ["Best Evening"]})
+    said = " ".join(run(f"{FIT} --reviewed d.jsonl")[2].split())
+    assert "a sample of 30 texts, and from 1 more to stop and 0 more to pass" in said
+    assert "these names: best evening." in said
+    assert re.search(r"False alarms: [\d.]+% \([\d.]+% to [\d.]+%\).*lets through: ", said)
+    pd.read_json("d.jsonl", lines=True).to_csv("d.csv", sep=";", index=False)
+    assert " ".join(run(f"{FIT} --reviewed d.csv")[2].split()).endswith(said[said.index("Wrote") :])
+    assert "set without it" in run(f"recalibrate week.csv {SCAN} -o new.skadv")[2]
+    assert "as without a review" in " ".join(run(f"{FIT} --cleared new.txt")[2].split())
 
 
 @pytest.mark.parametrize(
@@ -98,6 +125,7 @@ def test_a_later_review_stands(run):
         (f"{FIT} --reviewed new.txt", "no column 'decision'"),
         (f"{FIT} --reviewed odd.jsonl", "has the decision 'maybe'"),
         ("fit odd.jsonl -m words.txt -o g.skadv", "add --reviewed odd.jsonl"),
+        (f"scan new.txt {SCAN} --reviewed odd.jsonl", "add --report"),
         ("fit week.csv -m wrods.txt -o g.skadv", "wrods.txt"),
         ("fit texts.csv --method mine.py:Mine -o g.skadv", "only compare"),
     ],

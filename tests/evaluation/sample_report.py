@@ -32,6 +32,8 @@ def queue_guard():
     return TamperDetector(word_list, protect="spam", threshold=5.0).fit(week())
 
 
-def sample_queue(**options):
+def sample_queue(sample_size=0, **options):
     columns = {"id": [f"c{n}" for n in range(1, 9)], "<img src=x>": ["</script><img src=x>"] * 8}
-    return Report.from_estimator(queue_guard(), QUEUE, columns=columns, **options)
+    return Report.from_estimator(
+        queue_guard(), QUEUE, columns=columns, sample_size=sample_size, **options
+    )

@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import pytest
 
 from skadvtext import TamperDetector
@@ -50,8 +52,18 @@ def test_the_worst_result_stands_beside_its_queries_and_the_false_alarms():
     trials = run_trials(keyword_filter, texts, None, guard, ["spaced", "padding"], None, False)
     assert summarise(trials).false_alarms.tolist() == [0.1, 0.1]
     page = audit_page(trials, "Audit")
-    assert "The worst attack on the classifier is spaced: 100% of texts get through, for" in page
+    assert "classifier is &#34;Letters set apart&#34; (spaced): 100% of texts get through" in page
     assert "No attack beat the guard. The guard flags 10.0% of the honest texts." in page
+
+
+def test_what_beats_the_guard_comes_first_and_is_the_example():
+    guard = TamperDetector(keyword_filter, protect="spam").fit(HAM)
+    texts = ["a prize", "my prize", "a big prize", "prize"]
+    leet, spaced = run_trials(keyword_filter, texts, None, guard, ["leet", "spaced"], None, False)
+    missed = [replace(one, flagged=not one.text.startswith("my")) for one in spaced.findings]
+    page = audit_page([leet, replace(spaced, findings=missed)], "Audit")
+    assert page.rindex("Letters set apart") < page.rindex("Digits and signs")
+    assert '<th>Beat the guard</th><td class="text">my ' in page
 
 
 def test_the_adaptive_row_is_measured_against_the_guard():

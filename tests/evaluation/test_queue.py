@@ -14,7 +14,7 @@ from skadvtext.evaluation import Report
 from skadvtext.evaluation._shelf import Shelf
 from tests.evaluation.sample_report import CAMPAIGN, QUEUE, queue_guard, sample_queue
 from tests.toys import spam_filter
-from tests.traffic import honest
+from tests.traffic import honest, week, word_list
 
 FILTER, HAM, SPAM = spam_filter()
 
@@ -33,7 +33,7 @@ def numbers(html):
 
 
 def test_it_opens_on_the_caught_and_tells_the_three_verdicts_apart():
-    assert re.findall(r'<details id="(\w+)"( open)?><summary><h2>(.*?)</h2>', page()) == [
+    assert re.findall(r'<details id="(\w+)"( open)?[^>]*><summary><h2>(.*?)</h2>', page()) == [
         ("flagged", " open", "Caught by the guard: 5"),
         ("passed", "", "Passed: 2"),
         ("blocked", "", "Blocked by the filter: 1"),
@@ -61,7 +61,7 @@ def test_of_a_padded_text_the_blocked_part_is_marked():
     guard = TamperDetector(FILTER, protect="spam").fit(HAM + SPAM)
     text = " ".join([*HAM[:5], SPAM[0], *HAM[5:10]])
     assert guard.examine([text])[0].reason == "padding"
-    html = Report.from_estimator(guard, [text]).to_html()
+    html = Report.from_estimator(guard, [text], sample_size=0).to_html()
     [marked] = re.findall("<mark>(.*?)</mark>", html)
     assert SPAM[0][5:25] in marked
     assert len(marked) < 2 * len(SPAM[0])
@@ -87,7 +87,7 @@ def test_flagged_rows_are_the_last_to_be_left_out_and_the_page_says_what_is():
 
 def test_a_flood_of_copies_hides_no_other_text_and_takes_bounded_memory():
     [copy, rare] = queue_guard().examine([CAMPAIGN[0], QUEUE[5]])
-    report, sizes = Report(queue_guard(), max_rows=20), []
+    report, sizes = Report(queue_guard(), max_rows=20, sample_size=0), []
     for number in range(1, 2001):
         report.add(number, replace(rare, score=copy.score - 1) if number == 900 else copy)
         sizes += [len(pickle.dumps(report._shelves))] if number % 1000 == 0 else []
@@ -115,3 +115,49 @@ def test_the_page_says_when_the_share_of_flags_has_moved():
 def test_columns_must_match_the_texts():
     with pytest.raises(ValueError, match="columns has 1 rows, but X has 8"):
         Report.from_estimator(queue_guard(), QUEUE, columns={"id": [1]})
+
+
+def test_it_opens_on_the_guards_own_sample():
+    html = Report.from_estimator(queue_guard(), week(), sample_size=30).to_html()
+    assert re.findall(r'<details id="(\w+)" open', html) == ["sample"]
+    listed = [week()[number - 1] for number in numbers(section(html, "sample"))]
+    assert listed == queue_guard().sample_for_review(week(), 30)
+
+
+def test_decided_texts_are_set_aside_and_a_reported_one_says_so():
+    guard = TamperDetector(word_list, protect="spam").fit(
+        week(), missed=QUEUE[7:], cleared=QUEUE[:1]
+    )
+    html = Report.from_estimator(guard, QUEUE).to_html()
+    assert numbers(decided := section(html, "decided")) == [8, 1]
+    assert (numbers(html).count(8), numbers(html).count(1)) == (1, 1)
+    assert '<span class="reason">reported</span>' in decided
+    assert "learned from 2 decisions that this page doesn" in html
+    assert 'data-file="more-decisions.jsonl"' in html
+
+
+@pytest.mark.parametrize("order", [1, -1])
+def test_an_honest_comment_is_not_grouped_with_copies_that_add_a_name(order):
+    comment = " ".join(HAM[:3])
+    texts = [comment, *(f"{comment} VEXOLA55{end}" for end in ("", "!", "!!"))][::order]
+    html = Report.from_estimator(queue_guard(), texts, sample_size=0).to_html()
+    groups = [numbers(body) for body in section(html, "passed").split("<tbody>")[1:]]
+    assert sorted(map(len, groups)) == [1, 3]
+    assert html.count('<input value="vexola55"') == 3
+
+
+@pytest.mark.parametrize(
+    ("text", "is_as_written"),
+    [
+        ("\U0001f469\U0001f3fd\u200d\U0001f4bb", True),
+        ("\u2764\ufe0f\u200d\U0001f525", True),
+        ("\u0645\u06cc\u200c\u0631\u0648\u0645", True),
+        ("PDF\u200c\u0647\u0627", True),
+        ("\u0915\u094d\u200d\u0937", True),
+        ("fr\u200dee", False),
+        ("fr\u200cee", False),
+        ("\u0645\u200c\u200c\u200c\u0631", False),
+    ],
+)
+def test_honest_joiners_are_shown_as_written(text, is_as_written):
+    assert (text in Report.from_estimator(queue_guard(), [text])._repr_html_()) == is_as_written

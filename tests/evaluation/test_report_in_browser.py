@@ -16,10 +16,10 @@ from playwright.sync_api import expect, sync_playwright
 from sklearn.base import clone
 
 from skadvtext import TamperDetector
-from skadvtext.evaluation import Report
+from skadvtext.evaluation import Report, try_defences
 from tests.evaluation.sample_report import QUEUE, queue_guard, sample_queue, sample_report
 from tests.toys import DATA, needs_data, spam_filter
-from tests.traffic import bold, honest
+from tests.traffic import bold, honest, week, word_list
 
 QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync"]
 
@@ -35,7 +35,7 @@ def browser():
 def visit(browser, tmp_path, monkeypatch):
     """Open report.html, which must then make no request and raise no error."""
     monkeypatch.chdir(tmp_path)
-    page, requests, errors = browser.new_page(), set(), []
+    page, requests, errors = browser.new_context().new_page(), set(), []
     page.on("request", lambda request: requests.add(request.url))
     page.on("pageerror", lambda error: errors.append(error))
     page.on("console", lambda message: errors.append(message.text))
@@ -49,14 +49,15 @@ def visit(browser, tmp_path, monkeypatch):
         return page
 
     yield visit
-    page.close()
+    page.context.close()
     assert (requests, errors) == ({address}, [])
 
 
 def downloaded(page):
     with page.expect_download() as download:
         page.keyboard.press("d")
-    download.value.save_as(download.value.suggested_filename)
+    assert download.value.suggested_filename == "decisions.jsonl"
+    download.value.save_as("decisions.jsonl")
     return pd.read_json("decisions.jsonl", lines=True).set_index("row").sort_index()
 
 
@@ -102,7 +103,7 @@ def test_marks_by_mouse_come_back_and_outlive_the_tab(visit):
         row_of(page, number).get_by_role("button", name=mark).click()
     row_of(page, 1).get_by_role("button", name="Wrong").click()  # which takes it back
     page.reload()
-    expect(page.locator("#tally")).to_have_text("Marked: 4 right, 1 cleared, 1 missed")
+    expect(page.locator("#tally")).to_have_text("Caught: 5 of 5 done. 6 to download.")
     found = downloaded(page)
     assert found.decision.to_dict() == dict.fromkeys((3, 4, 5, 7), "right") | {
         6: "cleared",
@@ -119,9 +120,155 @@ def test_the_keyboard_alone_and_a_campaign_as_one_decision(visit):
         page.keyboard.press(key)
     assert downloaded(page).decision.to_dict() == dict.fromkeys((3, 4, 5), "cleared")
 
-    for key in ["k"] * 3 + ["ArrowDown"] * order.index("3") + ["o", "j", "r", "u"]:
+    for key in ["k"] * 3 + ["ArrowDown"] * order.index("3") + ["o", "j", "r"]:
         page.keyboard.press(key)
-    assert downloaded(page).decision.to_dict() == {3: "cleared", 4: "right"}
+    assert downloaded(page).decision.to_dict() == {3: "cleared", 4: "right", 5: "cleared"}
+
+
+def test_an_exception_outlives_its_groups_mark_and_shows(visit):
+    page = visit(sample_queue())
+    page.click(".copies summary")
+    row_of(page, 4).get_by_role("button", name="Wrong").click()
+    page.click(".copies summary")
+    row_of(page, 3).get_by_role("button", name="Right").click()
+    assert downloaded(page).decision.to_dict() == {3: "right", 4: "cleared", 5: "right"}
+    expect(page.locator(".copies summary")).to_have_text("and 2 near-copies, 1 marked otherwise")
+
+
+def long_queue():
+    texts = honest(150, seed=8)
+    authors = {"author": [f"reader{n % 50:02}" for n in range(len(texts))]}
+    return Report.from_estimator(queue_guard(), texts, columns=authors)
+
+
+def sample_rows(page):
+    return [int(n) for n in page.locator("#sample td.number:first-child").all_text_contents()]
+
+
+def test_undo_a_held_key_and_a_double_click(visit):
+    page = visit(long_queue())
+    first, second, third = sample_rows(page)[:3]
+    page.keyboard.press("w")
+    page.keyboard.press("u")
+    expect(page.locator("#tally")).to_have_text("Sample: 0 of 100 done.")
+    for _ in range(12):
+        page.keyboard.down("r")
+    page.keyboard.up("r")
+    row_of(page, third).first.get_by_role("button", name="Wrong").dblclick()
+    assert downloaded(page).decision.to_dict() == {first: "right", third: "missed"}
+    assert second not in downloaded(page).index
+
+
+def test_keys_act_on_a_row_in_view_and_the_place_is_kept(visit):
+    page = visit(long_queue())
+    order = sample_rows(page)
+    page.keyboard.press("r")
+    page.mouse.wheel(0, 2500)
+    page.wait_for_function("scrollY >= 2500")
+    page.keyboard.press("w")
+    page.reload()
+    expect(page.locator("tr.current")).to_be_in_viewport()
+    page.keyboard.press("w")
+    found = downloaded(page)
+    far, following = sorted(map(order.index, found.index[found.decision == "missed"]))
+    assert (found.decision[order[0]], far > 20, following) == ("right", True, far + 1)
+    # Marks beyond skipped rows may have been looked for.
+    assert found.index[found["sample"]].tolist() == [order[0]]
+    expect(page.locator("#skipped")).to_be_visible()
+
+
+def test_search_and_filter(visit):
+    page = visit(long_queue())
+    page.keyboard.press("/")
+    page.keyboard.type("Reader07")
+    shown = page.locator("#passed td.number:first-child:visible")
+    assert sorted(map(int, shown.all_text_contents())) == [8, 58, 108]
+    expect(page.locator("#download")).to_be_disabled()  # typing marks nothing
+    page.locator("#passed").get_by_role("button", name="Wrong").first.click()
+    page.select_option("#filter", "undecided")
+    expect(shown).to_have_count(2)
+
+
+def test_a_moderator_sees_and_changes_what_a_mark_teaches(visit):
+    page = visit(sample_queue())
+    page.click("#passed > summary")
+    expect(names := row_of(page, 8).get_by_label("it teaches")).to_have_value("vexola55")
+    row_of(page, 8).get_by_role("button", name="Wrong").click()
+    names.fill("vexola, Best Evening")
+    page.keyboard.press("Enter")
+    page.reload()
+    expect(names).to_have_value("vexola, Best Evening")
+    assert downloaded(page).names.to_dict() == {8: ["vexola", "Best Evening"]}
+
+
+def test_a_text_of_400_lines_folds(visit):
+    page = visit(Report.from_estimator(queue_guard(), ["ok\n" * 400]))
+    assert row_of(page, 1).first.bounding_box()["height"] < 400
+
+
+def test_the_defences_keep_their_headings_on_a_phone_and_pages_follow_a_dark_theme(visit):
+    found = try_defences(word_list, QUEUE, ["ham", *["spam"] * 7], queue_guard(), None, None, {})
+    Path("report.html").write_text(found.page("Defences"))
+    page = visit(width=400)
+    page.emulate_media(color_scheme="dark")
+    page.screenshot(path=Path(os.environ.get("SCREENSHOTS", ".")) / "defences.png", full_page=True)
+    headings = page.eval_on_selector_all(
+        "td", "all => all.map(e => getComputedStyle(e, '::before').content)"
+    )
+    assert "False alarms, of 1 honest texts" in headings[1]
+    assert "none" not in headings
+    assert page.evaluate("document.documentElement.scrollWidth") <= 400
+    for part in ("body", ".skadvtext-report", "td"):
+        expect(page.locator(part).first).to_have_css("background-color", "rgb(13, 17, 23)")
+
+
+def test_two_rounds_of_review_in_two_tabs_ask_nothing_twice_and_lose_nothing(visit):
+    missed = [f"{text} VEXOLA55" for text in honest(20, seed=9)]
+    Path("words.txt").write_text("jackpot\n")
+    pd.DataFrame({"text": week() + missed}).to_csv("week.csv", index=False)
+    fit = "fit week.csv -m words.txt --fpr 0.02 -o g.skadv"
+    scan = "scan week.csv -d g.skadv -m words.txt -o out.csv --report report.html --sample 30"
+
+    def review(page, n):
+        for _ in range(n):
+            row = page.locator("tr.current")
+            is_bad, is_flagged = (
+                "VEXOLA" in row.inner_text(),
+                "flagged" in row.get_attribute("class"),
+            )
+            page.keyboard.press("r" if is_bad == is_flagged else "w")
+
+    skadvtext(fit)
+    skadvtext(scan)
+    page = visit()
+    first = sample_rows(page)
+    other = page.context.new_page()
+    other.goto(page.url)
+    review(page, 10)
+    expect(other.locator("#tally")).to_contain_text("Sample: 10 of 30 done.")
+    row_of(other, first[10]).first.locator("td").first.click()
+    review(other, 10)
+    page.reload()
+    row_of(page, first[20]).first.locator("td").first.click()
+    review(page, 10)
+    other.close()
+    found = downloaded(page)
+    assert (list(found.index), found["sample"].all()) == (sorted(first), True)
+    assert found.stop.tolist() == found.text.isin(missed).tolist()
+
+    assert "From 30 sampled texts" in skadvtext(f"{fit} --reviewed decisions.jsonl")
+    skadvtext(f"{scan} --reviewed decisions.jsonl")
+    page.evaluate("localStorage.clear()")  # as on another machine
+    page = visit()
+    second = sample_rows(page)
+    assert (len(second), set(first) & set(second)) == (30, set())
+    review(page, 30)
+    page.click("#decided > summary")
+    page.locator("#decided button[aria-pressed=false]").first.click(modifiers=["Shift"])
+    both = downloaded(page)
+    assert list(both.index) == sorted(first + second)
+    assert (both.stop[first] != found.stop[first]).sum() == 1
+    assert "From 60 sampled texts" in skadvtext(f"{fit} --reviewed decisions.jsonl")
 
 
 def test_a_pair_comes_back_as_a_pair(visit):
@@ -136,7 +283,7 @@ def test_a_pair_comes_back_as_a_pair(visit):
 
 
 def test_a_hundred_thousand_rows(visit):
-    rng, report = random.Random(0), Report(queue_guard(), max_rows=10_000)
+    rng, report = random.Random(0), Report(queue_guard(), max_rows=10_000, sample_size=0)
     passed, blocked, caught = queue_guard().examine(QUEUE[:3])
     for number in range(1, 100_001):
         kind = rng.choices([passed, blocked, caught], [70, 18, 12])[0]
@@ -144,7 +291,7 @@ def test_a_hundred_thousand_rows(visit):
         finding = replace(kind, text=text, repaired_text=text, score=kind.score + rng.random())
         report.add(number, finding, {"id": f"c{number}", "author": "a reader"})
     page = visit(report)
-    notice = " ".join(page.locator(".notice").last.inner_text().split())
+    notice = " ".join(page.locator(".notice:visible").last.inner_text().split())
     assert "lists 10,000 of the 100,000 texts" in notice
     assert sum(int(n.replace(",", "")) for n in re.findall(r"([\d,]+) of those", notice)) == 90_000
     for key in "rwr":
@@ -155,12 +302,12 @@ def test_a_hundred_thousand_rows(visit):
 
 @needs_data
 def test_a_week_of_gambling_comments_with_no_python(visit):
-    train, week = (
+    train, rows = (
         pd.read_csv(DATA / f"wild/gambling_id_{part}.tsv.gz", sep="\t", quoting=3, na_filter=False)
         for part in ("train", "traffic")
     )
     joblib.dump(clone(spam_filter()[0]).fit(train.text, train.label), "filter.joblib")
-    texts = ["makasih bang, tadi malam coba vexolani55", *week.text]
+    texts = ["makasih bang, tadi malam coba vexolani55", *rows.text]
     pd.DataFrame({"id": range(len(texts)), "comment": texts}).to_csv("week.csv", index=False)
     fit = "fit week.csv -m filter.joblib --protect 1 --language id,en --fpr 0.005 -o g.skadv"
     guarded = "-d g.skadv -m filter.joblib -o out.jsonl"
@@ -169,8 +316,8 @@ def test_a_week_of_gambling_comments_with_no_python(visit):
         return pd.read_json("out.jsonl", lines=True).adversarial.tolist()
 
     skadvtext(fit)
-    assert "Warning" not in skadvtext(f"scan week.csv {guarded} --report report.html")
-    wrongly = [at for at, flag in enumerate(flags()) if flag and not week.label[at - 1]]
+    assert "Warning" not in skadvtext(f"scan week.csv {guarded} --report report.html --sample 0")
+    wrongly = [at for at, flag in enumerate(flags()) if flag and not rows.label[at - 1]]
     assert wrongly
     page = visit()
     page.eval_on_selector_all("details", "all => all.forEach(one => one.open = true)")

@@ -1,142 +1,224 @@
-// Mark the report's verdicts right or wrong, and download the marks as JSON Lines.
-"use strict";
+// Mark the report's verdicts right or wrong. marks.js keeps the marks, and this file shows them.
 
-const source = document.getElementById("records");
-const records = JSON.parse(source.textContent); // one for each row, or null if it can't be marked
 const rows = [...document.querySelectorAll("tr.flagged, tr.passed, tr.blocked")];
-const places = new Map(rows.map((row, at) => [row, at]));
-const storageKey = `skadvtext ${source.dataset.key}`;
-const marks = new Map();
-let current = 0;
-let isKept = true;
+const recordOf = new Map(rows.map((row, at) => [row, records[at]])); // null if it can't be marked
+const rowsOf = Map.groupBy(rows.filter((row) => recordOf.get(row)), (row) => recordOf.get(row).id);
+const toolbar = document.querySelector(".toolbar");
+const undone = [];
+let current = null;
+let isFinished = false;
 
-function decisionOn(at) {
-  if (marks.get(at) === "right") return "right";
-  return rows[at].classList.contains("passed") ? "missed" : "cleared";
+const isStopped = (row) => !row.matches(".passed");
+const decisionOf = (row) => recordOf.get(row) && decisionOn(recordOf.get(row));
+const copiesOf = (row) => (row.nextElementSibling?.matches(".copies") ? row.nextElementSibling : null);
+const isShown = (row) => !row.closest("details:not([open]), [hidden]");
+
+function isInView(row) {
+  const { top, bottom } = row.getBoundingClientRect();
+  return isShown(row) && bottom > toolbar.getBoundingClientRect().bottom + 12 && top < innerHeight - 12;
 }
 
-function setMark(at, mark) {
-  if (!records[at]) return;
-  if (mark) marks.set(at, mark);
-  else marks.delete(at);
-  for (const button of rows[at].querySelectorAll("button")) {
-    button.setAttribute("aria-pressed", button.value === mark);
+function showRow(row) {
+  const decision = decisionOf(row);
+  const pressed = decision && (decision.stop === isStopped(row) ? "right" : "wrong");
+  for (const button of row.querySelectorAll("button")) {
+    button.setAttribute("aria-pressed", button.value === pressed);
   }
+  const names = row.querySelector(".teaches input");
+  if (!names) return;
+  names.parentElement.hidden = decision ? !decision.stop : !names.defaultValue;
+  if (names !== document.activeElement) names.value = decision?.names?.join(", ") ?? names.defaultValue;
 }
 
-function showTally() {
-  const counts = { right: 0, cleared: 0, missed: 0 };
-  for (const at of marks.keys()) counts[decisionOn(at)] += 1;
-  const parts = Object.entries(counts).map(([name, n]) => `${n.toLocaleString("en")} ${name}`);
-  document.getElementById("tally").textContent = `Marked: ${parts.join(", ")}`;
-  document.getElementById("download").disabled = !marks.size;
+function showExceptions(copies) {
+  const first = decisionOf(copies.previousElementSibling);
+  const own = [...copies.querySelectorAll("tr")].map(decisionOf);
+  const n = own.filter((one) => one && one.stop !== first?.stop).length;
+  copies.querySelector(".exceptions").textContent = n ? `, ${n} marked ${first ? "otherwise" : "singly"}` : "";
 }
 
-function copiesOf(row) {
-  return row.nextElementSibling?.matches(".copies") ? row.nextElementSibling : null;
+function showProgress() {
+  const parts = [...document.querySelectorAll("details[data-progress]")].map((section) => {
+    const own = [...section.querySelectorAll("tr")].filter((row) => recordOf.get(row));
+    return `${section.dataset.progress}: ${own.filter(decisionOf).length} of ${own.length} done.`;
+  });
+  const unsaved = nNotDownloaded();
+  document.getElementById("tally").textContent = [...parts, unsaved ? `${unsaved} to download.` : ""].join(" ").trim();
+  document.getElementById("skipped").hidden = !hasSkippedMany();
+  document.getElementById("download").disabled = !marks.size && !earlier.size;
 }
 
-function decide(at, mark, isAlone) {
-  const copies = isAlone ? null : copiesOf(rows[at]);
-  setMark(at, mark);
-  for (const row of copies?.querySelectorAll("tr") ?? []) setMark(places.get(row), mark);
-  showTally();
-  try {
-    localStorage.setItem(storageKey, JSON.stringify([...marks]));
-    isKept = true;
-  } catch {
-    isKept = false;
+function show(ids) {
+  const changed = ids.flatMap((id) => rowsOf.get(id) ?? []);
+  changed.forEach(showRow);
+  for (const copies of new Set(changed.map((row) => copiesOf(row) ?? row.closest(".copies")))) {
+    if (copies) showExceptions(copies);
   }
+  showProgress();
 }
 
-function select(at) {
-  rows[current].classList.remove("current");
-  rows[(current = at)].classList.add("current");
+function change(row, changes) {
+  if (!changes.size) return;
+  undone.push({ row, before: new Map([...changes.keys()].map((id) => [id, marks.get(id)])) });
+  setMarks(changes);
+  show([...changes.keys()]);
 }
 
-function isShown(at) {
-  return !rows[at].closest("details:not([open])");
+// A group's mark leaves alone the copies that were decided by themselves, or that a search hides.
+function decide(row, stop, isAlone) {
+  const changes = new Map();
+  const mark = (one, isOwn) => {
+    const { id } = recordOf.get(one);
+    changes.set(id, stop === null ? undefined : { stop, isOwn, names: decisionOf(one)?.names });
+  };
+  for (const copy of (!isAlone && copiesOf(row)?.querySelectorAll("tr:not([hidden])")) || []) {
+    if (recordOf.get(copy) && decisionOf(copy)?.isOwn !== true) mark(copy, false);
+  }
+  if (recordOf.get(row)) mark(row, true);
+  change(row, changes);
 }
 
-function move(step, from = current) {
-  let at = from + step;
-  while (rows[at] && !isShown(at)) at += step;
-  if (!rows[at]) return;
-  select(at);
-  rows[at].tabIndex = -1;
-  rows[at].focus({ preventScroll: true });
-  rows[at].scrollIntoView({ block: "nearest" });
+function undo() {
+  const last = undone.pop();
+  if (!last) return;
+  setMarks(last.before);
+  show([...last.before.keys()]);
+  for (let up = last.row; (up = up.parentElement?.closest("details")); ) up.open = true;
+  goTo(last.row);
 }
 
-function decideAndMove(mark, isAlone) {
-  if (!isShown(current)) return; // never mark what can't be seen
-  decide(current, mark, isAlone);
-  const covered = isAlone ? null : copiesOf(rows[current])?.querySelectorAll("tr");
-  move(1, current + (covered?.length ?? 0));
+function select(row) {
+  current?.classList.remove("current");
+  (current = row).classList.add("current");
 }
 
-function toggleCopies() {
-  const details = copiesOf(rows[current])?.querySelector("details");
-  if (details) details.open = !details.open;
+function goTo(row) {
+  select(row);
+  row.tabIndex = -1;
+  row.focus({ preventScroll: true });
+  row.scrollIntoView({ block: "nearest" });
+}
+
+function followView() {
+  const row = current && isInView(current) ? current : rows.find(isInView);
+  if (row) select(row);
+  return row;
+}
+
+function move(step, isWanted = isShown) {
+  let at = rows.indexOf(current) + step;
+  while (rows[at] && !isWanted(rows[at])) at += step;
+  if (rows[at]) goTo(rows[at]);
+  return rows[at];
+}
+
+function decideAndMove(isRight, isAlone) {
+  const row = followView();
+  if (!row || isFinished) return;
+  decide(row, isRight === isStopped(row), isAlone);
+  // At the end, one key too many must not change the last mark.
+  isFinished = !move(1, (one) => isShown(one) && recordOf.get(one) && !decisionOf(one));
+}
+
+function filter() {
+  const words = document.getElementById("search").value.toLowerCase().split(/\s+/).filter(Boolean);
+  const wanted = document.getElementById("filter").value;
+  for (const row of rows) {
+    const { text, first, second } = recordOf.get(row) ?? {};
+    const content = words.length ? [row.textContent, text, first, second].join(" ").toLowerCase() : "";
+    const state = decisionOf(row) ? (decisionOf(row).stop ? "stop" : "pass") : "undecided";
+    row.hidden = !words.every((word) => content.includes(word)) || (wanted && wanted !== state);
+  }
+  for (const part of document.querySelectorAll(".queue details")) {
+    const hasRows = part.querySelector("td.text:not([hidden] *)");
+    if (words.length || wanted) part.open = Boolean(hasRows);
+  }
+  for (const copies of document.querySelectorAll(".copies")) {
+    copies.style.display = copies.querySelector("tr:not([hidden])") ? "" : "none";
+  }
+  isFinished = false;
+  followView();
 }
 
 function download() {
-  if (!marks.size) return;
-  const lines = [...marks.keys()].map((at) => {
-    const { row, columns, ...texts } = records[at];
-    return `${JSON.stringify({ row, decision: decisionOn(at), ...texts, columns })}\n`;
-  });
+  if (!marks.size && !earlier.size) return;
   const link = document.createElement("a");
-  link.href = URL.createObjectURL(new Blob(lines, { type: "application/jsonl" }));
-  link.download = "decisions.jsonl";
+  const verdicts = new Map([...rowsOf].map(([id, [row]]) => [id, isStopped(row)]));
+  link.href = URL.createObjectURL(new Blob(takeLines(verdicts), { type: "application/jsonl" }));
+  link.download = source.dataset.file;
   link.click();
-  isKept = true;
+  showProgress();
 }
 
+function step(by) {
+  isFinished = false;
+  if (current && isInView(current)) move(by);
+  else if (!followView()) move(by);
+}
+
+const moves = { j: 1, k: -1, arrowdown: 1, arrowup: -1 };
 const actions = {
-  j: () => move(1),
-  k: () => move(-1),
-  arrowdown: () => move(1),
-  arrowup: () => move(-1),
-  r: (event) => decideAndMove("right", event.shiftKey),
-  w: (event) => decideAndMove("wrong", event.shiftKey),
-  u: (event) => isShown(current) && decide(current, null, event.shiftKey),
-  o: toggleCopies,
+  r: (event) => decideAndMove(true, event.shiftKey),
+  w: (event) => decideAndMove(false, event.shiftKey),
+  u: () => ((isFinished = false), undo()),
+  o: () => followView() && copiesOf(current)?.querySelector("details").toggleAttribute("open"),
   d: download,
+  "/": () => document.getElementById("search").focus(),
 };
 
 document.addEventListener("keydown", (event) => {
-  if (event.ctrlKey || event.metaKey || event.altKey || !rows.length) return;
+  if (event.ctrlKey || event.metaKey || event.altKey) return;
+  if (event.target.matches("input, select")) {
+    if (["Enter", "Escape"].includes(event.key)) event.target.blur();
+    return;
+  }
   // On a layout without Latin letters, go by the key's place.
-  const name = /^[ -~]+$/.test(event.key) ? event.key : event.code.replace("Key", "");
-  const action = actions[name.toLowerCase()];
-  if (!action) return;
+  const name = (/^[ -~]+$/.test(event.key) ? event.key : event.code.replace("Key", "")).toLowerCase();
+  if (!Object.hasOwn(moves, name) && !Object.hasOwn(actions, name)) return;
   event.preventDefault();
-  action(event);
+  if (moves[name]) step(moves[name]);
+  else if (!event.repeat) actions[name](event);
 });
 
 document.addEventListener("click", (event) => {
-  const at = places.get(event.target.closest("tr"));
-  if (at === undefined) return;
-  select(at);
-  const mark = event.target.closest("button")?.value;
-  if (mark) decide(at, marks.get(at) === mark ? null : mark, event.shiftKey);
+  const row = event.target.closest("tr");
+  if (!recordOf.has(row)) return;
+  select(row);
+  isFinished = false;
+  const button = event.target.closest("button");
+  if (!button || event.detail > 1) return;
+  const isTakenBack = button.ariaPressed === "true" && marks.has(recordOf.get(row).id);
+  decide(row, isTakenBack ? null : (button.value === "right") === isStopped(row), event.shiftKey);
+});
+
+document.addEventListener("input", (event) => {
+  const row = event.target.closest(".teaches")?.closest("tr");
+  if (!row) return filter();
+  // Whoever names what a text advertises means it to be stopped, and its copies likewise.
+  const names = event.target.value.split(",").map((name) => name.trim()).filter(Boolean);
+  const changes = new Map();
+  for (const copy of copiesOf(row)?.querySelectorAll("tr:not([hidden])") ?? []) {
+    const mark = decisionOf(copy);
+    if (mark?.stop && !mark.isOwn) changes.set(recordOf.get(copy).id, { ...mark, names });
+  }
+  change(row, changes.set(recordOf.get(row).id, { stop: true, isOwn: true, names }));
 });
 
 document.addEventListener("focusin", (event) => {
-  const at = places.get(event.target.closest("tr"));
-  if (at !== undefined) select(at);
+  if (recordOf.has(event.target.closest("tr"))) select(event.target.closest("tr"));
 });
-
 document.getElementById("download").addEventListener("click", download);
-addEventListener("beforeunload", (event) => {
-  if (!isKept && marks.size) event.preventDefault();
+addEventListener("scrollend", followView);
+addEventListener("storage", (event) => show(readMarks(event.key)));
+
+const folds = [...document.querySelectorAll(".queue details")];
+addEventListener("pagehide", () => {
+  keepPlace({ at: rows.indexOf(current), open: folds.map((fold) => fold.open) });
 });
 
-try {
-  for (const [at, mark] of JSON.parse(localStorage.getItem(storageKey)) ?? []) setMark(at, mark);
-} catch {
-  // Some browsers keep nothing for a local file. Leaving with marks then asks first.
-}
-showTally();
-if (rows.length) select(0);
+show([...rowsOf.keys()]);
+const place = keptPlace();
+place?.open.forEach((isOpen, at) => (folds[at].open = isOpen));
+history.scrollRestoration = "manual";
+const first = rows[place?.at] ?? rows.find((row) => isShown(row) && !decisionOf(row)) ?? rows[0];
+if (first) (first === rows[0] ? select : goTo)(first);
