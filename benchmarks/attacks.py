@@ -75,14 +75,14 @@ def against_textattack(arguments):
 
 def against_default_model(arguments):
     model = recorded(arguments)
-    for name in ATTACK_NAMES:
+    for name in ATTACK_NAMES[:10]:
         yield checked_summary(model, name, default_model_attacks(arguments, model, name))
 
 
 def against_fast_target(arguments):
     model = load_target(arguments, "cnn", "sst2")
     frame = corpus(arguments.data, "sst2", "test")[:FAST_TARGET_TEXTS]
-    for name in ATTACK_NAMES:
+    for name in ATTACK_NAMES[:10]:
         options = {"attack": name, "max_queries": FAST_TARGET_CAP}
         attacks = saved_attacks(arguments.cache, f"cnn-sst2-{name}-test", model, frame, **options)
         yield checked_summary(model, name, attacks)

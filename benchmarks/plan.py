@@ -73,7 +73,7 @@ _TABLE_2 = {
 _FEWER = {"bae": 60}
 TEN_ATTACKS = [
     row
-    for attack in ATTACK_NAMES
+    for attack in ATTACK_NAMES[:10]
     for row in (
         (Cell("FGWS", attack=attack), _TABLE_2[attack][:2]),
         (

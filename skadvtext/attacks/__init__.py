@@ -6,6 +6,7 @@ from skadvtext.attacks._disguise import Disguise
 from skadvtext.attacks._genetic import GeneticSearch
 from skadvtext.attacks._goal import Goal, WhereCorrected
 from skadvtext.attacks._greedy import GreedySearch, RankedSearch
+from skadvtext.attacks._hard_label import HardLabelSearch
 from skadvtext.attacks._make import make_attack_set
 from skadvtext.attacks._names import DISGUISE_NAMES, get_disguise
 from skadvtext.attacks._search import Search
@@ -22,6 +23,7 @@ __all__ = [
     "Disguise",
     "GeneticSearch",
     "GreedySearch",
+    "HardLabelSearch",
     "ParticleSwarmSearch",
     "RankedSearch",
     "Search",

@@ -12,6 +12,7 @@ from skadvtext.attacks._attacker import Attacker
 from skadvtext.attacks._genetic import GeneticSearch
 from skadvtext.attacks._goal import Goal
 from skadvtext.attacks._greedy import GreedySearch, RankedSearch
+from skadvtext.attacks._hard_label import HardLabelSearch
 from skadvtext.attacks._search import Search
 from skadvtext.attacks._set import Outcome
 from skadvtext.attacks._space import SearchSpace
@@ -31,6 +32,7 @@ _SEARCHES: dict[str, Search] = {
     "faster_alzantot": GeneticSearch(population=60, generations=40),
     "iga": GeneticSearch(population=60, generations=20, improved=True),
     "pso": ParticleSwarmSearch(particles=60, iterations=20),
+    "hard_label": HardLabelSearch(),
 }
 
 
@@ -59,6 +61,10 @@ class Attack(Attacker):
         if not isinstance(self.search, Search):
             raise TypeError(f"search must be a search such as GreedySearch(), not {self.search!r}.")
         object.__setattr__(self, "perturbation", as_perturbation(self.perturbation))
+
+    @property
+    def needs_scores(self) -> bool:  # type: ignore[override]
+        return self.search.needs_scores
 
     def run(
         self, goal: Goal, texts: list[str], truth: Any, max_queries: int | None, seed: int

@@ -16,7 +16,15 @@ from sklearn.utils.validation import check_is_fitted
 
 from skadvtext._utils.pairs import as_asked
 from skadvtext._utils.rows import check_rows
-from skadvtext.models import Floats, Model, TextCutWarning, as_model, final_step
+from skadvtext.models import (
+    Floats,
+    Model,
+    TextCutWarning,
+    as_model,
+    detectors_in,
+    final_step,
+    margins_of,
+)
 
 
 class Goal:
@@ -57,7 +65,7 @@ class _EvadeDetector(Goal):
     """Also raise no flag. Among texts that fool the target, the less suspicious is better."""
 
     def __init__(self, detector: Any, min_confidence: float | None) -> None:
-        super().__init__(detector.target, min_confidence)
+        super().__init__(_target_of(detector), min_confidence)
         self.detector = detector
 
     def _past_defence(
@@ -66,7 +74,7 @@ class _EvadeDetector(Goal):
         rows = np.flatnonzero(fooled)
         if len(rows):
             with _cut_quietly():
-                suspicion = self.detector.decision_function([texts[row] for row in rows])
+                suspicion = margins_of(self.detector, [texts[row] for row in rows])
             progress[rows] = 1 + expit(-suspicion) + (suspicion <= 0)
             fooled[rows] = suspicion <= 0
         return progress, fooled
@@ -136,12 +144,30 @@ class _AfterSteps(Goal):
         return check_rows(changed)
 
 
+def _target_of(defence: Any) -> Model:
+    """Return the one classifier that a detector, or all those of a stack or a vote, guard."""
+    first, *others = (detector.target for detector in detectors_in(defence))
+    sources = {_source(one.core) for one in (first, *others)}
+    if len(sources) > 1:
+        raise ValueError("The detectors of this ensemble guard different models. Give them one.")
+    return next((one for one in (first, *others) if "logits" in one.offers), first)
+
+
+def _source(model: Model) -> Any:
+    """Detectors that were given one bare object each have their own adapter around it."""
+    inner = next(
+        (vars(model)[name] for name in ("estimator", "function", "model") if name in vars(model)),
+        model,
+    )
+    return inner if isinstance(inner, str) else id(inner)
+
+
 def goal_for(model: Any, min_confidence: float | None) -> Goal:
     """Tell a detector or a corrector from a bare model by what it can do."""
     if isinstance(model, WhereCorrected):
         return _EvadeCorrectedLabel(model.detector, min_confidence)
     last = final_step(model)
-    if not (hasattr(last, "adversarial_score") or hasattr(last, "lambda_mis")):
+    if not (detectors_in(last) or hasattr(last, "lambda_mis")):
         return Goal(as_model(model), min_confidence)
     if isinstance(model, Pipeline):
         return _AfterSteps(model.steps[:-1], goal_for(model.steps[-1][1], min_confidence))
@@ -149,7 +175,7 @@ def goal_for(model: Any, min_confidence: float | None) -> Goal:
         inner = model.estimator if isinstance(model, FrozenEstimator) else model.best_estimator_
         return goal_for(inner, min_confidence)
     check_is_fitted(model)
-    kind = _EvadeDetector if hasattr(model, "adversarial_score") else _SurviveCorrection
+    kind = _SurviveCorrection if hasattr(model, "lambda_mis") else _EvadeDetector
     return kind(model, min_confidence)
 
 

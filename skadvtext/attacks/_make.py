@@ -42,9 +42,10 @@ def make_attack_set(
     Parameters
     ----------
     model : any input of :func:`~skadvtext.models.as_model`, or a fitted defence
-        The target. All but the disguises need its probabilities or logits. Against a fitted
-        detector, success is a wrong label and no flag; against a fitted
-        :class:`~skadvtext.PredictionCorrector`, a wrong label after correction.
+        The target. All attacks but "hard_label" and the disguises need its probabilities or logits.
+        Against a fitted detector, or a stack or a vote of them, success is a wrong label and no
+        flag; against a fitted :class:`~skadvtext.PredictionCorrector`, a wrong label after
+        correction.
     texts : collection of str, or of pairs
         Clean texts.
     labels : array-like, optional
@@ -87,8 +88,8 @@ def make_attack_set(
         raise ValueError(
             f"An attack's search needs probabilities or logits, but {goal.target!r} gives hard "
             "labels alone. If it can return scores, use CallableModel(function, "
-            "output='probabilities'). If not, use attack='disguise', or fit a detector on clean "
-            "text."
+            "output='probabilities'). If not, use attack='hard_label' or attack='disguise', or fit "
+            "a detector on clean text."
         )
     goal.target.warn_if_cut(sides_of(texts, fields[:1]))
 
@@ -101,7 +102,10 @@ def make_attack_set(
     for sides in [sides_of(texts, [field]) for field in fields] or [texts]:
         rows = list(zip(sides, truths, predictions, strict=True))
         found = _attack_rows(goal, attackers, rows, max_queries, seed, n_jobs, verbose)
-        outcomes = [earlier + new for earlier, new in zip(outcomes, found, strict=True)]
+        for own, new in zip(outcomes, found, strict=True):
+            own += [
+                replace(one, attack=name) for one, name in zip(new, _names(attack), strict=False)
+            ]
     return assemble(zip(texts, labels, predictions, outcomes, strict=True))
 
 
@@ -132,6 +136,13 @@ def _attack_rows(
                     attackers = [one.after(outcome.lesson) for one, outcome in pairs]
             progress.update(len(outcomes) - done)
     return outcomes
+
+
+def _names(attack: Any) -> list[str]:
+    """An attack that was given as an object is named by its class, and its place if need be."""
+    listed = attack if isinstance(attack, list | tuple) else [attack]
+    names = [one if isinstance(one, str) else type(one).__name__ for one in listed]
+    return [f"{name} {at}" if names.count(name) > 1 else name for at, name in enumerate(names, 1)]
 
 
 def _by_name(name: str) -> Attacker:

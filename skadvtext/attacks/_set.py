@@ -33,6 +33,7 @@ class Outcome:
     label: Any = None
     #: What the attacker learned from this text, for `Attacker.after`.
     lesson: Any = None
+    attack: str = ""
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -62,6 +63,8 @@ class AttackSet:
         where a log doesn't say.
     predictions : ndarray
         The label that the attacked model gave the row's text.
+    attack : ndarray of str
+        The name of the attack that made the row; empty for an original, and where it is unknown.
     """
 
     X: NDArray[np.object_]
@@ -72,6 +75,15 @@ class AttackSet:
     status: NDArray[np.object_]
     n_queries: NDArray[np.float64]
     predictions: NDArray[Any]
+    attack: Any = None
+
+    def __post_init__(self) -> None:
+        if self.attack is None:
+            object.__setattr__(self, "attack", np.full(len(self.X), "", dtype=object))
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state)
+        self.__post_init__()
 
     @classmethod
     def from_pairs(cls, originals: Any, perturbed: Any, labels: Any = None) -> AttackSet:
@@ -138,6 +150,26 @@ class AttackSet:
         }
         return AttackSet(**columns, perturbed_spans=[self.perturbed_spans[at] for at in positions])
 
+    def by_attack(self) -> dict[str, AttackSet]:
+        """Return a set for each attack, with all the originals, as `compare` takes them."""
+        sets = {}
+        for name in dict.fromkeys(self.attack[self.y == 1]):
+            is_own = (self.y == 1) & (self.attack == name)
+            is_beaten = np.isin(self.groups, self.groups[is_own])
+            # A log repeats an original for each attack on it.
+            taken = set(self.X[is_beaten & (self.y == 0)])
+            spare = {
+                self.X[at]: at
+                for at in np.flatnonzero(self.y == 0)[::-1]
+                if self.X[at] not in taken
+            }
+            is_kept = is_own | (is_beaten & (self.y == 0))
+            is_kept[list(spare.values())] = True
+            own = self.subset(is_kept)
+            own.status[(own.status == "succeeded") & ~is_beaten[is_kept]] = "failed"
+            sets[name or "attacks"] = own
+        return sets
+
     def against(self, model: Any) -> AttackSet:
         """Return the set as it stands for `model`, which may not be the one that was attacked.
 
@@ -193,14 +225,24 @@ def assemble(originals: Iterable[tuple[Any, Any, Any, Sequence[Outcome]]]) -> At
     for group, (text, label, prediction, outcomes) in enumerate(originals):
         status = min((outcome.status for outcome in outcomes), key=STATUSES.index)
         spent = sum(outcome.n_queries for outcome in outcomes)
-        rows.append((text, 0, label, group, [], status, spent, prediction))
+        rows.append((text, 0, label, group, [], status, spent, prediction, ""))
         found = {one.text: one for one in outcomes if one.status == "succeeded"}
         rows += [
-            (row_of(one.text), 1, label, group, _placed(one), status, one.n_queries, one.label)
+            (
+                row_of(one.text),
+                1,
+                label,
+                group,
+                _placed(one),
+                status,
+                one.n_queries,
+                one.label,
+                one.attack,
+            )
             for one in found.values()
         ]
-    texts, y, labels, groups, spans, statuses, queries, predictions = (
-        zip(*rows, strict=True) if rows else [()] * 8
+    texts, y, labels, groups, spans, statuses, queries, predictions, names = (
+        zip(*rows, strict=True) if rows else [()] * 9
     )
     return AttackSet(
         X=np.fromiter(texts, dtype=object),
@@ -211,4 +253,5 @@ def assemble(originals: Iterable[tuple[Any, Any, Any, Sequence[Outcome]]]) -> At
         status=np.array(statuses, dtype=object),
         n_queries=np.array(queries, dtype=float),
         predictions=np.array(predictions),
+        attack=np.array(names, dtype=object),
     )

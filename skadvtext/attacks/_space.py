@@ -86,6 +86,14 @@ class SearchSpace:
         self._stop_if(self.out_of_budget or (stop and bool(wins)))
         return [progress for progress, _ in verdicts]
 
+    def first_success(self, edited: Sequence[EditedText]) -> Task[bool]:
+        """Make the first allowed text that succeeds `found`, if any does. The search goes on."""
+        verdicts = yield from self._ask(edited := self.allowed(list(edited)))
+        wins = [one for one, (_, succeeded) in zip(edited, verdicts, strict=False) if succeeded]
+        self.found = wins[0] if wins else self.found
+        self._stop_if(self.out_of_budget)
+        return bool(wins)
+
     def best(self, edited: Sequence[EditedText]) -> Task[tuple[EditedText, float]]:
         """Attempt the texts, and return the best with its progress; -1 if there is none."""
         if not edited:

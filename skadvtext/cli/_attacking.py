@@ -16,7 +16,8 @@ _Attacks = Annotated[
     typer.Option(
         "--attack",
         help="A search: pwws, deepwordbug, pruthi, textbugger, textfooler, bae, kuleshov, "
-        "faster_alzantot, iga or pso. Or people's tricks: leet, lookalike, invisible, spaced, "
+        "faster_alzantot, iga, pso, or hard_label for a target that gives labels alone. "
+        "Or people's tricks: leet, lookalike, invisible, spaced, "
         "repeats, masked, run_together, padding, or disguise for a mix. Or layers: "
         "tag_characters, variation_selectors, base64, hexadecimal, percent, rot13, entities, "
         "markup, hidden_filler, regional_letters, boxed_letters, upside_down, right_to_left, "
@@ -143,6 +144,19 @@ def compare(
     output: Annotated[
         str | None, typer.Option("--output", "-o", help="A table of every measure, with intervals.")
     ] = None,
+    table: Annotated[
+        str | None,
+        typer.Option(help="A .md or .tex file for the AUROCs, with a column for each attack."),
+    ] = None,
+    scores: Annotated[str | None, typer.Option(help="A table of each text's score.")] = None,
+    baseline: Annotated[
+        str | None, typer.Option(help="A --method, from which --output gives paired differences.")
+    ] = None,
+    transfer: Annotated[
+        bool, typer.Option("--transfer", help="Fit on each attack of the log, and measure on each.")
+    ] = False,
+    student: options.Student = None,
+    encoder: options.Encoder = None,
     editable: options.Editable = None,
     seed: options.Seed = 0,
     quiet: options.Quiet = False,
@@ -156,27 +170,53 @@ def compare(
     from skadvtext import evaluation
     from skadvtext.io import check_output, read_attacks, write_table
 
-    options.check_distinct([file, fit_on, target.model], [output])
-    if output:
-        check_output(output)
+    options.check_distinct([file, fit_on, student, target.model], [output, table, scores])
+    for path in filter(None, (output, scores)):
+        check_output(path)
+    if table and not table.lower().endswith((".md", ".tex")):
+        raise ValueError("--table needs a name that ends in .md or .tex.")
     attacks = read_attacks(reading.file(file, labels.label_column))
     train = read_attacks(reading.file(fit_on, labels.label_column)) if fit_on else None
     model = target.load()
     usual = ["tamper", "checkhard", "fgws", "msp", "doctor", "mahalanobis"]
     names = method or (usual if "logits" in model.offers else usual[:2])
-    results = evaluation.compare(
-        [
-            options.make_detector(name, model, editable=editable, random_state=seed)
-            for name in names
-        ],
-        labels.against(attacks, model),
-        fit_on=None if train is None else labels.against(train, model),
+    if baseline and baseline.lower() not in map(str.lower, names):
+        raise ValueError(f"--baseline must be one of the methods compared: {', '.join(names)}.")
+    supports = options.student_of(model, reading.texts(student), encoder)
+    detectors = [
+        options.make_detector(name, model, editable=editable, random_state=seed) for name in names
+    ]
+    supported = [one for one in detectors if "support_models" in one.get_params()]
+    if supports and not supported:
+        raise ValueError("--student serves --method checkhard and tamper alone.")
+    for one in supported if supports else ():
+        one.set_params(support_models=supports)
+    named = evaluation.by_name(detectors)
+    sets: Any = labels.against(attacks, model)
+    sources: Any = None if train is None else labels.against(train, model)
+    if transfer:
+        sources = sources.by_attack() if sources else "each"
+    results, each_text = evaluation.compare(
+        named,
+        sets.by_attack() if transfer or table else sets,
+        fit_on=sources,
+        baseline=baseline
+        and dict(zip(map(str.lower, names), named, strict=True))[baseline.lower()],
+        return_scores=True,
         random_state=seed,
         verbose=options.shows_progress(quiet),
     )
-    if output:
-        write_table(output, list(results), lambda: results.to_numpy().tolist())
-    if output != "-":
+    for path, frame in ((output, results), (scores, each_text.astype({"text": str}))):
+        if path:
+            write_table(path, list(frame), frame.to_numpy().tolist)
+    if table:
+        wide = evaluation.wide_table(results).reset_index()
+        is_latex = table.lower().endswith(".tex")
+        text = (
+            wide.to_latex(index=False, escape=True) if is_latex else wide.to_markdown(index=False)
+        )
+        evaluation.save_page(table, f"{text}\n")
+    if "-" not in (output, scores):
         show_comparison(results)
 
 

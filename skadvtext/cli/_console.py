@@ -60,7 +60,14 @@ def show(*renderables: Any) -> None:
 
 def show_comparison(results: Any) -> None:
     """Print the main measures of `evaluation.compare`, with their counts and intervals."""
-    of_all = results[results["originals"] == "all"]
+    parts = results.groupby(list(results.filter(["fitted_on", "attack"])), sort=False)
+    for names, part in parts:
+        if len(parts) > 1:
+            show(Text(harmless("Fitted on " * (len(names) > 1) + ", measured on ".join(names))))
+        _show_measures(part[part["originals"] == "all"].filter(regex="^(?!difference)"))
+
+
+def _show_measures(of_all: Any) -> None:
     values = of_all.pivot_table(index="detector", columns="metric", values="value", sort=False)
     table = Table("Detector", box=box.SIMPLE_HEAD, padding=0, caption_justify="left")
     shown = {metric: heading for metric, heading in _HEADINGS.items() if metric in values}

@@ -50,6 +50,8 @@ def fit(
         list[str] | None,
         typer.Option(help="A file of texts that were flagged wrongly. May be repeated."),
     ] = None,
+    student: options.Student = None,
+    encoder: options.Encoder = None,
     jobs: options.Jobs = None,
     seed: options.Seed = 0,
     quiet: options.Quiet = False,
@@ -68,7 +70,7 @@ def fit(
     from skadvtext.models import is_word_list
 
     _check_output(
-        [file, target.model, *(reviewed or ()), *(missed or ()), *(cleared or ())], output
+        [file, target.model, student, *(reviewed or ()), *(missed or ()), *(cleared or ())], output
     )
     if python_object(method):
         raise ValueError(
@@ -92,6 +94,7 @@ def fit(
         vocabulary=options.words_in(vocabulary),
         max_queries=max_queries,
         max_word_queries=max_word_queries,
+        support_models=options.student_of(model, reading.texts(student), encoder),
         n_jobs=jobs,
         random_state=seed,
         verbose=options.shows_progress(quiet),
@@ -163,7 +166,7 @@ def recalibrate(
     scores = estimator.clean_scores_
     kind = "passed" if getattr(estimator, "is_raw_", False) else "clean"
     say(
-        f"Wrote {output}: threshold {estimator.threshold_:.3g} for fpr={estimator.fpr}. The old "
+        f"Wrote {output}: threshold {estimator.threshold_:.3g} for fpr={estimator.fpr_}. The old "
         f"one, {before:.3g}, flags {(scores > before).mean():.1%} of {len(scores)} {kind} texts."
     )
 

@@ -59,6 +59,11 @@ class Reading:
         announce = notices.hold if notices else say
         return TextFile(path, tuple(self.text_column or ()), self.encoding, layout, pairs, announce)
 
+    def texts(self, path: str | None) -> list[Any] | None:
+        from skadvtext.io import read_labelled
+
+        return read_labelled(self.file(path), None)[0] if path else None
+
     def decided(self, path: str, kind: str | None, notices: Notices) -> list[Any]:
         """Read a report's download or, given its `kind`, a plain list or a part of the table."""
         from skadvtext._utils.pairs import USUAL_NAMES

@@ -115,6 +115,10 @@ class AccuracyCostDisplay:
         One entry per detector.
     metric : str, default="auroc"
         What the values are.
+    intervals : array-like of shape (detectors, 2), optional
+        The low and the high end of each value's interval.
+    n_attacks : int, default=1
+        How many attacks each value is the mean of.
 
     Attributes
     ----------
@@ -128,28 +132,41 @@ class AccuracyCostDisplay:
     'AUROC'
     """
 
-    def __init__(self, *, names: Any, queries: Any, values: Any, metric: str = "auroc") -> None:
+    def __init__(
+        self,
+        *,
+        names: Any,
+        queries: Any,
+        values: Any,
+        metric: str = "auroc",
+        intervals: Any = None,
+        n_attacks: int = 1,
+    ) -> None:
         self.names = names
         self.queries = queries
         self.values = values
         self.metric = metric
+        self.intervals = intervals
+        self.n_attacks = n_attacks
 
     @classmethod
     def from_results(
         cls, results: pd.DataFrame, *, metric: str = "auroc", originals: str = "all", ax: Any = None
     ) -> Self:
-        """Plot a frame from :func:`compare`, averaged over its attacks."""
-        table = results[results["originals"] == originals].pivot_table(
-            index="detector", columns="metric", values="value", sort=False
-        )
+        """Plot the results of :func:`compare`: values and intervals averaged over its attacks."""
+        rows = results[results["originals"] == originals]
+        table = rows.pivot_table(index="detector", columns="metric", values="value", sort=False)
         if metric not in table:
             raise ValueError(f"The results have no metric {metric!r}. Choose from {list(table)}.")
         table = table.dropna(subset=[metric])
+        ends = rows[rows["metric"] == metric].groupby("detector")[["low", "high"]].mean()
         return cls(
             names=list(table.index),
             queries=table["queries"].to_numpy(),
             values=table[metric].to_numpy(),
             metric=metric,
+            intervals=ends.reindex(table.index).to_numpy(),
+            n_attacks=rows["attack"].nunique(),
         ).plot(ax)
 
     def plot(self, ax: Any = None) -> Self:
@@ -158,8 +175,16 @@ class AccuracyCostDisplay:
         points = zip(self.names, self.queries, self.values, strict=True)
         for position, (name, queries, value) in enumerate(points):
             marker = "osD^vP*X<>h"[position % 11]
-            ax.scatter(queries, value, s=70, marker=marker, label=name, alpha=0.85, zorder=3)
+            # Hollow and of several sizes, since two methods may rank all texts alike.
+            style = {"edgecolors": f"C{position}", "facecolors": "none", "linewidths": 1.5}
+            size = 50 + 70 * (position % 3)
+            ax.scatter(queries, value, s=size, marker=marker, label=name, zorder=3, **style)
+            if self.intervals is not None:
+                ax.plot(
+                    [queries] * 2, np.asarray(self.intervals)[position], f"C{position}", alpha=0.5
+                )
         label = self.metric.upper() if self.metric in ("auroc", "aupr", "f1") else self.metric
+        label += f", mean of {self.n_attacks} attacks" * (self.n_attacks > 1)
         ax.set(xscale="log", xlabel="Queries per text", ylabel=label)
         ax.xaxis.set_major_formatter("{x:g}")
         ax.grid(alpha=0.3)

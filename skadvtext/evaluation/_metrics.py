@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterator, Sequence
+import warnings
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from numpy.typing import NDArray
 from sklearn.metrics import auc, average_precision_score, roc_curve
 
@@ -56,22 +58,36 @@ class Answers:
         values += [tpr[fpr <= percent / 100 + 1e-12].max() for percent in _FPR_PERCENTS]
         return dict(zip(names, map(float, values), strict=True))
 
-    def with_intervals(
+    def resampled(
         self, rows: NDArray[np.bool_], groups: NDArray[np.int_], n_resamples: int, seed: int
-    ) -> Iterator[tuple[str, float, float, float]]:
-        """Yield (measure, value, low, high) on `rows`, resampling whole groups."""
-        rng = np.random.default_rng(seed)
-        names, members = np.unique(groups[rows], return_inverse=True)
-        resampled = []
-        for _ in range(n_resamples if len(names) else 0):
-            weights = np.zeros(len(rows))
+    ) -> pd.DataFrame:
+        """Return the measures on `rows`, and then on each bootstrap sample of whole groups.
+
+        One seed draws the same groups for every detector, which makes their differences paired.
+        """
+        rng, measures = np.random.default_rng(seed), [self.measures(rows.astype(float))]
+        names, members = np.unique(groups, return_inverse=True)
+        for _ in range(n_resamples if rows.any() else 0):
             draws = rng.multinomial(len(names), np.full(len(names), 1 / len(names)))
-            weights[rows] = draws[members]
-            resampled.append(self.measures(weights))
-        for name, value in self.measures(rows.astype(float)).items():
-            known = [sample[name] for sample in resampled if not np.isnan(sample[name])]
-            low, high = np.quantile(known, _INTERVAL) if known else (np.nan, np.nan)
-            yield name, value, low, high
+            measures.append(self.measures(rows * draws[members].astype(float)))
+        return pd.DataFrame(measures)
+
+    def warn_of_ties(self, name: str) -> None:
+        clean = self.scores[self.y == 0]
+        tied = np.sum(clean == self.scores.max())
+        if tied > 1 and (share := tied / len(clean)) > min(_FPR_PERCENTS) / 100:
+            zeros = [f"tpr_at_{one}_fpr" for one in _FPR_PERCENTS if one / 100 < share]
+            warnings.warn(
+                f"{name} gives {share:.0%} of the clean texts its highest score, so no threshold "
+                f"flags fewer, and these are 0: {', '.join(zeros)}. Go by auroc or tpr.",
+                stacklevel=4,
+            )
+
+
+def with_intervals(resampled: pd.DataFrame) -> pd.DataFrame:
+    """Return each measure's value, and the two ends of its 95% interval."""
+    low, high = (resampled[1:].quantile(end) for end in _INTERVAL)
+    return pd.DataFrame({"value": resampled.iloc[0], "low": low, "high": high})
 
 
 def word_hits(

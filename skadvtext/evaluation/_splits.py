@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import warnings
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
@@ -28,6 +29,22 @@ def split_by_original(
         held_out.update(order[: min(max(1, round(test_size * len(order))), len(order) - 1)])
     in_test = np.array([text in held_out for text in originals])
     return attacks.subset(~in_test), attacks.subset(in_test)
+
+
+def split_alike(
+    sets: Mapping[str, AttackSet], test_size: float, seed: int
+) -> tuple[dict[str, AttackSet], dict[str, AttackSet]]:
+    """Split several sets so that an original is on the same side in all of them."""
+    originals = {name: _original_of_each_row(one) for name, one in sets.items()}
+    order = sorted(set[Any]().union(*originals.values()), key=lambda text: seed_from(seed, text))
+    held_out = set(order[: round(test_size * len(order))])
+    train, test = {}, {}
+    for name, one in sets.items():
+        in_test = np.array([text in held_out for text in originals[name]])
+        train[name], test[name] = one.subset(~in_test), one.subset(in_test)
+        if not (train[name].y.any() and test[name].y.any()):
+            raise ValueError(f"{name!r} has too few attacks to fit on some and measure on others.")
+    return train, test
 
 
 def without_originals_of(train: AttackSet, test: AttackSet) -> AttackSet:

@@ -5,13 +5,14 @@ answers to them, in the rounds of `_inquiry`. `_signals` measures those, and `_j
 signal by how rare it is among the site's honest texts. `_learn` holds what `fit` finds out first.
 """
 
+from skadvtext.guard._case import LOGIT_UNIT
 from skadvtext.guard._detector import TamperDetector
 from skadvtext.guard._drift import change_in_traffic, not_as_traffic
 from skadvtext.guard._judge import Judge
 from skadvtext.guard._protect import protected_labels
 from skadvtext.guard._review import FEWEST_IN_A_SAMPLE, Review
 from skadvtext.guard._sampling import Sampler
-from skadvtext.guard._signals import LOGIT_UNIT, signal_names
+from skadvtext.guard._signals import signal_names
 from skadvtext.guard._student import Student
 from skadvtext.guard._traffic import TrafficSummary, fingerprint
 

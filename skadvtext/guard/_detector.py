@@ -52,7 +52,7 @@ from skadvtext.guard._review import FEWEST_IN_A_SAMPLE, Review
 from skadvtext.guard._sampling import Sampler
 from skadvtext.guard._signals import Row, signal_names
 from skadvtext.guard._traffic import TrafficSummary, fingerprint
-from skadvtext.models import Floats, HardLabelAdapter, Model, as_model, is_light, language
+from skadvtext.models import Floats, HardLabelAdapter, Model, as_model, is_light, is_local, language
 from skadvtext.repair import (
     Repairer,
     SynonymRepairer,
@@ -104,7 +104,8 @@ class TamperDetector(CorrectsMixin, SuggestsMixin):
         That finds more of the synonym attacks that leave the target confident, at many times the
         cost.
     support_models : list of models, default=()
-        Other classifiers of the same task. Each takes one query, for its label of the text.
+        Other classifiers of the same task. Each takes one query, for its label of the text. A
+        :class:`~skadvtext.models.StudentModel` counts by its margin.
     language_model : "auto", str or None, default="auto"
         A left-to-right language model that judges words in context, for the few texts still in
         doubt. "auto" is distilgpt2 for English, which loads torch and takes about 1 GB of memory,
@@ -311,6 +312,11 @@ class TamperDetector(CorrectsMixin, SuggestsMixin):
         self._watch(np.array([finding.score for finding in findings]))
         return findings
 
+    def correct(self, X: Any) -> NDArray[Any]:
+        """Return each text's `corrected_label`, as `examine` gives it."""
+        labels = [finding.corrected_label for finding in self.examine(X)]
+        return self.model_.as_array(labels)
+
     def explain(self, X: Any) -> pd.DataFrame:
         """Return what each signal adds to each text's score: its surprise, times its weight.
 
@@ -334,6 +340,8 @@ class TamperDetector(CorrectsMixin, SuggestsMixin):
         check_count(self.max_queries, "max_queries", minimum=1 + len(self.support_models_))
         check_enough_to_learn(self, sample)
         model, clean = self.model_, list(dict.fromkeys(sample.clean))
+        if "logits" in model.offers:  # first, so that the labels come from them
+            self.map_texts(model.logits, clean, "Predicting")
         labels = self.map_texts(model.labels, clean, "Predicting")
         self.protected_ = protected_labels(self.protect, model, labels)
         if all(label in self.protected_ for label in labels):
@@ -449,14 +457,13 @@ class TamperDetector(CorrectsMixin, SuggestsMixin):
 
     def _word_budget(self) -> int:
         if isinstance(self.max_word_queries, str) and self.max_word_queries == "auto":
-            is_local = is_light(self.model_) or "features" in self.model_.core.offers
-            return _LOCAL_WORD_QUERIES if is_local else _REMOTE_WORD_QUERIES
+            return _LOCAL_WORD_QUERIES if is_local(self.model_) else _REMOTE_WORD_QUERIES
         check_count(self.max_word_queries, "max_word_queries", minimum=0)
         return int(self.max_word_queries)
 
     def _estimate_honesty(self, rows: dict[str, Row]) -> dict[str, float]:
         shares, n_disguised = honesty_of(self.signals_, list(rows.values()), self.is_raw_)
-        honest.warn_of_usual_disguises(n_disguised, len(rows), self.fpr or DEFAULT_FPR)
+        honest.warn_of_usual_disguises(n_disguised, len(rows), self.fpr_ or DEFAULT_FPR)
         return dict(zip(rows, shares.tolist(), strict=True))
 
     def _inquiry(self) -> Inquiry:
@@ -480,7 +487,7 @@ class TamperDetector(CorrectsMixin, SuggestsMixin):
 
     def _method(self) -> Method:
         return Method(
-            self._inquiry(), self.judge_, self.weights_, self.intercept_, self.fpr or DEFAULT_FPR
+            self._inquiry(), self.judge_, self.weights_, self.intercept_, self.fpr_ or DEFAULT_FPR
         )
 
     def _watch(self, scores: Floats) -> None:

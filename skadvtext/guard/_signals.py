@@ -10,14 +10,12 @@ import math
 from collections.abc import Callable, Mapping, Sequence
 from typing import Literal, NamedTuple
 
-from skadvtext.guard._case import Answer, Case, Role
+from skadvtext.guard._case import LOGIT_UNIT, Answer, Case, Role
 from skadvtext.guard._clues import clues_of, is_proven, log_expit, log_sum
 from skadvtext.guard._read.windows import MESSAGE_WORDS
 from skadvtext.guard._traffic import TrafficSummary
 from skadvtext.repair import LAYOUT, apply_repairs, count_words, disguise_of
 
-#: The unit of the two signals that are logits: the margin, and what the student says.
-LOGIT_UNIT = 0.3
 #: From this value of `taught`, a text is not taken for honest.
 COINED_NAME = 40.0
 
@@ -145,8 +143,8 @@ def taught(case: Case, site: Site) -> float:
 
 @signal(peers="all", needs="support")
 def support_disagrees(case: Case, site: Site) -> float:
-    """The share of the support models that would have stopped the text."""
-    return 5.0 * case.dissent
+    """How far the support models are from the target's label."""
+    return case.dissent
 
 
 def contrast(window: Answer, case: Case, site: Site) -> float:

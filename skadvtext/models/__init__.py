@@ -6,12 +6,14 @@ from skadvtext.models._adapters import (
     HardLabelAdapter,
     as_model,
     is_light,
+    is_local,
+    margins_of,
     offered_by_user,
     portable,
 )
 from skadvtext.models._base import Model, label_array
 from skadvtext.models._callable import CallableModel
-from skadvtext.models._decision_rules import final_step
+from skadvtext.models._decision_rules import detectors_in, final_step
 from skadvtext.models._estimator import EstimatorModel
 from skadvtext.models._labels import (
     check_labels,
@@ -25,6 +27,7 @@ from skadvtext.models._loaded import release_models
 from skadvtext.models._parallel import map_chunks
 from skadvtext.models._replies import Floats, is_targets_failure
 from skadvtext.models._rounds import Task, ask_streamed, run_in_rounds
+from skadvtext.models._student import StudentModel
 from skadvtext.models._threshold import ThresholdAdapter
 from skadvtext.models._transformer import TransformerModel, is_from_transformers
 from skadvtext.models._word_list import WordListModel, is_word_list
@@ -34,6 +37,7 @@ __all__ = [
     "EstimatorModel",
     "HardLabelAdapter",
     "Model",
+    "StudentModel",
     "TextCutWarning",
     "ThresholdAdapter",
     "TransformerModel",

@@ -6,6 +6,7 @@ import os
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+import numpy as np
 from numpy.typing import NDArray
 
 from skadvtext.models._base import Model, check_label_map
@@ -13,6 +14,7 @@ from skadvtext.models._callable import CallableModel
 from skadvtext.models._estimator import EstimatorModel
 from skadvtext.models._pipeline_settings import has_own_rules, is_cross_encoder
 from skadvtext.models._pipelines import PipelineModel
+from skadvtext.models._replies import Floats
 from skadvtext.models._transformer import TransformerModel, is_from_transformers
 from skadvtext.models._word_list import WordListModel, is_word_list
 
@@ -127,6 +129,23 @@ def offered_by_user(adapter: Model, given: Any) -> Model:
 def is_light(model: Model) -> bool:
     """Return whether the model is of a kind whose users expect no torch."""
     return isinstance(model.core, EstimatorModel | WordListModel)
+
+
+def is_local(model: Model) -> bool:
+    """Return whether the model is known to run in this process, where a query costs no money."""
+    return (
+        is_light(model) or isinstance(model.core, PipelineModel) or "features" in model.core.offers
+    )
+
+
+def margins_of(classifier: Any, texts: Sequence[Any]) -> Floats:
+    """Return scores that are positive where a detector or a binary classifier says 1."""
+    if hasattr(classifier, "adversarial_score"):
+        return classifier.decision_function(texts)
+    model = as_model(classifier)
+    if "logits" not in model.offers:
+        return np.array(model.labels(texts), dtype=float) - 0.5
+    return np.diff(model.logits(texts))[:, 0]
 
 
 def portable(model: Any) -> Any:

@@ -8,23 +8,25 @@ from collections.abc import Callable, Iterable, Mapping, Sequence, Sized
 from itertools import pairwise
 from typing import Any
 
-from tenacity import Retrying, stop_after_attempt, wait_random_exponential
+import numpy as np
 
 from skadvtext._utils.pairs import as_asked
 from skadvtext._utils.parameters import check_choice, check_count
 from skadvtext.models._base import Model
 from skadvtext.models._cache import Compute, unpack
 from skadvtext.models._concurrent import for_each, pause
+from skadvtext.models._named_scores import in_order, named_rows, names_any
 from skadvtext.models._replies import (
     IS_MULTILABEL,
     Floats,
     blamed_on_target,
+    check_length,
     read_log_odds,
     read_logits,
 )
+from skadvtext.models._retries import with_retries
 
 _OUTPUTS = ("labels", "probabilities", "logits", "multilabel")
-_BACKOFF = wait_random_exponential(multiplier=0.25, max=30)  # in seconds
 
 
 class CallableModel(Model):
@@ -38,15 +40,19 @@ class CallableModel(Model):
         What a row is. A single column of scores is read as the second of two classes.
         "multilabel" is one independent probability per class, for :class:`ThresholdAdapter`.
     classes : array-like, optional
-        The labels, in the order of the columns. Without it, columns are numbered from 0.
+        The labels, in the order of the columns. Without it, columns are numbered from 0. Scores
+        that come with these names are read by name: a frame, dicts, or lists of
+        ``{"label": ..., "score": ...}``.
     batch_size : int, default=256
         The most texts that one call receives.
     max_concurrency : int, default=1
         The most calls in flight at once, over all threads of this process. Above 1, the function
         must be safe to call from several threads.
     retries : int, default=0
-        How often a call that raises is tried again, after a random wait whose limit doubles from
-        a quarter of a second to half a minute. After a batch has failed for good, or Ctrl-C, no
+        How often a call that raises, or lacks a row, is tried again. It waits as long as an HTTP
+        error's Retry-After says, up to five minutes, and then for a random time whose limit
+        doubles from a quarter of a second to half a minute. A status such as 401, which blames the
+        request, is not tried again. After a batch has failed for good, or Ctrl-C, no
         other is sent, and those that were answered are kept.
     label_map : dict, optional
         From this model's labels to the labels that they stand for elsewhere.
@@ -130,10 +136,30 @@ class CallableModel(Model):
         def attempt() -> Any:
             reply = self.function(texts.copy())
             is_lazy = isinstance(reply, Iterable) and not isinstance(reply, Sized)
-            return list(reply) if is_lazy else reply  # its calls happen only now, and may fail
+            reply = list(reply) if is_lazy else reply  # its calls happen only now, and may fail
+            if isinstance(reply, list | tuple) or getattr(reply, "shape", ()):
+                check_length(reply, texts)
+            return reply
 
-        attempts = stop_after_attempt(1 + self.retries)
-        return Retrying(sleep=pause, stop=attempts, wait=_BACKOFF, reraise=True)(attempt)
+        return self._by_name(with_retries(attempt, self.retries))
+
+    def _by_name(self, reply: Any) -> Any:
+        """A frame whose columns name no class is read by their places."""
+        is_frame = hasattr(reply, "columns")
+        if (is_frame and self.output == "labels") or not (rows := named_rows(reply)):
+            return reply
+        if self.output == "labels":
+            return [max(row, key=row.__getitem__) for row in rows]
+        known = None if self.classes_ is None else self.classes_.tolist()
+        if is_frame and (self.classes is None or not names_any(rows[0], self.classes)):
+            return reply
+        if known is None and len(rows[0]) == 1 and self.output != "multilabel":
+            raise ValueError(
+                f"The model scored only {list(rows[0])}. List them all as classes=[...]."
+            )
+        if known is None:
+            self._classes = np.array(known := sorted(rows[0]))
+        return [in_order(row, known, self.output) for row in rows]
 
     def _ask(self, kind: str, texts: Sequence[str], compute: Compute) -> list[Any]:
         """Ask in batches, each of which is kept as it arrives, whatever becomes of the others."""

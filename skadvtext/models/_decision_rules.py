@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 from scipy.special import logit
 from sklearn.dummy import DummyClassifier
+from sklearn.ensemble import StackingClassifier, VotingClassifier
 from sklearn.frozen import FrozenEstimator
 from sklearn.linear_model import LogisticRegression, LogisticRegressionCV, RidgeClassifier
 from sklearn.model_selection import FixedThresholdClassifier, TunedThresholdClassifierCV
@@ -36,6 +37,16 @@ def final_step(estimator: Any, *, in_subclasses: bool = False) -> Any:
     else:
         inner = None
     return estimator if inner is None else final_step(inner, in_subclasses=in_subclasses)
+
+
+def detectors_in(estimator: Any) -> list[Any]:
+    """Return the fitted detectors that a classifier is, or holds in a stack or a vote."""
+    last = final_step(estimator)
+    if hasattr(last, "adversarial_score"):
+        return [last]
+    is_ensemble = isinstance(last, StackingClassifier | VotingClassifier)
+    members = getattr(last, "estimators_", ()) if is_ensemble else ()
+    return [one for member in members for one in detectors_in(member)]
 
 
 def predicts_arg_max(estimator: Any) -> bool:

@@ -54,6 +54,13 @@ def cosines(name: str, pairs: Sequence[tuple[str, str]]) -> list[float]:
     return cache.fetch_by_repr("cosine", pairs, compute)
 
 
+def vectors(name: str, revision: str | None, texts: list[Any]) -> Floats:
+    """Return each text's vector, of length 1."""
+    encoder, cache = _load("SentenceEncoder", name, revision)
+    with cache.lock:
+        return encoder.encode(texts)
+
+
 def log_probabilities(name: str, texts: Sequence[str]) -> list[float]:
     """Return each text's log-probability. Texts that start alike share that work."""
     scorer, cache = _load("CausalScorer", name)

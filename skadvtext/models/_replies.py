@@ -83,7 +83,7 @@ def read_log_odds(reply: Any, texts: Sequence[str]) -> Floats:
 
 def _read_scores(reply: Any, texts: Sequence[str], output: str) -> Floats:
     rows = reply if isinstance(reply, np.ndarray) and reply.ndim else _rows(reply, texts)
-    _check_length(rows, texts)
+    check_length(rows, texts)
     try:
         scores = np.array(rows, dtype=np.float64)
     except (TypeError, ValueError) as error:
@@ -133,11 +133,11 @@ def _rows(reply: Any, texts: Sequence[str]) -> list[Any]:
             "texts. It must take a list of strings and return one row per text."
         )
     rows = list(rows)
-    _check_length(rows, texts)
+    check_length(rows, texts)
     return rows
 
 
-def _check_length(rows: Any, texts: Sequence[str]) -> None:
+def check_length(rows: Any, texts: Sequence[str]) -> None:
     if len(rows) != len(texts):
         raise ValueError(
             f"The model returned {len(rows)} rows for {len(texts)} texts. It must return one "

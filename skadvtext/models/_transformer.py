@@ -21,13 +21,15 @@ from skadvtext.models._pipeline_settings import (
     truncation_of,
     window_of,
 )
-from skadvtext.models._replies import IS_MULTILABEL, Floats, read_logits
+from skadvtext.models._replies import IS_MULTILABEL, Floats, blamed_on_target, read_logits
 
 if TYPE_CHECKING:
     from skadvtext.models._torch.classifier import Classifier
 
 DEFAULT_MODEL = "distilbert/distilbert-base-uncased-finetuned-sst-2-english"
 _DTYPES = ("auto", "float32", "float16", "bfloat16")
+# So few texts are not worth a second copy of the weights, and their logits may be wanted next.
+_FEWEST_IN_HALF = 8
 
 
 class TransformerModel(Model):
@@ -50,8 +52,10 @@ class TransformerModel(Model):
         A torch device. "auto" leaves a model that is on a GPU there, and else takes CUDA, MPS or
         the CPU. A detector's language models follow it.
     dtype : {"auto", "float32", "float16", "bfloat16"}, default="auto"
-        "auto" is float32 for a named model, and an object's own. Half precision is for GPUs. It
-        may change the label of a text near the boundary.
+        "auto" is float32 for a named model, and an object's own. Where labels alone are needed
+        and the hardware gains from it, "auto" finds float32's labels in half precision, and asks
+        again about texts near the boundary. "float32" never does. With a half precision of your
+        choice nothing is checked, and such a text's label may change.
     max_length : int, optional
         Read at most this many tokens. The model's own limit always applies.
     revision : str, optional
@@ -94,9 +98,7 @@ class TransformerModel(Model):
         self.max_length = max_length
         self.revision = revision
         self.trust_remote_code = trust_remote_code
-        if isinstance(self.model, str):
-            self.dtype = self.dtype.replace("auto", "float32")
-        elif is_cross_encoder(model):
+        if is_cross_encoder(model):
             self.max_length = max_length or model.max_length
         elif hasattr(model, "task"):
             self.max_length, self._activation = max_length or window_of(model), activation_of(model)
@@ -194,8 +196,10 @@ class TransformerModel(Model):
                 network, tokenizer = load_classifier(
                     self.model, self.tokenizer, revision, self.trust_remote_code
                 )
+                is_loaded = isinstance(self.model, str)
+                dtype = self.dtype.replace("auto", "float32") if is_loaded else self.dtype
                 self._shared.classifier = Classifier(
-                    network, tokenizer, device, self.dtype, self.max_length, self._truncation
+                    network, tokenizer, device, dtype, self.max_length, self._truncation
                 )
             return self._shared.classifier
 
@@ -211,6 +215,23 @@ class TransformerModel(Model):
     def compute_logits(self, texts: list[str]) -> Floats:
         self._refuse_multilabel()
         return self._classifier.run(texts)
+
+    def labels(self, texts: Sequence[str]) -> list[Any]:
+        # A subclass may have logits of its own.
+        if self.dtype != "auto" or type(self) is not TransformerModel:
+            return super().labels(texts)
+        return self._ask("labels", texts, self._new_labels)
+
+    def _new_labels(self, texts: list[str]) -> list[Any]:
+        known = self._cache.known("logits", texts)
+        rest = [text for text in texts if text not in known]
+        if len(rest) < _FEWEST_IN_HALF or not self._classifier.gains_from_half:
+            return super().labels(texts)
+        self._refuse_multilabel()
+        with blamed_on_target():
+            found = dict(zip(rest, self._classifier.labels_in_half(rest), strict=True))
+        found.update(zip(known, super().labels(list(known)), strict=True))
+        return [found[text] for text in texts]
 
     def class_log_odds(self, texts: Sequence[str]) -> Floats:
         is_independent = self._activation == "sigmoid" or self._is_multilabel

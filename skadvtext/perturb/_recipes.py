@@ -75,6 +75,7 @@ _RECIPES: dict[str, Callable[[_Files], Perturbation]] = {
 }
 
 #: The names that `attack=` and `auxiliary=` accept.
+_RECIPES["hard_label"] = _RECIPES["pwws"]
 ATTACK_NAMES = tuple(_RECIPES)
 
 

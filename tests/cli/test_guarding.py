@@ -44,7 +44,7 @@ def test_fit_scan_audit_and_recalibrate(run):
     assert (
         run("recalibrate messages.csv -d guard.skadv -m filter.joblib -o b.skadv --fpr 0.2")[0] == 0
     )
-    assert load("b.skadv", model=FILTER).fpr == 0.2
+    assert load("b.skadv", model=FILTER).fpr_ == 0.2
 
 
 def test_a_threshold_rule_is_kept_in_the_detector(run):

@@ -208,3 +208,16 @@ def test_several_disguised_words_count_for_more_than_one():
         ["g4rd3n weather kitchen", "g4rd3n w.e.a.t.h.e.r kit\u200bchen"]
     )
     assert several > one + 0.5
+
+
+def test_correct_and_examine_give_one_answer(guard):
+    texts = [*HAM, *SPAM, "cl41m the fr33 pr1ze", "see you at the pirze lunch"]
+    assert guard.correct(texts).tolist() == [one.corrected_label for one in guard.examine(texts)]
+
+
+def test_recalibrating_changes_no_parameter():
+    guard = TamperDetector(FILTER, protect="spam", fpr=0.05).fit(HAM)
+    before, threshold = guard.get_params(), guard.threshold_
+    assert guard.recalibrate(fpr=0.3).threshold_ < threshold
+    assert (guard.get_params(), guard.fpr_, guard.recalibrate(HAM).fpr_) == (before, 0.3, 0.3)
+    assert guard.fit(HAM).threshold_ == threshold

@@ -202,3 +202,29 @@ def test_a_pickle_holds_no_tensor_of_the_gpu():
     network, tokenizer = tiny_model()
     Watcher(io.BytesIO()).dump(MSPDetector((network.cuda(), tokenizer)).fit(TEXTS))
     assert devices == {"cpu"}
+
+
+def test_a_model_that_was_trained_in_mixed_precision_runs_in_float32_and_pickles():
+    accelerate = pytest.importorskip("accelerate")
+    network, tokenizer = tiny_model()
+    expected = reference(network, tokenizer, UNEVEN)
+    try:
+        trained = accelerate.Accelerator(cpu=True, mixed_precision="bf16").prepare(network)
+    finally:
+        accelerate.state.AcceleratorState._reset_state(reset_partial_state=True)
+    detector = MSPDetector((trained, tokenizer)).fit(TEXTS)
+    for one in (detector, pickle.loads(pickle.dumps(detector))):
+        np.testing.assert_allclose(one.model_.predict_logits(UNEVEN), expected, atol=1e-5)
+    assert "_original_forward" in vars(trained)
+
+
+def test_a_batch_that_is_too_large_for_mps_is_run_in_halves():
+    def forward(inputs, _):
+        if len(inputs["input_ids"]) > 2:
+            raise RuntimeError("Invalid buffer size: 18.00 GB")
+        return inputs["input_ids"]
+
+    rows = Batcher(torch.device("cpu"), 0).run(
+        list(range(8)), lambda some: [{"input_ids": [n]} for n in some], forward
+    )
+    assert np.ravel(rows).tolist() == list(range(8))

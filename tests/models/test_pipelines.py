@@ -6,7 +6,7 @@ import transformers
 from scipy.special import expit
 
 from skadvtext import MSPDetector
-from skadvtext.models import TextCutWarning, ThresholdAdapter, as_model
+from skadvtext.models import TextCutWarning, ThresholdAdapter, as_model, is_local
 from tests.models.test_decision_rules import zero_shot
 from tests.tiny import POSITIONS, tiny_model
 from tests.toys import TEXTS
@@ -63,3 +63,8 @@ def test_a_long_text_is_cut_alike_whatever_the_keywords(keywords):
     assert model.windows([LONG]) == plain.windows([LONG]) != [(0, len(LONG))]
     margins = [np.diff(one.predict_logits([LONG])) for one in (model, plain)]
     np.testing.assert_allclose(*margins, atol=1e-4)
+
+
+def test_a_zero_shot_pipeline_gets_a_local_budget_of_word_queries():
+    assert is_local(as_model(zero_shot()[0]))
+    assert not is_local(as_model(lambda texts: texts))

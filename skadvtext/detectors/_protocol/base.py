@@ -90,6 +90,9 @@ class BaseDetector(TextClassifierMixin, SharesModels, ABC):
     # A search that routes groups to its splitter must not fail for want of a request here.
     __metadata_request__fit: ClassVar = {"groups": False}
 
+    #: The share of clean text that the threshold was last set to flag, if one was given.
+    fpr_: float | None = None
+
     def __init__(
         self,
         model: Any = None,
@@ -139,23 +142,23 @@ class BaseDetector(TextClassifierMixin, SharesModels, ABC):
             Clean texts that the detector was not fitted on. By default, the scores that it has
             kept from the last ones are used, and the target is not asked.
         fpr : float, optional
-            The share of clean text to flag. By default the detector's own `fpr`, or 5%.
+            The share of clean text to flag. By default the last one used, or 5%. It is kept as
+            `fpr_`, and the parameter `fpr` stays as it is.
 
         Returns
         -------
         self
         """
         fitted = copy.copy(self.as_fitted())
-        fpr = (fitted.fpr or thresholds.DEFAULT_FPR) if fpr is None else fpr
+        fpr = (fitted.fpr_ or fitted.fpr or thresholds.DEFAULT_FPR) if fpr is None else fpr
         check_number(fpr, "fpr", "(0, 1)")
+        fitted.fpr_ = fpr
         if X is not None:
             fitted.rescore(fitted.editable_texts(check_rows(X)))
         elif not len(getattr(fitted, "clean_scores_", ())):
             raise ValueError("This detector has kept no scores of clean text. Give some as X.")
         thresholds.check_enough_clean(len(fitted.clean_scores_), fpr)
         fitted.threshold_ = fitted.threshold_for(fpr)
-        settings = {"fpr": fpr, self._threshold_parameter: "auto"}
-        self.set_params(**settings)._fitted_with = {**self._fitted_with, **settings}
         self.__dict__.update(
             {name: one for name, one in vars(fitted).items() if name.endswith("_")}
         )
@@ -322,6 +325,7 @@ class BaseDetector(TextClassifierMixin, SharesModels, ABC):
             check_number(self.fpr, "fpr", "(0, 1)")
             if not automatic:
                 raise ValueError(f"fpr and a numeric {name} both set the threshold. Drop one.")
+        self.fpr_ = self.fpr
         self.seed_, self.probe_replies_ = fixed_seed(self.random_state), None
         self.classes_, self.labels_seen_ = np.array([0, 1]), list[Any]()
         self.fields_ = editable_fields(rows, self.editable)

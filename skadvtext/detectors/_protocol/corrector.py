@@ -37,6 +37,9 @@ from skadvtext.models import (
     sort_labels,
 )
 
+# New text loses somewhat more than the rows that the threshold was chosen on.
+_USUAL_CAP = 0.02
+
 
 class PredictionCorrector(TextClassifierMixin, BaseEstimator):
     """Give the target's label, or the detector's correction where the text looks attacked.
@@ -45,10 +48,7 @@ class PredictionCorrector(TextClassifierMixin, BaseEstimator):
     English text with its rare words in their common forms, whatever the text's score. That takes
     one more query or, of a scikit-learn target, three and some for single words.
 
-    .. warning::
-       Correction also spoils some right answers on clean text, above all by vote. By default `fit`
-       maximises accuracy on its own mix of rows, and an attack set is nearly half attacks. If
-       your traffic is mostly clean, set `max_clean_loss`.
+    Correction also spoils some right answers on clean text, so by default that is capped.
 
     Parameters
     ----------
@@ -62,8 +62,10 @@ class PredictionCorrector(TextClassifierMixin, BaseEstimator):
         Correct the texts whose `adversarial_score` is higher. "auto" takes the best accuracy
         after correction; never correcting is one of the choices. With a number, the score alone
         decides.
-    max_clean_loss : float, optional
-        The largest share of the target's right answers in `fit` that correction may spoil.
+    max_clean_loss : "auto", float or None, default="auto"
+        The largest share of the target's right answers in `fit` that correction may spoil. "auto"
+        is 2%, unless you set `lambda_mis`. None is the CheckHARD paper's rule: the best accuracy on
+        the rows of `fit`, which suits traffic only if it has as many attacks.
 
     Attributes
     ----------
@@ -90,7 +92,7 @@ class PredictionCorrector(TextClassifierMixin, BaseEstimator):
     --------
     >>> from skadvtext import CheckHardDetector
     >>> X = ["The plot is wonderful.", "The plot is rattling.", "The plot is a dull mess."]
-    >>> corrector = PredictionCorrector(CheckHardDetector(), max_clean_loss=0.03)
+    >>> corrector = PredictionCorrector(CheckHardDetector())
     >>> corrector.fit(X, ["positive", "positive", "negative"]).predict(X).tolist()
     ['positive', 'positive', 'negative']
     """
@@ -101,7 +103,7 @@ class PredictionCorrector(TextClassifierMixin, BaseEstimator):
         *,
         strategy: str = "auto",
         lambda_mis: float | str = "auto",
-        max_clean_loss: float | None = None,
+        max_clean_loss: float | str | None = "auto",
     ) -> None:
         self.detector = detector
         self.strategy = strategy
@@ -133,6 +135,7 @@ class PredictionCorrector(TextClassifierMixin, BaseEstimator):
         self
         """
         automatic = self._check_parameters()
+        cap = _USUAL_CAP if isinstance(self.max_clean_loss, str) else self.max_clean_loss
         rows = check_training_rows(X)
         classes = _check_classes(y, len(rows))
         detector = clone(self.detector)
@@ -157,7 +160,7 @@ class PredictionCorrector(TextClassifierMixin, BaseEstimator):
         correct = Rule(detector, strategy).labels
         by_score = Way(scores, _are(detector.map_texts(correct, texts, "Correcting"), truths))
         is_top = scores == detector.highest_score
-        if automatic and crowd_the_top(~wrong, by_score, is_top, self.max_clean_loss):
+        if automatic and crowd_the_top(~wrong, by_score, is_top, cap):
             backing = np.zeros(len(texts))
             tied = list(compress(texts, is_top))
             backing[is_top] = detector.map_texts(detector.backing, tied, "Breaking ties")
@@ -168,7 +171,7 @@ class PredictionCorrector(TextClassifierMixin, BaseEstimator):
             leads = np.array([one.lead for one in found])
             by_forms = Way(leads, _are([one.label for one in found], truths))
         self.lambda_mis_, self.min_lead_ = (
-            best_thresholds(~wrong, by_score, by_forms, self.max_clean_loss)
+            best_thresholds(~wrong, by_score, by_forms, cap)
             if automatic
             else (float(self.lambda_mis), np.inf)
         )
@@ -219,7 +222,7 @@ class PredictionCorrector(TextClassifierMixin, BaseEstimator):
                 f"{type(self.detector).__name__} doesn't. Use 'vote'."
             )
         automatic = check_threshold(self.lambda_mis, "lambda_mis")
-        if self.max_clean_loss is not None:
+        if self.max_clean_loss not in (None, "auto"):
             check_number(self.max_clean_loss, "max_clean_loss", "[0, 1]")
             if not automatic:
                 raise ValueError("max_clean_loss and a numeric lambda_mis conflict. Drop one.")

@@ -45,6 +45,7 @@ class _Entry:
     perturbed_label: Any
     truth: Any = None
     n_queries: float = math.nan
+    attack: str = ""
 
 
 def read_attack_log(
@@ -127,7 +128,8 @@ def is_textattack_table(table: Table) -> bool:
 def _table_entries(table: Table) -> Iterator[_Entry]:
     texts = ("original_text", "perturbed_text")
     labels = ("original_output", "perturbed_output", "ground_truth_output")
-    columns = {name: table.find(name) for name in (*texts, *labels, "result_type", "num_queries")}
+    others = ("result_type", "num_queries", "attack")
+    columns = {name: table.find(name) for name in (*texts, *labels, *others)}
     for line, row in table.rows():
         cells = {name: row.get(column) for name, column in columns.items() if column}
         place = f"Line {line} of {table.name}"
@@ -149,7 +151,10 @@ def _table_entries(table: Table) -> Iterator[_Entry]:
             raise ValueError(f"{place} is a successful attack, but its perturbed_text is empty.")
         queries = read_label(cells.get("num_queries"))
         n_queries = queries if isinstance(queries, int) and abs(queries) < 2**53 else math.nan
-        yield _Entry(original, perturbed, _STATUSES[result], before, after, truth, n_queries)
+        attack = str(cells.get("attack") or "").strip()
+        yield _Entry(
+            original, perturbed, _STATUSES[result], before, after, truth, n_queries, attack
+        )
 
 
 def _text_entries(source: Source) -> Iterator[_Entry]:
@@ -184,7 +189,12 @@ def _attack_set(entries: list[_Entry], name: str) -> AttackSet:
         entry.perturbed_label for entry in entries if entry.perturbed_label is not None
     }
     return assemble(
-        (original, _truth(entry, classes), entry.original_label, [outcome])
+        (
+            original,
+            _truth(entry, classes),
+            entry.original_label,
+            [replace(outcome, attack=entry.attack)],
+        )
         for entry in entries
         for original, outcome in [_read_entry(entry, markup)]
     )

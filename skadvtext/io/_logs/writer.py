@@ -26,7 +26,8 @@ def write_attack_log(attacks: AttackSet, path: FilePath, *, model: Any) -> None:
     """Write a log that :func:`read_attack_log`, and tools made for TextAttack, can read.
 
     It has one row per successful attack, and one for each original that has none. An attack
-    that ran out of budget is written as "Failed".
+    that ran out of budget is written as "Failed". A set of several attacks gets one more column,
+    ``attack``.
 
     Parameters
     ----------
@@ -45,6 +46,8 @@ def write_attack_log(attacks: AttackSet, path: FilePath, *, model: Any) -> None:
     (target.logits if goal.has_scores else target.labels)(texts)  # in full batches, for the cache
     scores = [goal.judge([text], truth)[0][0] for text, truth in zip(texts, truths, strict=True)]
 
+    has_several = len(set(attacks.attack[attacks.y == 1])) > 1
+
     def rows() -> Iterator[list[Any]]:
         for first in np.flatnonzero(attacks.y == 0):
             found = np.flatnonzero((attacks.groups == attacks.groups[first]) & (attacks.y == 1))
@@ -58,9 +61,10 @@ def write_attack_log(attacks: AttackSet, path: FilePath, *, model: Any) -> None:
                     *(scores[first], scores[row], outputs[first], outputs[row], truths[first]),
                     None if np.isnan(queries) else int(queries),
                     "Successful" if len(found) else "Skipped" if skipped else "Failed",
+                    *[attacks.attack[row]] * has_several,
                 ]
 
-    write_table(path, _COLUMNS, rows, default="csv")
+    write_table(path, [*_COLUMNS, *["attack"] * has_several], rows, default="csv")
 
 
 def _cell(row: Any, spans: Spans, *, is_marked: bool) -> str:

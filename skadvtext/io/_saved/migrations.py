@@ -83,6 +83,7 @@ def migrated(state: State) -> State:
     ones, scores = np.ones(_N_MADE_UP), state.get("clean_scores_", np.empty(0))
     return {name: value for name, value in state.items() if name not in _RETIRED} | {
         "signals_": names,
+        "fpr_": state.get("fpr"),
         "weights_": np.array([line.weight for line in chosen]),
         "intercept_": at_zero,
         # No text is longer than the made-up ones.

@@ -27,6 +27,7 @@ from skadvtext.io._saved.probes import record_replies, warn_if_target_changed
 from skadvtext.models import (
     HardLabelAdapter,
     Model,
+    StudentModel,
     ThresholdAdapter,
     TransformerModel,
     as_model,
@@ -44,8 +45,10 @@ _SETTINGS = ("model", "tokenizer", "device", "dtype", "max_length")
 def save(estimator: Any, path: FilePath) -> None:
     """Write a fitted detector or corrector, or a monitor, to one file of JSON and arrays.
 
-    A model given by name is stored as its name and commit. Any other is left out, and must be
-    passed to :func:`load`. The target is asked about a few made-up texts, by which `load` knows it
+    A model given by name is stored as its name and commit, and a student with its weights. Any
+    other is left out, and must be passed to :func:`load`.
+
+    The target is asked about a few made-up texts, by which `load` knows it
     again. An existing file is replaced only once the new one is complete.
 
     Parameters
@@ -217,6 +220,8 @@ def _describe_model(adapter: Model, given: Any) -> dict[str, Any]:
         "hard_labels": isinstance(given, HardLabelAdapter),
         "named": None,
     }
+    if isinstance(view, StudentModel):
+        description["student"] = view.state()
     if isinstance(view, ThresholdAdapter):
         description["threshold"] = {"label": view.label, "threshold": view.threshold}
     if isinstance(core, TransformerModel) and core.is_named and not core.trust_remote_code:
@@ -228,6 +233,8 @@ def _describe_model(adapter: Model, given: Any) -> dict[str, Any]:
 def _named_model(description: dict[str, Any]) -> Model | None:
     if not {"shown", "classes"} <= description.keys():
         raise ValueError("a model's description is incomplete")
+    if "student" in description:
+        StudentModel.restore(description["student"], Model())  # so that a damaged one fails here
     if description["named"] is None:
         return None
     if description["named"].keys() - {*_SETTINGS, "revision", "label_map"}:
@@ -264,8 +271,10 @@ def _attach_repairers(detector: BaseDetector, repairers: Sequence[Repairer]) -> 
 def _attach_models(
     detector: BaseDetector, stored: list[Any], named: list[Model | None], given: list[Any]
 ) -> None:
-    models = []
+    models: list[Any] = []
     for position, (description, own, passed) in enumerate(zip(stored, named, given, strict=True)):
+        if passed is None and position and "student" in description:
+            own = StudentModel.restore(description["student"], models[0])
         if passed is None and own is None:
             how = "support_models=[...]" if position else "model=... (--model on the command line)"
             raise ValueError(

@@ -129,5 +129,6 @@ def _encode_ahead(
 def _is_out_of_memory(error: RuntimeError) -> bool:
     message = str(error).lower()
     return isinstance(error, torch.cuda.OutOfMemoryError) or any(
-        sign in message for sign in ("out of memory", "can't allocate memory")
+        sign in message
+        for sign in ("out of memory", "can't allocate memory", "invalid buffer size")
     )

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import copy
 import inspect
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -11,10 +12,11 @@ import torch
 from scipy.special import softmax
 
 from skadvtext._utils.seeds import seed_from
+from skadvtext.models._half import CheckedHalf
 from skadvtext.models._replies import Floats, binary_names, read_logits
 from skadvtext.models._torch.adapters import stock_network
 from skadvtext.models._torch.batching import Batcher, Inputs
-from skadvtext.models._torch.devices import seeded, working_copy
+from skadvtext.models._torch.devices import faster_half_precision, seeded, working_copy
 from skadvtext.models._torch.matmul import speed_up_linear_layers
 from skadvtext.models._torch.tokens import Tokens
 
@@ -69,6 +71,30 @@ class Classifier:
         self._arguments = inspect.signature(stock_network(self.network).forward).parameters
         _finish_first_token_only(self.network, family)
         speed_up_linear_layers(self.network)
+        half = faster_half_precision(self.network)
+        settings = (device, half, max_length, truncation)
+        self._make_half: Any = half and partial(Classifier, network, tokenizer, *settings)
+        self._half: Classifier | None = None
+        self.check = CheckedHalf()
+
+    @property
+    def gains_from_half(self) -> bool:
+        return bool(self._make_half) and self.check.pays
+
+    def labels_in_half(self, texts: list[str]) -> list[int]:
+        def exact(some: list[str]) -> Floats:
+            return read_logits(self.run(some), some, "logits")
+
+        def half(some: list[str]) -> Floats:
+            self._half = self._half or self._make_half()
+            logits = self._half.run(some)
+            return logits if self.n_outputs > 1 else np.hstack([np.zeros_like(logits), logits])
+
+        try:
+            return self.check.winners(texts, half, exact).tolist()
+        except RuntimeError:  # no memory for the copy, or a layer that lacks this precision
+            self._make_half = self._half = None
+        return exact(texts).argmax(axis=1).tolist()
 
     def run(self, texts: list[str], features: str | None = None) -> Floats:
         """Return each text's logits, followed in the same row by the `features` asked for."""
@@ -92,6 +118,10 @@ class Classifier:
         for layer in self.network.modules():
             if isinstance(layer, torch.nn.Dropout):
                 layer.p = rate
+        if (
+            self.batcher.device.type == "mps"
+        ):  # its fused attention has no dropout without gradients
+            stock_network(self.network).set_attn_implementation("eager")
         inputs = self.batcher.tensors(self.tokens.encode([text]) * passes)
         with torch.inference_mode(), seeded(self.network, seed_from(seed, text)):
             self.network.train()
@@ -124,9 +154,9 @@ class Classifier:
             logits = self._forward(inputs).logits
         entering, leaving = seen[-2:]
         if entering.ndim == 3:  # GPT-2 scores every position, then keeps one of them
-            kept = (leaving - logits[:, None]).abs().sum(-1).argmin(1)
-            entering = entering[torch.arange(len(kept)), kept]
-        return torch.cat([logits, entering], dim=1)
+            kept = (leaving.to(logits.device) - logits[:, None]).abs().sum(-1).argmin(1)
+            entering = entering[torch.arange(len(kept)), kept.to(entering.device)]
+        return torch.cat([logits, entering.to(logits.device)], dim=1)
 
     def _with_hidden_states(self, inputs: Inputs, features: str) -> torch.Tensor:
         _register_layers(type(self.network), self.network.config)
@@ -138,9 +168,8 @@ class Classifier:
             starts_with_cls and "hidden_states" in output and not hasattr(self.network, "score")
         )
         chosen = layers[-1:] if features == "last_layer" else layers[1:]
-        vectors = torch.stack(
-            [layer[:, 0] if is_first else _at_last_token(layer, inputs) for layer in chosen]
-        ).mean(0)
+        tokens = (layer[:, 0] if is_first else _at_last_token(layer, inputs) for layer in chosen)
+        vectors = torch.stack([one.to(output.logits.device) for one in tokens]).mean(0)
         return torch.cat([output.logits, vectors], dim=1)
 
 

@@ -11,8 +11,11 @@ from typing import Any
 import torch
 
 from skadvtext.models._torch.adapters import stock_network
+from skadvtext.models._torch.matmul import has_bfloat16
 
 CPU = torch.device("cpu")
+# A smaller network spends its time elsewhere than in multiplying matrices.
+_FEWEST_WEIGHTS = 8_000_000
 
 
 def pick_device(device: str, *, fall_back: bool = False) -> torch.device:
@@ -65,11 +68,37 @@ def working_copy(network: Any, device: torch.device, dtype: torch.dtype | None) 
         memo[id(weight)] = (
             torch.nn.Parameter(convert(name, weight, True), False) if plain else weight
         )
-    return copy.deepcopy(network, memo).eval()
+    return _without_autocast(copy.deepcopy(network, memo)).eval()
+
+
+def faster_half_precision(network: Any) -> str | None:
+    """Return the half precision, if any, in which this machine runs a float32 network faster."""
+    weights = list(network.parameters())
+    is_plain = all(
+        type(one) is torch.nn.Parameter and one.dtype == torch.float32 for one in weights
+    )
+    in_layers = sum(one.numel() for name, one in network.named_parameters() if "embed" not in name)
+    if not is_plain or _hooks(network) or in_layers < _FEWEST_WEIGHTS:
+        return None
+    if (device := weights[0].device).type == "cuda":
+        return "float16" if torch.cuda.get_device_capability(device) >= (7, 0) else None
+    return "bfloat16" if device.type == "cpu" and has_bfloat16() else None
+
+
+def _without_autocast(network: Any) -> Any:
+    """Training in mixed precision leaves a wrapper on `forward`, which no pickle can hold."""
+    if "_original_forward" in vars(network):
+        from accelerate.utils import extract_model_from_parallel
+
+        network = extract_model_from_parallel(network, keep_fp32_wrapper=False)
+        if getattr(network.forward, "__func__", None) is type(network).forward:
+            del network.forward
+    return network
 
 
 def is_on_cpu(network: Any) -> bool:
-    return network.device == CPU and not _hooks(network)
+    """Return whether it is on the CPU alone, with nothing of accelerate's on it."""
+    return network.device == CPU and not (_hooks(network) or "_original_forward" in vars(network))
 
 
 def on_cpu(network: Any) -> Any:

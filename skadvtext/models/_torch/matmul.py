@@ -32,9 +32,19 @@ def speed_up_linear_layers(network: Any) -> None:
 
 @cache
 def onednn_is_faster() -> bool:
+    return "AuthenticAMD" in _processor() and torch.backends.mkldnn.is_available()
+
+
+@cache
+def has_bfloat16() -> bool:
+    """Without these instructions, bfloat16 is emulated and slower than float32."""
+    flags = {"avx512_bf16", "amx_bf16"}
+    return not flags.isdisjoint(_processor().split()) and torch.backends.mkldnn.is_available()
+
+
+def _processor() -> str:
     info = Path("/proc/cpuinfo")
-    vendor = info.read_text() if info.exists() else platform.processor()
-    return "AuthenticAMD" in vendor and torch.backends.mkldnn.is_available()
+    return info.read_text() if info.exists() else platform.processor()
 
 
 def _linear(inputs: torch.Tensor, weight: torch.Tensor, bias: torch.Tensor | None) -> torch.Tensor:
