@@ -3,10 +3,10 @@
 import json
 from string import Template
 
-import plan
-from harness import RESULTS, finished_rows
 from matplotlib import pyplot
 
+from benchmarks.common import plan
+from benchmarks.common.harness import RESULTS, finished_rows
 from skadvtext.evaluation import AccuracyCostDisplay
 
 DOCS = RESULTS.parents[1] / "docs"
@@ -136,10 +136,10 @@ def pages(tables, records):
     for name, (cells, *layout) in EXPERIMENTS.items():
         commits = {records[cell.name]["commit"] for cell, _ in cells if cell.name in records}
         rows = list(experiment_rows(records, cells, *layout))
-        parts[name] = with_source(rows, "python benchmarks/experiments.py DATA", commits)
+        parts[name] = with_source(rows, "python -m benchmarks.papers.experiments DATA", commits)
     gaps = finished_rows("gap").values()
     rows, commits = ([one[key] for one in gaps] for key in ("row", "commit"))
-    parts["gap"] = with_source(rows, "python benchmarks/gap.py DATA", set(commits))
+    parts["gap"] = with_source(rows, "python -m benchmarks.papers.gap DATA", set(commits))
     machines = {one["machine"] for one in [*tables.values(), *records.values()]}
     parts["hardware"] = "; ".join(sorted(machines))
     notice = "<!-- benchmarks/publish.py writes this page from benchmarks/pages. -->\n\n"

@@ -59,8 +59,7 @@ def test_links_outside_the_manual_lead_somewhere():
             assert not anchor or anchor in slugs, (page, anchor)
 
 
-def test_the_results_page_is_that_of_the_result_files(monkeypatch):
-    monkeypatch.syspath_prepend(ROOT / "benchmarks")
-    publish = import_module("publish")
+def test_the_results_page_is_that_of_the_result_files():
+    publish = import_module("benchmarks.publish")
     for path, page in publish.pages(*publish.read_results()).items():
-        assert page == path.read_text("utf-8"), "run benchmarks/publish.py"
+        assert page == path.read_text("utf-8"), "run python -m benchmarks.publish"

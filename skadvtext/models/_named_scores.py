@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
+from numbers import Real
 from typing import Any
 
 
@@ -13,7 +14,7 @@ def named_rows(reply: Any) -> list[dict[Any, Any]] | None:
     if not isinstance(reply, list | tuple) or not reply:
         return None
     rows = [[row] if _is_entry(row) else row for row in reply]
-    if all(isinstance(row, Mapping) for row in rows):
+    if all(isinstance(row, Mapping) and _are_scores(row) for row in rows):
         return list(map(dict, rows))
     if all(isinstance(row, list | tuple) and row and all(map(_is_entry, row)) for row in rows):
         return [{entry["label"]: entry["score"] for entry in row} for row in rows]
@@ -41,6 +42,10 @@ def in_order(row: Mapping[Any, Any], classes: Sequence[Any], output: str) -> lis
 
 def _is_entry(value: Any) -> bool:
     return isinstance(value, Mapping) and {"label", "score"} <= value.keys()
+
+
+def _are_scores(row: Mapping[Any, Any]) -> bool:
+    return bool(row) and all(isinstance(score, Real) for score in row.values())
 
 
 def _plain(name: Any) -> str:

@@ -15,7 +15,7 @@ from skadvtext.perturb._embeddings import EmbeddingDistance, EmbeddingNeighbors
 from skadvtext.perturb._lexical import SememeCandidates, WordNetSynonyms
 from skadvtext.text import EditedText, Word
 
-# The published thresholds are for another encoder. benchmarks/similarity_thresholds.py
+# The published thresholds are for another encoder. The benchmark similarity_thresholds
 # derives these from edits that the published recipes accepted.
 _TEXTBUGGER_COSINE, _TEXTFOOLER_COSINE, _BAE_COSINE = 0.73, 0.8, 0.9
 

@@ -1,7 +1,7 @@
 """How unlikely each edit is, in nats.
 
-benchmarks/fit_costs.py fits them on validation rows in Latin letters. Those that only other scripts
-use were chosen with benchmarks/languages.py --validation.
+scripts/fit_costs.py fits them on validation rows in Latin letters. Those that only other scripts
+use were chosen with benchmarks/people/languages.py --validation.
 
 A trick's own name is the cost of starting to use it in a span, paid once. The last group describes
 honest text.

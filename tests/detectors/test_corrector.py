@@ -27,8 +27,13 @@ def corrector(model=None, **options):
     return PredictionCorrector(detector, **options)
 
 
-def test_the_threshold_has_the_best_accuracy():
+def test_by_default_hardly_a_right_answer_is_spoiled():
     fitted = corrector().fit(X, Y)
+    assert (fitted.lambda_mis_, fitted.clean_loss_) == (0.75, 0)
+
+
+def test_with_no_cap_the_threshold_has_the_best_accuracy():
+    fitted = corrector(max_clean_loss=None).fit(X, Y)
     assert (fitted.lambda_mis_, fitted.clean_loss_) == (0.25, 0.2)
     assert fitted.predict(X).tolist() == [1] * 5 + [0] * 10
     assert not hasattr(fitted.detector, "threshold_")

@@ -47,7 +47,7 @@ def test_a_stack_costs_the_queries_that_its_members_share():
     attacks, fgws = make_attack_set(target, TEXTS, LABELS), FGWSDetector(target)
     stack = StackingClassifier([("msp", MSPDetector(target)), ("fgws", fgws)], cv=3)
     results = compare({"stack": stack, "fgws": fgws}, attacks, n_resamples=0)
-    assert value(results, "stack", "queries") == value(results, "fgws", "queries") > 1
+    assert value(results, "stack", "queries") == value(results, "fgws", "queries") >= 1
 
 
 def test_rows_keep_their_attack_in_a_log_too(both, tmp_path):

@@ -1,7 +1,6 @@
 """The promise of `fpr`, on traffic that tempts a guard to break it, and the action of a flag."""
 
 import random
-import sys
 import warnings
 from string import ascii_lowercase
 
@@ -10,10 +9,12 @@ import pandas as pd
 import pytest
 from sklearn.base import clone
 
+from benchmarks.common.data import corpus
+from benchmarks.common.site_protocol import plain_sites, trained
 from skadvtext import CheckHardDetector, PredictionCorrector, TamperDetector
 from skadvtext.exceptions import CalibrationWarning
 from skadvtext.models import HardLabelAdapter, as_model
-from tests.toys import DATA, LABELS, ROOT, TEXTS, lexicon_model, needs_data, spam_filter
+from tests.toys import DATA, LABELS, TEXTS, lexicon_model, needs_data, spam_filter
 from tests.traffic import SITES, bold, honest, week, word_list
 
 FILTER, HAM, SPAM = spam_filter()
@@ -163,11 +164,7 @@ def test_every_detector_has_an_action(attacks):
 
 @pytest.fixture(scope="module")
 def sites():
-    with pytest.MonkeyPatch.context() as patch:
-        patch.syspath_prepend(ROOT / "benchmarks")
-        import site_protocol
-    yield {site.name: site for site in site_protocol.plain_sites(DATA, validation=True)}
-    del sys.modules["site_protocol"]
+    return {site.name: site for site in plain_sites(DATA, validation=True)}
 
 
 @needs_data
@@ -197,10 +194,9 @@ def test_fpr_holds_on_labels_alone_where_one_honest_sender_in_seven_writes_leet(
 
 
 @needs_data
-def test_reviews_are_not_suspect_for_being_longer_than_any_comment(sites):
-    corpus = sys.modules["data"].corpus
+def test_reviews_are_not_suspect_for_being_longer_than_any_comment():
     train, dev = (corpus(DATA, "youtube_spam", part) for part in ("train", "dev"))
-    target = sys.modules["site_protocol"].trained(train.text, train.label)
+    target = trained(train.text, train.label)
     guard = TamperDetector(target, protect=1, fpr=0.01).fit(dev.text)
     reviews = corpus(DATA, "yelp", "train").text[:1000]
     findings = guard.examine(reviews[target.predict(reviews) == 0])

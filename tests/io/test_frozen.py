@@ -95,7 +95,7 @@ def test_a_guard_opens_alike_from_a_file_and_a_pickle_and_is_saved_again(path, e
 
 @pytest.mark.parametrize(("folder", "least"), zip(FOLDERS, (0.78, 0.9, 0.95), strict=True))
 def test_guards_keep_most_of_their_verdicts(folder, least):
-    """Most of these texts lie near the threshold. benchmarks/upgrade.py measures real traffic."""
+    """Most of these texts lie near the threshold. The upgrade benchmark has real traffic."""
     same = [
         np.equal(
             load(folder / f"{name}.skadv", **models(expected)).predict(samples.TEXTS),

@@ -58,8 +58,8 @@ def test_threads_share_the_limit():
 
 
 def test_a_malformed_reply_is_not_tried_again():
-    with pytest.raises(ValueError, match="0 rows for 1 texts"):
-        CallableModel(spy := Spy(lambda texts: []), retries=3).predict(["a"])
+    with pytest.raises(ValueError, match="missing label"):
+        CallableModel(spy := Spy(lambda texts: [None]), retries=3).predict(["a"])
     assert len(spy.batches) == 1
 
 

@@ -87,11 +87,10 @@ def faster_half_precision(network: Any) -> str | None:
 
 def _without_autocast(network: Any) -> Any:
     """Training in mixed precision leaves a wrapper on `forward`, which no pickle can hold."""
-    if "_original_forward" in vars(network):
-        from accelerate.utils import extract_model_from_parallel
-
-        network = extract_model_from_parallel(network, keep_fp32_wrapper=False)
-        if getattr(network.forward, "__func__", None) is type(network).forward:
+    # accelerate's unwrap_model goes too far on a copy, and strips transformers' own decorators.
+    if original := vars(network).pop("_original_forward", None):
+        network.forward = original
+        if getattr(original, "__func__", None) is type(network).forward:
             del network.forward
     return network
 

@@ -1,0 +1,1 @@
+"""How strong are the attacks, and what gets past a defence that they aim at?"""

@@ -1,0 +1,1 @@
+"""What the benchmarks share: data, targets, and the harness that saves each table."""

@@ -1,0 +1,1 @@
+"""Does the guard stop what people send?"""
