@@ -206,9 +206,9 @@ def compare(
         random_state=seed,
         verbose=options.shows_progress(quiet),
     )
-    for path, frame in ((output, results), (scores, each_text.astype({"text": str}))):
-        if path:
-            write_table(path, list(frame), frame.to_numpy().tolist)
+    for name, frame in ((output, results), (scores, each_text.astype({"text": str}))):
+        if name:
+            write_table(name, list(frame), frame.to_numpy().tolist)
     if table:
         wide = evaluation.wide_table(results).reset_index()
         is_latex = table.lower().endswith(".tex")

@@ -101,7 +101,7 @@ def compare(
     if baseline is not None and baseline not in named:
         raise ValueError(f"baseline must be one of {list(named)}, not {baseline!r}.")
 
-    measures, scores = {}, {}
+    measures, scores = dict[Any, pd.DataFrame](), dict[Any, pd.DataFrame]()
     for name, detector in tqdm(named.items(), "Comparing", disable=not verbose):
         fitted: dict[AttackSet, tuple[Any, PredictionCorrector | None]] = {}
         for (attack, source), (train, test) in splits.items():

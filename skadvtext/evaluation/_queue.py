@@ -32,7 +32,7 @@ class Queue:
             self._sampler.add(fingerprint(finding.text), finding.score, (number, finding, columns))
 
     def sample(self) -> list[Group]:
-        rows = [row_of(*drawn, self._guard) for drawn in self._sampler.drawn()]
+        rows = [row_of(n, one, cells, self._guard) for n, one, cells in self._sampler.drawn()]
         return [Group([self._with_names(row)], row["score"], 1) for row in rows]
 
     def apart_by_name(self, groups: list[Group]) -> Iterator[Group]:

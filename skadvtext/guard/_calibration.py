@@ -89,7 +89,7 @@ def calibrate(
         honesty[own] = review.honesty(in_sample, is_decided, is_bad)
         return found._replace(honesty=honesty, review=review)
 
-    first = judged(own * np.where(known.is_decided, ~known.is_bad, presumed))
+    first = judged(np.where(known.is_decided, ~known.is_bad, presumed) * own)
     if not is_raw or np.sum(known.in_sample & own) < FEWEST_IN_A_SAMPLE:
         return first
     # Bad texts flatten the tails of the signals, so the surprises are taken anew without them.

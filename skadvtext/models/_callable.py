@@ -137,7 +137,7 @@ class CallableModel(Model):
             reply = self.function(texts.copy())
             is_lazy = isinstance(reply, Iterable) and not isinstance(reply, Sized)
             reply = list(reply) if is_lazy else reply  # its calls happen only now, and may fail
-            if isinstance(reply, list | tuple) or getattr(reply, "shape", ()):
+            if isinstance(reply, list | tuple) or len(getattr(reply, "shape", ())):
                 check_length(reply, texts)
             return reply
 

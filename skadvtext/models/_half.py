@@ -37,7 +37,7 @@ class CheckedHalf:
     def winners(self, texts: list[str], half: Run, exact: Run) -> NDArray[np.intp]:
         """Return the column of each text's largest logit, as `exact` would have it."""
         logits, numbers = half(texts), self.n_texts + np.arange(len(texts))
-        is_finite = np.isfinite(logits).all(axis=1)
+        is_finite = np.isfinite(logits.sum(axis=1))
         logits[~is_finite] = 0  # an overflow decides nothing
         margins = np.diff(np.sort(logits, axis=1)[:, -2:])[:, 0]
         is_first = numbers < _FIRST_TEXTS

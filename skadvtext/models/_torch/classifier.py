@@ -72,8 +72,9 @@ class Classifier:
         _finish_first_token_only(self.network, family)
         speed_up_linear_layers(self.network)
         half = faster_half_precision(self.network)
-        settings = (device, half, max_length, truncation)
-        self._make_half: Any = half and partial(Classifier, network, tokenizer, *settings)
+        self._make_half: Any = half and partial(
+            Classifier, network, tokenizer, device, half, max_length, truncation
+        )
         self._half: Classifier | None = None
         self.check = CheckedHalf()
 
