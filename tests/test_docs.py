@@ -37,12 +37,11 @@ def test_code_runs(page, tmp_path, monkeypatch, request):
             assert not stop.value.code, line
 
 
-def test_the_readme_opens_with_a_snippet_and_its_output(capsys):
-    code, shown = re.findall(r"^```\w+\n(.*?)^```", PAGES[0].read_text(), re.MULTILINE | re.DOTALL)[
-        :2
-    ]
-    exec(code, {})
-    assert capsys.readouterr().out == shown
+@pytest.mark.parametrize("first", [0, 2])
+def test_the_readme_opens_with_two_snippets_and_their_output(first, capsys):
+    blocks = re.findall(r"^```\w+\n(.*?)^```", PAGES[0].read_text(), re.MULTILINE | re.DOTALL)
+    exec(blocks[first], {})
+    assert capsys.readouterr().out == blocks[first + 1]
 
 
 def test_links_outside_the_manual_lead_somewhere():

@@ -53,7 +53,7 @@ def attack(
     from skadvtext import make_attack_set
     from skadvtext.io import check_output, read_labelled_lines, write_attack_log
 
-    options.check_distinct([file, target.model], [output])
+    options.check_distinct([file, *target.files], [output])
     check_output(output)
     _check_names(attacks)
     notices = Notices()
@@ -105,7 +105,7 @@ def audit(
     from skadvtext.io import read_labelled_lines
 
     options.check_is_page(report, "audit.html")
-    options.check_distinct([file, target.model, guard], [report])
+    options.check_distinct([file, *target.files, guard], [report])
     _check_names(attacks)
     notices = Notices()
     source = reading.file(file, notices=notices)
@@ -170,7 +170,7 @@ def compare(
     from skadvtext import evaluation
     from skadvtext.io import check_output, read_attacks, write_table
 
-    options.check_distinct([file, fit_on, student, target.model], [output, table, scores])
+    options.check_distinct([file, fit_on, student, *target.files], [output, table, scores])
     for path in filter(None, (output, scores)):
         check_output(path)
     if table and not table.lower().endswith((".md", ".tex")):

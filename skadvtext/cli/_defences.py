@@ -48,7 +48,7 @@ def compare_defences(
     from skadvtext.io import read_labelled, read_labelled_lines
 
     options.check_is_page(report, "defences.html")
-    options.check_distinct([file, target.model, guard, traffic], [report])
+    options.check_distinct([file, *target.files, guard, traffic], [report])
     notices = Notices()
     source = reading.file(file, notices=notices)
     texts, given, lines, columns = read_labelled_lines(source, labels.label_column, by or ())

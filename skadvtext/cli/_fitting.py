@@ -70,7 +70,16 @@ def fit(
     from skadvtext.models import is_word_list
 
     _check_output(
-        [file, target.model, student, *(reviewed or ()), *(missed or ()), *(cleared or ())], output
+        [
+            file,
+            *target.files,
+            student,
+            *(vocabulary or ()),
+            *(reviewed or ()),
+            *(missed or ()),
+            *(cleared or ()),
+        ],
+        output,
     )
     if python_object(method):
         raise ValueError(
@@ -142,7 +151,7 @@ def recalibrate(
     from skadvtext.exceptions import ReadingChangedWarning, TargetChangedWarning
     from skadvtext.io import read_training_data
 
-    _check_output([file, target.model], output)
+    _check_output([file, *target.files], output)
     clean, notices = None, Notices()
     if file is not None:
         data = read_training_data(reading.file(file, notices=notices))

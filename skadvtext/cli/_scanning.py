@@ -63,7 +63,7 @@ def scan(
         raise ValueError("--reviewed goes into the page for review, so add --report.")
     journal = journal_path(output)
     options.check_distinct(
-        [file, detector, target.model, *(reviewed or ())], [output, journal, report]
+        [file, detector, *target.files, *(reviewed or ())], [output, journal, report]
     )
     notices = Notices()
     decisions = decisions_in(reading, reviewed or [], notices)
@@ -144,7 +144,7 @@ def repair(
     from skadvtext import TextRepairer
     from skadvtext.io import read_labelled, repair_file
 
-    options.check_distinct([file, ordinary], [output])
+    options.check_distinct([file, ordinary, *(vocabulary or ())], [output])
     repairer = TextRepairer(
         language=options.split(language) or "en",
         vocabulary=options.words_in(vocabulary),

@@ -35,6 +35,12 @@ class Target:
             "or a sentiment model.",
         ),
     ] = None
+    allow: Annotated[
+        str | None, typer.Option(help="With a list of words, a file of phrases that never block.")
+    ] = None
+    list_encoding: Annotated[
+        str | None, typer.Option(help="The encoding of those two lists, if it is not UTF-8.")
+    ] = None
     threshold_label: Annotated[
         list[str] | None,
         typer.Option(help="Class 1 is where this label reaches --threshold. May be repeated."),
@@ -52,7 +58,18 @@ class Target:
         bool, typer.Option("--trust-remote-code", help="Let a named model run its own code.")
     ] = False
 
+    @property
+    def files(self) -> list[str | None]:
+        return [self.model, self.allow]
+
     def load(self) -> Model:
+        from skadvtext.models import WordListModel, is_word_list
+
+        if self.model and is_word_list(self.model):
+            listed = WordListModel.from_file(self.model, self.allow, self.list_encoding)
+            return self._with_rule(self._with_settings(listed))
+        if self.allow or self.list_encoding:
+            raise ValueError("--allow and --list-encoding need a .txt list of words as --model.")
         return self._with_rule(self._with_settings(_load_model(self.model)))
 
     def load_detector(self, path: str) -> Any:
@@ -75,7 +92,7 @@ class Target:
         core = loaded.core
         marks: list[Any] = [self.threshold_label, self.threshold, self.dtype]
         if self.model and os.path.isfile(self.model):
-            return repr([*marks, digest_of(self.model)])
+            return repr([*marks, *(digest_of(one) for one in self.files if one)])
         if self.model and (match := python_object(self.model)):
             source = match[1] if match[1].endswith(".py") else sys.modules[match[1]].__file__
             marks += [match[2], source and digest_of(source)]

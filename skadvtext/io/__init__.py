@@ -4,6 +4,7 @@ from skadvtext.io._decisions import Decision, is_download, latest
 from skadvtext.io._logs.pairs import PairColumns
 from skadvtext.io._logs.reader import read_attack_log
 from skadvtext.io._logs.writer import write_attack_log
+from skadvtext.io._message import read_mail
 from skadvtext.io._repair import repair_file
 from skadvtext.io._saved.archive import read_archive
 from skadvtext.io._saved.saving import load, restore, save
@@ -20,4 +21,4 @@ from skadvtext.io._texts import (
     read_training_data,
 )
 
-__all__ = ["load", "read_attack_log", "save", "write_attack_log"]
+__all__ = ["load", "read_attack_log", "read_mail", "save", "write_attack_log"]

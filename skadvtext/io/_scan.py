@@ -149,6 +149,8 @@ def _open_journal(path: str | None, fingerprint: bytes, resume: bool) -> IO[byte
             )
         warnings.warn(f"Starting again; --resume would have continued {path}.", stacklevel=2)
     journal: IO[bytes] = tempfile.TemporaryFile() if path is None else open(path, "w+b")  # noqa: SIM115
+    if path is not None:
+        os.chmod(path, 0o600)  # it holds messages, whoever may read the output
     journal.write(fingerprint)
     journal.flush()
     return journal

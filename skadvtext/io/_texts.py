@@ -13,6 +13,7 @@ from skadvtext._utils.files import FilePath
 from skadvtext._utils.pairs import Form, Pair
 from skadvtext._utils.rows import is_missing
 from skadvtext.attacks import AttackSet
+from skadvtext.io._chats import read_chat
 from skadvtext.io._decisions import (
     Decision,
     check_is_traffic,
@@ -25,7 +26,9 @@ from skadvtext.io._logs.pairs import PairColumns
 from skadvtext.io._logs.reader import from_table, from_text_log, is_textattack_table, read_log
 from skadvtext.io._mail import mail_format, open_mail, open_mail_folder
 from skadvtext.io._tables.cells import read_flag, read_label
+from skadvtext.io._tables.formats import format_of
 from skadvtext.io._tables.header import OTHER_TEXT_COLUMNS, normalize
+from skadvtext.io._tables.kinds import binary_format
 from skadvtext.io._tables.source import open_source
 from skadvtext.io._tables.table import Layout, Row, Table, read_table
 from skadvtext.text import MAX_TEXT_LENGTH, fields_of
@@ -120,6 +123,10 @@ def open_texts(file: TextFile) -> Iterator[TextTable]:
         if kind := mail_format(source, file.layout.format):
             with open_mail(source, kind) as table:
                 yield _with_text_column(table, file)
+            return
+        is_open = file.layout.format in (None, "jsonl") and not binary_format(source)
+        if is_open and format_of(source.name) not in ("csv", "tsv") and (chat := read_chat(source)):
+            yield _with_text_column(chat, file)
             return
         found = from_text_log(source)
         if not found:

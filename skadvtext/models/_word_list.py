@@ -5,25 +5,23 @@ from __future__ import annotations
 import io
 import os
 import re
-import warnings
 from collections.abc import Iterable
+from itertools import accumulate
 from typing import Any, Self
-
-import regex
 
 from skadvtext._utils.encodings import encoding_of
 from skadvtext._utils.files import FilePath
 from skadvtext._utils.rows import check_texts
 from skadvtext._utils.seeds import digest
 from skadvtext.models._base import Model
-from skadvtext.text import UNSPACED, fields_of, normalized
+from skadvtext.models._phrases import Phrases, readings, split
+from skadvtext.text import fields_of
 
-_TOKEN = regex.compile(rf"[[\p{{L}}\p{{M}}\p{{N}}]--[{UNSPACED}]]++|.", regex.V1)
 _COMMENT, _SEPARATOR = re.compile(r"#+(?:\s|$)"), re.compile(r"[,;\t|\uff0c\u3001]")
-_QUOTED, _WILDCARD = re.compile(r"""(["'])(.+)\1"""), re.compile(r"\*?\w{3,}\.?\*|\*\w{3,}")
+_QUOTED = re.compile(r"""(["'])(.+)\1""")
+# No word of western Europe has so many in a row, but Cyrillic or Greek read as theirs does.
+_ALL_ACCENTS = re.compile("[\xa1-\xff]{4}")
 _LARGEST_FILE = 2**24
-#: Ends an entry in the tree of tokens.
-_END = ""
 
 
 class WordListModel(Model):
@@ -36,7 +34,10 @@ class WordListModel(Model):
     Parameters
     ----------
     words : collection of str
-        The blocked words and phrases. No sign in them has a special meaning.
+        The blocked words and phrases. A single ``*`` at either end matches the rest of a word, and
+        no other sign has a special meaning.
+    allow : collection of str, default=()
+        Phrases in the same form. An entry that is found inside one of them doesn't block.
 
     Examples
     --------
@@ -45,44 +46,30 @@ class WordListModel(Model):
     [1, 0, 0]
     """
 
-    def __init__(self, words: Iterable[str]) -> None:
+    def __init__(self, words: Iterable[str], allow: Iterable[str] = ()) -> None:
         super().__init__({"ham": 0, "spam": 1}, classes=[0, 1])
-        listed = check_texts(list(words) if isinstance(words, set | frozenset) else words, "words")
-        self.words = tuple(sorted({" ".join(entry.split()) for entry in listed} - {""}))
+        self.words, self.allow = _checked(words, "words"), _checked(allow, "allow")
         if not self.words:
             raise ValueError("The list has no words, so it would block nothing.")
-        self._tree = _tree_of(self.words)
+        self._blocked, self._allowed = Phrases(self.words), Phrases(self.allow)
 
     @classmethod
-    def from_file(cls, path: FilePath) -> Self:
-        """Read one entry a line, or one line of them between commas.
+    def from_file(
+        cls, path: FilePath, allow: FilePath | None = None, encoding: str | None = None
+    ) -> Self:
+        """Read one entry a line, or one line of them between commas; likewise the `allow` file.
 
         A line that starts with ``#`` and a space is a comment.
         """
-        name = os.fspath(path)
-        with open(path, "rb") as stream:
-            content = stream.read(_LARGEST_FILE + 1)
-        if len(content) > _LARGEST_FILE:
-            raise ValueError(f"{name} is over the limit of 16 MiB for a list of words.")
-        try:
-            text = content.decode(encoding_of(io.BytesIO(content), name))
-        except UnicodeError as error:
-            raise ValueError(f"{name} is not text ({error}). Save it as UTF-8.") from error
-        if not (entries := _entries(text.removeprefix("\ufeff"), name)):
-            raise ValueError(f"{name} has no words, so it would block nothing.")
-        if patterns := list(filter(_WILDCARD.fullmatch, entries)):
-            warnings.warn(
-                f"{patterns[0]!r} in {name} matches only itself: a * stands for no other letters. "
-                "List each form of the word.",
-                stacklevel=2,
-            )
-        return cls(entries)
+        if not (entries := _read(path, encoding)):
+            raise ValueError(f"{os.fspath(path)} has no words, so it would block nothing.")
+        return cls(entries, _read(allow, encoding) if allow else ())
 
     def __repr__(self) -> str:
         return f"WordListModel({len(self.words):,} entries)"
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return type(self), (self.words,)
+        return type(self), (self.words, self.allow)
 
     @property
     def class_names_(self) -> list[str]:
@@ -90,18 +77,20 @@ class WordListModel(Model):
 
     @property
     def content_digest(self) -> str:
-        return digest("\n".join(sorted({"".join(_tokens(one)) for one in self.words}))).hex()
+        entries = [*self.words, *(f"\0{one}" for one in self.allow)]
+        return digest("\n".join(sorted({"".join(split(one)) for one in entries}))).hex()
 
     def compute_labels(self, texts: list[str]) -> list[int]:
         return [int(any(self._blocks(text) for _, text in fields_of(row))) for row in texts]
 
     def _blocks(self, text: str) -> bool:
-        begun: list[dict[str, Any]] = []
-        for token in _tokens(text):
-            begun = [node[token] for node in (self._tree, *begun) if token in node]
-            if any(_END in node for node in begun):
-                return True
-        return False
+        tokens = readings(text)
+        # For each token, the last one of the allowed phrases that start there or earlier.
+        reach = [-1] * len(tokens)
+        for first, last in self._allowed.spans(tokens) if self.allow else ():
+            reach[first] = last
+        reach = list(accumulate(reach, max)) if self.allow else reach
+        return any(reach[first] < last for first, last in self._blocked.spans(tokens))
 
 
 def is_word_list(name: Any) -> bool:
@@ -109,18 +98,25 @@ def is_word_list(name: Any) -> bool:
     return is_path and os.fspath(name).lower().endswith(".txt")
 
 
-def _tokens(text: str) -> list[str]:
-    # Turkish has a capital dotted I, whose lower case would keep the dot as a mark.
-    return _TOKEN.findall(" ".join(normalized("NFC", text).replace("\u0130", "i").lower().split()))
+def _checked(entries: Iterable[str], name: str) -> tuple[str, ...]:
+    listed = check_texts(list(entries) if isinstance(entries, set | frozenset) else entries, name)
+    return tuple(sorted({" ".join(entry.split()) for entry in listed} - {""}))
 
 
-def _tree_of(entries: Iterable[str]) -> dict[str, Any]:
-    tree: dict[str, Any] = {}
-    for entry in entries:
-        node = tree
-        for token in [*_tokens(entry), _END]:
-            node = node.setdefault(token, {})
-    return tree
+def _read(path: FilePath, encoding: str | None) -> list[str]:
+    name = os.fspath(path)
+    with open(path, "rb") as stream:
+        content = stream.read(_LARGEST_FILE + 1)
+    if len(content) > _LARGEST_FILE:
+        raise ValueError(f"{name} is over the limit of 16 MiB for a list of words.")
+    advice = "Save it as UTF-8, or give its encoding with --list-encoding (in Python, encoding=)."
+    try:
+        text = content.decode(own := encoding or encoding_of(io.BytesIO(content), name))
+    except (UnicodeError, LookupError) as error:
+        raise ValueError(f"{name} can't be read as text ({error}). {advice}") from error
+    if own == "cp1252" and not encoding and _ALL_ACCENTS.search(text):
+        raise ValueError(f"{name} is in an old encoding of another alphabet. {advice}")
+    return _entries(text.removeprefix("\ufeff"), name)
 
 
 def _entries(text: str, name: str) -> list[str]:

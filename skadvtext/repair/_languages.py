@@ -93,8 +93,13 @@ def check_languages(language: object, *, need_words: bool = True) -> tuple[str, 
 
 
 def _code(tag: str) -> str:
-    """Drop a tag's region and script, unless they mean traditional Chinese."""
+    """Drop a tag's region and script, unless they mean traditional Chinese. Resolve old codes."""
     code, *rest = regex.split("[-_]", tag.strip().lower())
+    if code not in all_languages():
+        from langcodes import Language as Tag
+        from langcodes import tag_is_valid
+
+        code = (tag_is_valid(code) and Tag.get(code).language) or code
     return "zh-hant" if code == "zh" and rest[:1] in (["hant"], ["tw"], ["hk"], ["mo"]) else code
 
 

@@ -80,6 +80,7 @@ def test_an_mbox_has_a_row_for_each_message(scan, name):
         Path(name).write_bytes(gzip.compress(Path(name).read_bytes()))
     rows, _ = scan(name)
     assert [(row["message"], row["adversarial"]) for row in rows] == [("1", 0), ("2", 1)]
+    assert rows[0]["text"] == HONEST_TEXT  # whose "From" the mbox had escaped
 
 
 @pytest.mark.parametrize("damage", DAMAGED)
@@ -90,7 +91,8 @@ def test_a_damaged_message_costs_its_own_row_alone(scan, damage):
         Path("mail", name).write_bytes(data)
     rows, err = scan("mail")
     assert [row["message"] for row in rows] == ["1.eml", "2.eml", "old/3.EML"]
-    assert [bool(row["problem"]) for row in rows] == [False, True, False]
+    assert [bool(row["problem"]) for row in rows[:2]] == [False, True]
+    assert rows[2]["problem"] == "1 attachment(s) were not read: notes.txt."
     assert rows[1]["text"].endswith("see you")
     assert rows[2]["adversarial"] == 1
     assert "1 message(s) of mail are damaged" in " ".join(err.split())

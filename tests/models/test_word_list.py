@@ -60,10 +60,37 @@ def test_a_file_that_is_no_list_is_refused(tmp_path, content, message):
         as_model(tmp_path / "words.txt")
 
 
-def test_a_wildcard_is_warned_of(tmp_path):
-    (tmp_path / "words.txt").write_text("casino*\nf*ck\n")
-    with pytest.warns(UserWarning, match=r"'casino\*' .* matches only itself"):
-        as_model(tmp_path / "words.txt")
+@pytest.mark.parametrize(
+    ("words", "allow", "blocked", "passed"),
+    [
+        (["casino*"], [], ["Casinos!", "casino"], ["mycasino", "casin"]),
+        (["*coin"], [], ["Bitcoin", "coin"], ["coins"]),
+        (["*porn*"], [], ["xxpornyy", "porn"], ["por n"]),
+        (["*free mon*"], [], ["carefree money"], ["freely money", "free demon"]),
+        (["f***", "f*ck", "*"], [], ["f***", "F*CK", "a * b"], ["fine", "fack"]),
+        (["dick"], ["Moby Dick"], ["dick", "moby dick, you dick"], ["I read MOBY  DICK"]),
+        (["*cunt*"], ["scunthorpe*"], ["cunts in Scunthorpe"], ["Scunthorpes"]),
+        (["free money"], ["tax free"], ["tax free money"], ["tax free"]),
+        (["schei\xdfe"], [], ["SCHEISSE", "Schei\xdfe"], ["scheibe"]),
+        (["k\u0131sa yoldan"], [], ["KISA YOLDAN"], ["kisa yoldan"]),
+        (["sik"], [], ["S\u0130K", "SIK"], ["SIK SIK GEL\u0130R\u0130M", "s\u0131k"]),
+        (["casino"], [], ["CASINO \u0130"], []),
+    ],
+)
+def test_wildcards_allowed_phrases_and_letter_case(words, allow, blocked, passed):
+    model = pickle.loads(pickle.dumps(WordListModel(words, allow=allow)))
+    assert model.predict(blocked + passed).tolist() == [1] * len(blocked) + [0] * len(passed)
+
+
+@pytest.mark.filterwarnings("ignore:.*Windows-1252")
+def test_a_list_in_an_old_encoding_is_refused_until_that_is_named(tmp_path):
+    word, path = "\u043a\u0430\u0437\u0438\u043d\u043e", tmp_path / "words.txt"
+    path.write_bytes(word.encode("cp1251"))
+    with pytest.raises(ValueError, match="--list-encoding"):
+        as_model(path)
+    assert WordListModel.from_file(path, encoding="cp1251").words == (word,)
+    path.write_bytes("caf\xe9 cr\xe8me".encode("cp1252"))
+    assert as_model(path).words == ("caf\xe9 cr\xe8me",)
 
 
 def test_its_entries_are_telling_words_at_no_cost():
