@@ -6,10 +6,12 @@ import warnings
 from functools import cache
 
 import numpy as np
+import pandas as pd
 
 from benchmarks.common.field_protocol import OPTIONS
 from benchmarks.common.harness import percent, run_tables
-from benchmarks.people.sites import caught_at, each_site
+from benchmarks.common.site_protocol import all_sites
+from benchmarks.people.sites import caught_at, each_site, fitted
 from skadvtext import TamperDetector
 
 warnings.simplefilter("ignore")
@@ -32,22 +34,22 @@ def decisions(site, guard, draw, n_wrong):
 
 
 @cache
-def reviewed(data, validation, n_wrong):
-    """Return each site with its groups of test texts, and for each draw the guard and its flags."""
-    found = []
-    for site, target, guard, *groups in each_site(data, validation):
-        runs = []
-        for draw in range(N_DRAWS):
-            decided = decisions(site, guard, draw, n_wrong)
-            again = TamperDetector(target, **site.guard).fit(site.traffic, reviewed=decided)
-            runs.append((again, again.predict(site.test.text) == 1))
-        found.append((site, guard.predict(site.test.text) == 1, groups, runs))
-    return found
+def reviewed(data, validation, at, n_wrong):
+    """Return, for each draw, a site's guard after the review and its flags on the test rows."""
+    site, target, guard, *_ = fitted(data, validation, at)
+    samples = (decisions(site, guard, draw, n_wrong) for draw in range(N_DRAWS))
+    guards = [
+        TamperDetector(target, **site.guard).fit(site.traffic, reviewed=one) for one in samples
+    ]
+    return [(one, one.predict(site.test.text) == 1) for one in guards]
 
 
 def one_round(arguments):
-    right, slipping = (reviewed(arguments.data, arguments.validation, n) for n in (0, N_WRONG))
-    for (site, before, groups, runs), (*_, with_slips) in zip(right, slipping, strict=True):
+    for at, (site, _, guard, *groups) in enumerate(each_site(arguments.data, arguments.validation)):
+        runs, with_slips = (
+            reviewed(arguments.data, arguments.validation, at, n) for n in (0, N_WRONG)
+        )
+        before = guard.predict(site.test.text) == 1
         row = {"Site": site.name, "fpr": 100 * site.fpr}
         flags = {
             "no review": [before],
@@ -61,25 +63,20 @@ def one_round(arguments):
 
 
 def intervals(arguments):
-    covered = {}
-    for site, _, (is_honest, is_missed), runs in reviewed(arguments.data, arguments.validation, 0):
-        for guard, flags in runs if site.name not in NOT_AT_RANDOM else ():
-            values = {
-                "false_alarms": flags[is_honest].mean(),
-                "right_flags": is_missed[flags].mean(),
-                "let_through": is_missed[is_honest | is_missed].mean(),
-            }
-            for name, (_, low, high) in guard.review_estimates().iterrows():
-                if not np.isnan(values[name]):
-                    covered.setdefault(name, []).append((low <= values[name] <= high, high - low))
-    for name, own in covered.items():
-        share, width = np.mean(own, axis=0)
-        yield {
-            "Figure": name,
-            "Draws": len(own),
-            "Covered": percent(share),
-            "Width": percent(width),
-        }
+    rows = []
+    for at, site in enumerate(all_sites(arguments.data, arguments.validation)):
+        if site.name in NOT_AT_RANDOM:
+            continue
+        *_, is_honest, is_missed = fitted(arguments.data, arguments.validation, at)
+        covered = []
+        for guard, flags in reviewed(arguments.data, arguments.validation, at, 0):
+            found, let_through = guard.review_estimates(), is_missed[is_honest | is_missed].mean()
+            values = pd.Series(
+                [flags[is_honest].mean(), is_missed[flags].mean(), let_through], found.index
+            )
+            covered.append(values.between(found.low, found.high))
+        rows.append({"Site": site.name, **pd.DataFrame(covered).mean().map(percent)})
+    return [*rows, {"Site": "All", **pd.DataFrame(rows).mean(numeric_only=True).round(1)}]
 
 
 def every_miss(arguments):

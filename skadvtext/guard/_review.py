@@ -28,7 +28,7 @@ FEWEST_IN_A_SAMPLE = 20
 # Texts of like rank share a cell, and the curve is straight between its knots.
 _N_CELLS, _N_KNOTS, _HEAD = 40, 7, 10
 _N_CURVES, _THINNED, _WARM_UP = 300, 10, 300
-_INTERVAL = 0.9
+_INTERVAL, _HARDLY_ANY_SLIPS = 0.9, 0.002
 # The prior log-odds that doubt adds, as by an evident disguise that honest senders seldom use.
 _DOUBT = 4.0
 
@@ -38,7 +38,8 @@ class Review:
     n_decisions: int
     #: Each text's cell: twice its band of ranks, plus 1 if it was doubted before the review.
     cells: NDArray[np.int_]
-    #: For each curve, the chance that a text of each cell is bad.
+    #: For each curve, the chance that a text of each cell is bad. The first set of curves allows
+    #: for slips. The second doesn't, and widens the intervals, since nobody knows which is right.
     chances: Floats
 
     @classmethod
@@ -51,18 +52,21 @@ class Review:
         n_seen, n_bad = (np.bincount(cells, one) for one in (in_sample, in_sample & is_bad))
         curve = _curve(*(np.bincount(cells, one) / sizes for one in (heights, is_doubted)))
 
-        def log_likelihood(normals: Floats) -> float:
-            called_bad = SLIPS + (1 - 2 * SLIPS) * curve(normals)
-            return float(n_bad @ np.log(called_bad) + (n_seen - n_bad) @ np.log1p(-called_bad))
+        def curves(slips: float) -> list[Floats]:
+            def log_likelihood(normals: Floats) -> float:
+                called_bad = slips + (1 - 2 * slips) * curve(normals)
+                return float(n_bad @ np.log(called_bad) + (n_seen - n_bad) @ np.log1p(-called_bad))
 
-        last = _WARM_UP + _THINNED * _N_CURVES
-        draws = islice(_posterior(log_likelihood, _N_KNOTS + 3), _WARM_UP, last, _THINNED)
-        return cls(int(in_sample.sum()), cells, np.array(list(map(curve, draws)), np.float32))
+            draws, last = _posterior(log_likelihood, _N_KNOTS + 3), _WARM_UP + _THINNED * _N_CURVES
+            return list(map(curve, islice(draws, _WARM_UP, last, _THINNED)))
+
+        chances = np.array([curves(SLIPS), curves(_HARDLY_ANY_SLIPS)], np.float32)
+        return cls(int(in_sample.sum()), cells, chances)
 
     def honesty(self, in_sample: Flags, is_decided: Flags, is_bad: Flags) -> Floats:
         """Return how far each text counts as honest, from 0 to 1."""
         cells, is_example = self.cells, is_decided & ~in_sample
-        bad = np.median(self.chances, axis=0).astype(float)
+        bad = np.median(self.chances[0], axis=0).astype(float)
         # Where someone went looking for bad texts, fewer are left among the rest.
         n_expected, n_open, n_found = (
             np.bincount(cells // 2, one)
@@ -76,9 +80,9 @@ class Review:
 
     def estimates(self, is_flagged: Flags) -> pd.DataFrame:
         """Return what as many new texts would show, by making up such a batch for each curve."""
-        rng, n_cells = np.random.default_rng(0), self.chances.shape[1]
+        rng, n_cells = np.random.default_rng(0), self.chances.shape[-1]
         counts = [np.bincount(self.cells, one, n_cells) for one in (is_flagged, ~is_flagged)]
-        chances = np.repeat(self.chances, 5, axis=0)[:, None].astype(float)
+        chances = np.repeat(self.chances.reshape(-1, n_cells), 3, axis=0)[:, None].astype(float)
         texts = rng.poisson(rng.gamma(counts, size=(len(chances), 2, n_cells)))
         bad = rng.binomial(texts, chances).sum(axis=2)
         honest = texts.sum(axis=2) - bad

@@ -126,7 +126,7 @@ def test_the_curves_follow_the_decisions():
     scores = -np.arange(1000.0)
     nobody, in_sample = np.zeros(1000, bool), np.arange(1000) % 5 == 0
     review = Review.of(scores, nobody, in_sample, in_sample & (scores > -100))
-    chances = np.median(review.chances, axis=0)[review.cells]
+    chances = np.median(review.chances[0], axis=0)[review.cells]
     assert (chances[20] > 0.95, chances[500] < 0.02) == (True, True)
 
 
