@@ -67,7 +67,7 @@ def guarded(arguments):
             yield guarded_row(f"{title}, {view.lower()}", model, guard, ham, spam)
     for setting in disguised_sites(arguments.data, arguments.validation)[::2]:
         target, test = setting.target(), setting.test
-        guard = TamperDetector(target, protect=1, **setting.guard).fit(setting.traffic)
+        guard = TamperDetector(target, **setting.guard).fit(setting.traffic)
         honest, bad = (test.text[test.label == label].tolist() for label in (0, 1))
         yield guarded_row(setting.name, target, guard, honest, bad[:N_WILD])
 

@@ -69,7 +69,9 @@ class Bench:
         return kind(self.target(cell.target, cell.data), **options)
 
     def corrector(self, cell, val):
-        return PredictionCorrector(self.detector(cell)).fit(val.X, val.task_labels)
+        return PredictionCorrector(self.detector(cell), max_clean_loss=None).fit(
+            val.X, val.task_labels
+        )
 
     def measure(self, cell):
         """Return each metric's value and interval, on all originals and on the correct ones."""
@@ -79,7 +81,7 @@ class Bench:
         detector = self.detector(cell)
         # Here, since `compare` reuses these queries and then clears the cache.
         corrector = self.corrector(cell, val) if hasattr(detector, "correct") else None
-        results = compare([detector], test, fit_on=val).round(4)
+        results = compare([detector], test, fit_on=val, max_clean_loss=None).round(4)
         results = results.astype(object).where(results.notna(), None)
         measures = {
             originals: {row.metric: [row.value, row.low, row.high] for row in rows.itertuples()}

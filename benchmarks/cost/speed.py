@@ -13,7 +13,7 @@ from transformers import AutoModelForSequenceClassification, AutoTokenizer
 from benchmarks.common.data import reference_rows
 from benchmarks.common.harness import percent, queries_per_text, run_tables
 from skadvtext import CheckHardDetector
-from skadvtext.models import as_model
+from skadvtext.models import TransformerModel
 from skadvtext.models._torch.matmul import onednn_is_faster, speed_up_linear_layers
 from skadvtext.perturb import get_perturbation
 from skadvtext.text import EditedText
@@ -53,7 +53,7 @@ class PlainLoop:
 
 def speed(arguments):
     test = reference_rows(arguments.data).subset(slice(None, None, arguments.every))
-    model = as_model(None)
+    model = TransformerModel(dtype="float32")
     detector = CheckHardDetector(model, lambda_adv=LAMBDA_ADV).fit(["Warm up."])
     detector.predict(["Load the weights and the table."])
 

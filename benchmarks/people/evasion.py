@@ -27,7 +27,6 @@ from benchmarks.common.harness import (
     recorded,
     run_tables,
 )
-from benchmarks.common.targets import load_target
 from benchmarks.programs.guard import seconds_bare_and_guarded
 from skadvtext import MSPDetector, PredictionCorrector, TamperDetector
 from skadvtext.models import HardLabelAdapter, ThresholdAdapter
@@ -77,13 +76,6 @@ def named(attacks, honest):
 def offensive(arguments):
     target = field_target(arguments.data, "offensive")
     clean, attacks, honest = offensive_sets(arguments, target)
-    return flag_rates(target, clean, named(attacks, honest))
-
-
-def transformer(arguments):
-    target = load_target(arguments, "minilm", "offensive")
-    clean, attacks, honest = offensive_sets(arguments, target)
-    honest = {"everyday text": honest["everyday text"]}
     return flag_rates(target, clean, named(attacks, honest))
 
 
@@ -162,5 +154,4 @@ if __name__ == "__main__":
         evasion_spam=spam,
         evasion_blocked=blocked,
         toxic_bert=toxic_bert,
-        evasion_transformer=transformer,
     )

@@ -119,6 +119,11 @@ def long_jobs(arguments):
             reviews,
         ),
         ("Honest Yelp reviews", "YouTube, raw"): (youtube, traffic.text, passed(youtube, reviews)),
+        ("Honest Yelp reviews", "YouTube, ham alone"): (
+            youtube,
+            traffic.text[traffic.label == 0],
+            passed(youtube, reviews),
+        ),
         ("Padded YouTube spam", "YouTube, raw"): (youtube, traffic.text, found.X[found.y == 1]),
         ("The same, with no marks between comments", "YouTube, raw"): (youtube, traffic.text, bare),
         ("Honest YouTube comments", "YouTube, raw"): (youtube, traffic.text, passed(youtube, ham)),

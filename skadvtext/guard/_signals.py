@@ -148,12 +148,18 @@ def support_disagrees(case: Case, site: Site) -> float:
 
 
 def contrast(window: Answer, case: Case, site: Site) -> float:
-    """Honest texts have blocked stretches too, but mostly short ones that are like the rest."""
+    """Honest texts have blocked stretches too, but mostly short ones that are like the rest.
+
+    Padding makes the target sure of the whole, so that margin counts twice. A text counts less if
+    it is too short to hold much padding, but no length is evidence by itself.
+    """
     text = apply_repairs(case.text, window.reading.repairs)
-    by_target = window.swing * min(count_words(text) / MESSAGE_WORDS, 1) ** 0.25
+    by_target = (window.swing + case.reply.margin) * min(
+        count_words(text) / MESSAGE_WORDS, 1
+    ) ** 0.25
     by_student = site.student_says[text] - site.student_says[case.folded]
-    times_usual_length = min(case.guesses.pieces[0].plausibility, 2.5)  # as a logarithm
-    return 2.5 * (by_target + 2 * by_student + 3 * times_usual_length - 7.5)
+    shortness = max(2.5 - case.guesses.pieces[0].plausibility, 0)  # in log times the usual length
+    return 2.5 * (by_target + 2 * by_student - 1.5 * shortness - 4.5)
 
 
 def signal_names(protects: bool, has_supports: bool) -> list[str]:

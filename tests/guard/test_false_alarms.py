@@ -194,11 +194,12 @@ def test_fpr_holds_on_labels_alone_where_one_honest_sender_in_seven_writes_leet(
 
 
 @needs_data
-def test_reviews_are_not_suspect_for_being_longer_than_any_comment():
+@pytest.mark.parametrize(("labels", "most"), [([0, 1], 0.02), ([0], 0.05)], ids=["raw", "ham"])
+def test_reviews_are_not_suspect_for_being_longer_than_any_comment(labels, most):
     train, dev = (corpus(DATA, "youtube_spam", part) for part in ("train", "dev"))
     target = trained(train.text, train.label)
-    guard = TamperDetector(target, protect=1, fpr=0.01).fit(dev.text)
+    guard = TamperDetector(target, protect=1, fpr=0.01).fit(dev.text[dev.label.isin(labels)])
     reviews = corpus(DATA, "yelp", "train").text[:1000]
     findings = guard.examine(reviews[target.predict(reviews) == 0])
-    assert np.mean([one.flagged for one in findings]) <= 0.02
+    assert np.mean([one.flagged for one in findings]) <= most
     assert "block" not in {one.action for one in findings}
