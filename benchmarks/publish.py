@@ -14,6 +14,7 @@ TABLES = RESULTS.parent / "tables"
 #: Where each template in pages/ is published.
 PAGES = {
     "results.md": DOCS / "results.md",
+    "research.md": DOCS / "research.md",
     "method.md": RESULTS.parent / "README.md",
     **{name: TABLES / name for name in ("guard.md", "cost.md", "papers.md")},
 }
@@ -74,6 +75,33 @@ def experiment_rows(records, cells, keys, metrics):
         for at, (title, metric) in enumerate(metrics.items()):
             row |= shown(records.get(cell.name), title, metric, figures[at], with_interval=at == 0)
         yield row
+
+
+def beside_papers(records):
+    """Yield each core method under PWWS on SST-2, with its paper's figure."""
+
+    def chosen(cells):
+        return [
+            (cell, paper) for cell, paper in cells if (cell.attack, cell.data) == ("pwws", "sst2")
+        ]
+
+    on_bert = [
+        cell for cell, _ in chosen(plan.OUT_OF_DISTRIBUTION_TRANSFORMERS) if cell.target == "bert"
+    ]
+    papers = (paper for _, paper in chosen(plan.OUT_OF_DISTRIBUTION))
+    runs = [("F1", *one) for one in chosen(plan.TEN_ATTACKS)[-1:]]
+    runs += [("AUROC", cell, paper) for cell, paper in zip(on_bert, papers, strict=True)]
+    for metric, cell, paper in runs:
+        ours, width, theirs = shown(
+            records[cell.name], metric, metric.lower(), paper[0], True
+        ).values()
+        yield {
+            "Detector": cell.label.partition("(")[0],
+            "Measure": metric,
+            "Ours": ours,
+            "±": width,
+            "The paper's": theirs,
+        }
 
 
 def plot_accuracy_against_queries(tables):
@@ -140,9 +168,10 @@ def pages(tables, records):
     gaps = finished_rows("gap").values()
     rows, commits = ([one[key] for one in gaps] for key in ("row", "commit"))
     parts["gap"] = with_source(rows, "python -m benchmarks.papers.gap DATA", set(commits))
+    parts["beside_papers"] = markdown(list(beside_papers(records)))
     machines = {one["machine"] for one in [*tables.values(), *records.values()]}
     parts["hardware"] = "; ".join(sorted(machines))
-    notice = "<!-- benchmarks/publish.py writes this page from benchmarks/pages. -->\n\n"
+    notice = "<!-- python -m benchmarks.publish writes this page from benchmarks/pages. -->\n\n"
     templates = {name: (RESULTS.parent / "pages" / name).read_text("utf-8") for name in PAGES}
     return {
         PAGES[name]: notice + Template(text).substitute(parts) for name, text in templates.items()
