@@ -61,7 +61,7 @@ def guard_a_spam_filter() -> Any:
 
     texts, labels = bundled("messages")
     spam_filter = make_pipeline(TfidfVectorizer(), LogisticRegression(C=10)).fit(texts, labels)
-    guard = TamperDetector(spam_filter, protect="spam").fit(texts)
+    guard = TamperDetector(spam_filter, protect="spam", fpr=0.02).fit(texts)
     show("1. People disguise spam. The guard was fitted on messages with no labels.\n")
     messages = [*_DISGUISED, *_HONEST]
     for finding in guard.examine(messages):

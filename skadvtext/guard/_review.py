@@ -40,7 +40,7 @@ class Review:
     cells: NDArray[np.int_]
     #: For each curve, the chance that a text of each cell is bad. The first set of curves allows
     #: for slips. The second doesn't, and widens the intervals, since nobody knows which is right.
-    chances: Floats
+    chances: NDArray[np.float32]
 
     @classmethod
     def of(cls, scores: Floats, is_doubted: Flags, in_sample: Flags, is_bad: Flags) -> Review:
