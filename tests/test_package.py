@@ -24,7 +24,7 @@ LAYERS = [
     {"cli"},
 ]
 #: Named tuples, torch.compile and accelerate have these under no other name.
-FROM_LIBRARIES = {"_fields", "_replace", "_orig_mod", "_hf_hook"}
+FROM_LIBRARIES = {"_asdict", "_fields", "_replace", "_orig_mod", "_hf_hook"}
 #: The files of each package.
 PACKAGES = {
     name: [*SOURCE.glob(f"{name}.py"), *SOURCE.glob(f"{name}/**/*.py")]

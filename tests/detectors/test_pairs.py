@@ -220,7 +220,7 @@ def test_audit_defences_and_the_report():
         either_has_prize, pairs, ["spam", "spam", "ham"], guard=guard
     ).stopped
     assert (stopped.alone, stopped.guard) == (0.5, 1)
-    page = Report.from_estimator(guard, frame(pairs)).to_html()
+    page = Report.from_estimator(guard, frame(pairs), sample_size=0).to_html()
     assert "premise</span> &lt;b&gt;hello&lt;/b&gt;</div>" in page
     assert "hypothesis</span> a <mark>pr1ze</mark></div>" in page
     assert page.count('&rarr; <span class="field">') == 1

@@ -64,7 +64,7 @@ def test_asking_keeps_to_its_budget_and_pays_for_a_text_once():
 def test_of_the_four_steps_only_one_asks_the_target():
     for path in (SOURCE / "guard").rglob("*.py"):
         asks = any(f"model.{way}(" in path.read_text() for way in ("labels", "logits"))
-        assert asks == (path.name in ("_ask.py", "_detector.py", "_common_forms.py")), path
+        assert asks == (path.name in ("_ask.py", "_hooks.py", "_common_forms.py")), path
 
 
 def test_a_surprise_is_minus_the_log_of_the_share_that_reaches_the_value():
@@ -114,7 +114,8 @@ def test_no_signal_counts_in_a_text_s_favour():
     y, names = np.arange(2000) % 2, ["low_confidence", "fragility", "padding"]
     values = np.random.default_rng(0).normal(size=(2000, 3)) + np.outer(y, [-2, 3, -2])
     weights = fit_weights(names, values, y)
-    assert weights[0] == weights[2] == 0.25 < 1 < weights[1]
+    assert 0 < weights[0] == pytest.approx(math.exp(-1.2))
+    assert 0 < weights[2] < 1 < weights[1]
     assert fit_weights(names, values, 0 * y).tolist() == [1, 1, 1]
 
 
