@@ -142,7 +142,7 @@ def repair(
       skadvtext repair messages.csv --output plain.csv
     """
     from skadvtext import TextRepairer
-    from skadvtext.io import read_labelled, repair_file
+    from skadvtext.io import repair_file
 
     options.check_distinct([file, ordinary, *(vocabulary or ())], [output])
     repairer = TextRepairer(
@@ -150,7 +150,7 @@ def repair(
         vocabulary=options.words_in(vocabulary),
         guess=guess,
     )
-    texts = read_labelled(reading.file(ordinary), None)[0] if ordinary else []
+    texts = reading.texts(ordinary) or []
     total, changed = repair_file(repairer.fit(texts), reading.file(file), output)
     if not quiet:
         say(f"Changed {changed} of {total} texts." + f" Wrote {output}." * (output != "-"))

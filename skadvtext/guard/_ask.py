@@ -84,12 +84,11 @@ class Asker:
 
     def with_dissent(self, cases: list[Case]) -> list[Case]:
         """Ask each support model about the inputs that the target passed."""
-        texts = [case.sent for case in cases if not case.is_blocked]
-        if not (self.supports and texts):
-            return cases
         live = [case for case in cases if not case.is_blocked]
+        if not (self.supports and live):
+            return cases
         said = np.mean([self._dissent(*support, live) for support in self.supports], axis=0)
-        dissent = dict(zip(texts, said.tolist(), strict=True))
+        dissent = {case.sent: lead for case, lead in zip(live, said.tolist(), strict=True)}
         return [case._replace(dissent=dissent.get(case.sent, 0.0)) for case in cases]
 
     def _dissent(self, support: Model, matches: dict[Any, Any], cases: list[Case]) -> list[float]:
