@@ -151,9 +151,9 @@ def test_what_a_page_does_not_show_is_kept_apart():
     assert page[slice(*peeled.parts[2][:2])] == "<!-- a note of five words -->"
 
 
-def test_too_many_unclosed_constructs_leave_a_text_cut():
-    assert peel("<!-- " * 20 + "fr<b></b>ee").is_cut
-    assert not peel("<!-- " * 3 + "fr<b></b>ee").is_cut
+def test_comments_that_are_never_closed_stay_text():
+    peeled = peel("<!-- " * 200 + "fr<b></b>ee")
+    assert (peeled.draft.text, peeled.is_cut) == ("<!-- " * 200 + "free", False)
 
 
 WRAPS = [b64, lambda text: text.encode().hex(), lambda text: "".join(f"&#{ord(c)};" for c in text)]

@@ -14,6 +14,7 @@ from skadvtext.repair._base import Repair
 from skadvtext.repair._draft import Draft
 from skadvtext.repair._fold import SURE, Fold
 from skadvtext.repair._layers.language import is_prose
+from skadvtext.repair._layers.markup import has_layout, html_text
 from skadvtext.repair._layers.peeled import Part, Peeled, first_kind, lifted
 from skadvtext.repair._layers.signs import LAYERS, Signs
 from skadvtext.repair._layers.stretch import (
@@ -66,14 +67,17 @@ class Peeler:
         return further if has_more else peeled
 
     def _rounds(self, peeled: Peeled, depth: int, may_turn: bool) -> Peeled:
+        layers = list(LAYERS)
         for left in range(depth - 1, -1, -1):
             before = peeled.draft
             possible = self.signs(before.text)
-            for layer in LAYERS:
+            for layer in tuple(layers):
                 if layer in possible:
                     earlier, peeled = peeled.draft, self._undo(layer, peeled, left, may_turn)
                     if peeled.draft is not earlier:
                         possible = [*possible, *self.signs(peeled.draft.text)]
+                        if layer is html_text:  # a page shows the tags that it escapes
+                            layers.remove(layer)
             if peeled.draft is before:
                 return peeled
         return peeled._replace(is_cut=peeled.is_cut or self._has_layer(peeled.draft.text))
@@ -115,7 +119,8 @@ class Peeler:
 
     def _is_garbled(self, peeled: Peeled) -> bool:
         says = peeled.draft.text
-        if peeled.is_cut:
+        # A page that is turned shows its styles, whose words would pass for the message.
+        if peeled.is_cut or has_layout(peeled.draft.original):
             return False
         is_odd = peeled.plausibility > LAYOUT or self.words.junk(says) > _JUNK * len(says)
         return is_odd and self.words.fluency(says) < _PROSE * len(says)

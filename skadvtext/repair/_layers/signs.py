@@ -58,7 +58,9 @@ _PADDED = re.compile(r"=(?<=[\w+/-]{2}=)(?!\w)")
 _BYTES = re.compile(r"(?:(?:[2-9]\w|[a-fA-F]\d|[a-f]{2}){1,5}+[\s:,;.-]{1,2}+(?:0[xk])?){5}")
 _ESCAPED = re.compile(r"(?i)(?:%|\\[xk]|\\u00)(?:[3-7c-f][0-9a-f]|2[05])")
 # Those that every program writes are looked at only beside other layers.
-_ENTITY = re.compile(r"&(?!(?:amp|lt|gt|quot|nbsp|#3[49]);(?!#\w|\w+;))(?:#\w|\w+;)")
+_ENTITY = re.compile(
+    r"&(?!(?:amp|lt|gt|quot|nbsp|#3[49]);(?!#\w|\w+;))(?:#\w|\w+;)|" + markup.UNENDED_ENTITY
+)
 _TAG = re.compile(r"<(?!br ?/?>)[a-zA-Z/!?]")
 _RARE = re.compile(
     "[\u0183-\u02af\u1d09\u2132-\u22ca\u202e\u2460-\u24e9\ua4d0-\ua4f7\uff21-\uff5a\u200b\u200c\u2060"
