@@ -128,6 +128,11 @@ class Case(NamedTuple):
         return self.budget - len(self.replies)
 
     @property
+    def is_as_written(self) -> bool:
+        """Whether all of it was read, and gave no cause to read it otherwise."""
+        return not (self.answers or self.underneath or self.is_cut or any(self.guesses))
+
+    @property
     def views(self) -> list[Case]:
         """The text itself, and what it says under its layers."""
         return [self, *(case for _, case in self.underneath)]

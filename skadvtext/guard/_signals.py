@@ -39,6 +39,8 @@ class Signal(NamedTuple):
     needs: str
     #: Its weight, until labels say otherwise.
     weight: float
+    #: Whether it is 0 for a text that has no other reading. Most have none, and are spared it.
+    is_of_readings: bool
 
 
 class Row(NamedTuple):
@@ -55,10 +57,10 @@ Measure = Callable[[Case, Site], float]
 
 
 def signal(
-    peers: Peers = "length", needs: str = "", weight: float = 1
+    peers: Peers = "length", needs: str = "", weight: float = 1, of_readings: bool = False
 ) -> Callable[[Measure], Measure]:
     def register(function: Measure) -> Measure:
-        SIGNALS[function.__name__] = Signal(function, peers, needs, weight)
+        SIGNALS[function.__name__] = Signal(function, peers, needs, weight, of_readings)
         return function
 
     return register
@@ -67,6 +69,8 @@ def signal(
 @signal(peers="all")
 def low_confidence(case: Case, site: Site) -> float:
     """How near the target is to changing its label, for the text as a reader gets it."""
+    if case.is_as_written:
+        return -max(case.reply.margin, 0) / LOGIT_UNIT
     # A target is unsure of whatever it can't read, honest or not.
     answers = [case.unwrapped_answer, *(view.plain_answer for view in case.views)]
     margin = min([one.reply.margin for one in answers if one], default=case.reply.margin)
@@ -76,13 +80,15 @@ def low_confidence(case: Case, site: Site) -> float:
 @signal(peers="all", needs="protect")
 def resemblance(case: Case, site: Site) -> float:
     """How much the text is like blocked traffic, by the student."""
+    if case.is_as_written:
+        return site.student_says[case.text] / LOGIT_UNIT
     # Leet looks like a spammer's name, and is counted as a disguise already.
     says = [min([site.student_says[form] for form in view.forms]) for view in case.views]
     return max(says) / LOGIT_UNIT
 
 
 # The two above mostly rise together, and at an equal weight they would drown this one.
-@signal(peers="length and disguise", needs="protect", weight=1.5)
+@signal(peers="length and disguise", needs="protect", weight=1.5, of_readings=True)
 def repair_blocks(case: Case, site: Site) -> float:
     """How plausible a blocked reading is, and how far it moved the target."""
     odds = [(clue.blocking + 2.5) for view in case.views for clue in clues_of(view)]
@@ -110,21 +116,21 @@ def fragility(case: Case, site: Site) -> float:
     return log_sum([0, *(one + 8 for one in yields)])
 
 
-@signal(needs="protect")
+@signal(needs="protect", of_readings=True)
 def padding(case: Case, site: Site) -> float:
     """How far a blocked window stands out from the rest of a long text."""
     windows = [contrast(one, view, site) for view in case.views for one in view.blocked_windows]
     return max([0.0, *windows])
 
 
-@signal(needs="protect")
+@signal(needs="protect", of_readings=True)
 def disguise(case: Case, site: Site) -> float:
     """How many words are evidently disguised."""
     n_words = sum([len(view.guesses.evident) for view in case.views])
     return 4 + 1.5 * math.log(min(n_words, 8)) if n_words else 0.0
 
 
-@signal(needs="protect")
+@signal(needs="protect", of_readings=True)
 def unread(case: Case, site: Site) -> float:
     """Whether part of the text was left unread, since it had too many layers or odd tokens."""
     return 20.0 * any(view.is_cut for view in case.views)
@@ -181,17 +187,16 @@ def site_for(cases: Sequence[Case], traffic: TrafficSummary) -> Site:
 
 def measure(cases: Sequence[Case], site: Site, names: Sequence[str]) -> list[Row | None]:
     """Return each text's row, or None if it is blocked as it stands."""
-    functions = [SIGNALS[name].measure for name in names]
-    return [
-        None
-        if case.is_blocked
-        else Row(
-            tuple([function(case, site) for function in functions]),
-            count_words(case.text),
-            _disguises(case),
-        )
-        for case in cases
-    ]
+    signals = [SIGNALS[name] for name in names]
+    functions = [one.measure for one in signals]
+    few = [None if one.is_of_readings else one.measure for one in signals]
+
+    def row(case: Case) -> Row:
+        own, kinds = (few, frozenset()) if case.is_as_written else (functions, _disguises(case))
+        values = [function(case, site) if function else 0.0 for function in own]
+        return Row(tuple(values), count_words(case.text), kinds)
+
+    return [None if case.is_blocked else row(case) for case in cases]
 
 
 def _disguises(case: Case) -> frozenset[str]:

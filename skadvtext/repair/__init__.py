@@ -31,6 +31,7 @@ from skadvtext.repair._reading_record import change_in_reading, record_reading
 from skadvtext.repair._screen import ScreenedRepairer
 from skadvtext.repair._skeleton import bone, skeleton
 from skadvtext.repair._synonyms import NeighborRepairer, Swap, SynonymRepairer, suspects
+from skadvtext.repair._terms import terms
 from skadvtext.repair._text_repairer import TextRepairer
 from skadvtext.repair._vocabulary import (
     FAMILIAR_FROM,
@@ -39,7 +40,6 @@ from skadvtext.repair._vocabulary import (
     familiar_spellings,
     known_words,
     spelling_of,
-    terms,
 )
 from skadvtext.repair._word_origins import LOG_BILLION, content_words, origins
 from skadvtext.repair._words import Span, plain_words, without_stray_marks

@@ -17,8 +17,9 @@ from typing import NamedTuple
 
 import regex
 
+from skadvtext.repair._kinds import without_ordinary
 from skadvtext.repair._skeleton import skeleton
-from skadvtext.repair._words import COMMON, get_lexicon, scripts_of, without_ordinary
+from skadvtext.repair._words import COMMON, get_lexicon, scripts_of
 from skadvtext.text import UNSPACED
 
 # A text this short is read whole, whatever is in it.

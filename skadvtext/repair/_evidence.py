@@ -112,7 +112,7 @@ def _bars(
 
     def n_kept(habit: str, level: int) -> int:
         return (
-            level
+            level * common.count(habit)
             if habit in common
             else int(min(level * _RARE_PART, _MOST_FOR_A_RARE_TRICK * allowance))
         )

@@ -14,8 +14,8 @@ import regex
 from skadvtext.repair._base import apply_repairs, best_apart
 from skadvtext.repair._disguise import DisguiseRepairer
 from skadvtext.repair._skeleton import bone
+from skadvtext.repair._terms import terms
 from skadvtext.repair._unspaced import get_segmenter
-from skadvtext.repair._vocabulary import terms
 from skadvtext.repair._words import get_lexicon
 from skadvtext.text import UNSPACED, Word
 

@@ -9,6 +9,7 @@ from skadvtext.repair._base import Repair, best_apart
 from skadvtext.repair._draft import Draft
 from skadvtext.repair._fold import Fold
 from skadvtext.repair._habits import with_evidence
+from skadvtext.repair._kinds import contact_guesses, without_ordinary
 from skadvtext.repair._languages import is_chinese
 from skadvtext.repair._unspaced import (
     CHINESE_TRICKS,
@@ -16,7 +17,7 @@ from skadvtext.repair._unspaced import (
     get_segmenter,
     without_separators,
 )
-from skadvtext.repair._words import DOUBTFUL, WORD_TRICKS, WordReader, get_lexicon, without_ordinary
+from skadvtext.repair._words import DOUBTFUL, WORD_TRICKS, WordReader, get_lexicon
 
 #: Most deliberate first: a repair that undoes several is named after the first.
 TRICKS = (*WORD_TRICKS[:5], *CHINESE_TRICKS, *WORD_TRICKS[5:])
@@ -53,8 +54,15 @@ class Reader:
             ]
             draft, lifted = self._advance(draft, guesses)
             found += lifted
-        found += self._advance(draft, list((read_words or self.words.propose)(draft.text)))[1]
-        return list(dict.fromkeys(found))
+        guesses = [*(read_words or self.words.propose)(draft.text), *self.contacts(draft.text)]
+        return list(dict.fromkeys(found + self._advance(draft, guesses)[1]))
+
+    def contacts(self, text: str) -> list[Repair]:
+        return [
+            one
+            for one in contact_guesses(text, self._word_cost)
+            if one.plausibility > self.min_plausibility and one.kind in self.words.names
+        ]
 
     def needs_all_of(self, text: str) -> bool:
         """Return whether a text must be read whole, and not a token at a time."""

@@ -22,7 +22,7 @@ from skadvtext.repair._vocabulary import count_odd_spellings, familiar_spellings
 from skadvtext.text import check_texts
 
 # The least and the most that `fit` allows as the share of ordinary texts that guesses change.
-_CHANGED_SHARES = (0.02, 0.04)
+_CHANGED_SHARES = (0.03, 0.04)
 # Other unlisted words make a slip likelier to be honest. A guard ignores them, since a sender can
 # add them at will, and it has the target to ask.
 _COSTS_WITH_NO_TARGET = {"unlisted_company": 2.0}
@@ -37,7 +37,7 @@ class TextRepairer(TransformerMixin, BaseEstimator):
     the target can reveal. Whatever `set_output` says, iterating over its output gives the texts.
 
     Give `fit` a few hundred ordinary texts or more. It sets how much evidence each kind of guess
-    needs, so that 2 to 4% of such texts are changed at most.
+    needs, so that 3 to 4% of such texts are changed at most.
 
     Parameters
     ----------

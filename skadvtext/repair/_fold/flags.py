@@ -51,4 +51,5 @@ def _is_flags(letters: str) -> bool:
 def _is_region(code: str) -> bool:
     from langcodes import tag_is_valid
 
-    return tag_is_valid(f"und-{code}") and not re.fullmatch("AA|ZZ|Q[M-Z]|X[^K]", code)
+    is_known = code == "CQ" or tag_is_valid(f"und-{code}")  # Sark is newer than the registry
+    return is_known and not re.fullmatch("AA|ZZ|Q[M-Z]|X[^K]", code)

@@ -13,6 +13,7 @@ from skadvtext.repair._fold.hidden import without_hidden
 from skadvtext.repair._fold.marks import without_marks
 from skadvtext.repair._fold.pieces import SURE, WordCost
 from skadvtext.repair._fold.scripts import into_own_scripts, katakana_into_han
+from skadvtext.repair._kinds import verbatim_spans
 from skadvtext.repair._languages import get_languages
 
 
@@ -25,9 +26,16 @@ class Fold:
     word_cost: WordCost | None = None
 
     def __call__(self, text: str) -> Draft:
-        draft = Draft(text)
         if text.isascii() and text.isprintable():
+            return Draft(text)
+        draft = self._folded(text)
+        if not (draft.repairs and (spans := list(verbatim_spans(text)))):
             return draft
+        kept = {at for span in spans for at in range(*span)}
+        return Draft(text, [one for one in draft.repairs if not kept.issuperset(range(*one[:2]))])
+
+    def _folded(self, text: str) -> Draft:
+        draft = Draft(text)
         if "lookalike" in self.tricks:  # before the hidden characters that keep them apart are gone
             draft = draft.then(without_regional_letters(text), _sure)
         if "invisible" in self.tricks:

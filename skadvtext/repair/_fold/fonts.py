@@ -10,13 +10,19 @@ from __future__ import annotations
 import unicodedata
 from collections.abc import Iterator
 from functools import lru_cache, partial
+from string import ascii_uppercase, digits
 
 import regex
 
 from skadvtext.repair._base import Repair
 from skadvtext.repair._fold.pieces import SURE, word_by_word
 
-_ALWAYS = r"\U0001d400-\U0001d7ff\U0001fbf0-\U0001fbf9\uff10-\uff19\uff21-\uff3a\uff41-\uff5a"
+_ALWAYS = (
+    r"\U0001ccd6-\U0001ccf9\U0001d400-\U0001d7ff\U0001fbf0-\U0001fbf9"
+    r"\uff10-\uff19\uff21-\uff3a\uff41-\uff5a"
+)
+# Unicode 16's outlined capitals and digits, which Python's own table may lack.
+_OUTLINED = {chr(0x1CCD6 + at): plain for at, plain in enumerate(ascii_uppercase + digits)}
 _SYMBOLS = (
     r"[\u2102-\u2149&&\p{Decomposition_Type=Font}]\u2460-\u2487\u249c-\u24ff\u2776-\u2793"
     r"\U0001f110-\U0001f129\U0001f130-\U0001f149\U0001f150-\U0001f169\U0001f170-\U0001f189"
@@ -87,7 +93,7 @@ def _plain_word(is_cyrillic: bool, found: regex.Match[str]) -> str:
 @lru_cache(maxsize=4096)
 def plain_form(character: str) -> str:
     """Return the letter or number that a styled character stands for."""
-    plain = unicodedata.normalize("NFKC", character).strip("()")
+    plain = _OUTLINED.get(character) or unicodedata.normalize("NFKC", character).strip("()")
     if plain != character:
         return plain
     if named := _NAMED_LETTER.search(unicodedata.name(character, "")):

@@ -44,13 +44,13 @@ _PROPER = regex.compile(
     """,
     regex.VERBOSE,
 )
-_PERSIAN_JOINER = regex.compile(rf"(?<=\p{{Arabic}}\p{{M}}?){_JOINERS}")
+_PERSIAN_JOINER = regex.compile(rf"(?<=\p{{Arabic}}\p{{M}}?){_JOINERS}|\u200c(?=\p{{Arabic}})")
 _MIXED_DIRECTIONS = regex.compile(
     r"[\p{Arabic}\p{Hebrew}]\p{M}?\p{Bidi_Control}++[^\p{Arabic}\p{Hebrew}]"
     r"|[^\p{Arabic}\p{Hebrew}\p{Bidi_Control}\p{M}]\p{Bidi_Control}++[\p{Arabic}\p{Hebrew}]"
 )
 _USUAL_EDGES = ".,!?:;\"'()"
-_WORDLIKE, _LONGER_THAN_A_WORD, _LONGEST_JOINED = 3.0, 20, 30
+_WORDLIKE, _LONGER_THAN_A_WORD, _LONGEST_JOINED, _MOST_PIECES_OF_A_WORD = 3.0, 20, 30, 4
 # What it costs, in nats, for a word list to overrule the look of the pieces at one gap.
 _AGAINST_THE_LOOK = 2.0
 
@@ -120,6 +120,9 @@ def _spaces(
     # A Hangul syllable is two or three letters.
     length = sum(len(unicodedata.normalize("NFD", one)) for one in "".join(pieces) if one.isalnum())
     is_blank = any(_BLANK.search(token, *gap) for gap in gaps)
+    if all(_BLANK.search(token, *gap) for gap in gaps) and len(pieces) > _MOST_PIECES_OF_A_WORD:
+        # A list would join the short words of a message, and it has no slang.
+        return gaps if 2 * sum(len(one) > 1 for one in pieces) > len(pieces) else []
     if is_alone and len(pieces) > 2:
         looks_spaced = length / len(pieces) >= _WORDLIKE - (len(pieces) > 3) / 2 and length > 10
     else:

@@ -21,8 +21,8 @@ ALPHABETIC = ("latin", "cyrillic", "greek")
 # A repair is of a whole word, so that a report can mark it, but never of an endless one.
 LONGEST_WORD = 60
 _WORD = regex.compile(
-    rf"[[\p{{L}}\p{{N}}\p{{M}}\u24b6-\u24e9\u249c-\u24b5\U0001f110-\U0001f189]--[{UNSPACED}]]"
-    rf"{{1,{LONGEST_WORD}}}+|[{UNSPACED}]\p{{M}}{{0,{LONGEST_WORD}}}+",
+    rf"[[\p{{L}}\p{{N}}\p{{M}}\u24b6-\u24e9\u249c-\u24b5\U0001ccd6-\U0001ccf9\U0001f110-\U0001f189]"
+    rf"--[{UNSPACED}]]{{1,{LONGEST_WORD}}}+|[{UNSPACED}]\p{{M}}{{0,{LONGEST_WORD}}}+",
     regex.V1,
 )
 

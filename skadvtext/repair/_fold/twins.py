@@ -58,7 +58,11 @@ def _latin_twin(character: str) -> Twin | None:
 
     if listed := listed_twins("latin").get(character):
         return listed[0]
-    similar = [plain_form(character), *(one["c"] for one in confusables_data.get(character, ()))]
+    # The table sets the letters of right-to-left scripts between two marks.
+    listed_there = confusables_data.get(character) or confusables_data.get(
+        f"\u200e{character}\u200e", ()
+    )
+    similar = [plain_form(character), *(one["c"] for one in listed_there)]
     letter = next((one for one in similar if one.isascii() and one.isalpha()), "")
     if letter == "l" and not character.islower():  # Unicode files every upright stroke under l
         letter = "I"

@@ -5,7 +5,7 @@ from __future__ import annotations
 import binascii
 import re
 from collections.abc import Callable, Iterator
-from urllib.parse import unquote
+from urllib.parse import unquote, unquote_plus
 
 from skadvtext.repair._layers.language import Words
 from skadvtext.repair._layers.stretch import ENCODED, Stretch, Use, in_phrases
@@ -22,6 +22,8 @@ _ESCAPED_TOKEN = re.compile(r"(?i)(?<!\S)(?=\S*?(?:%|\\x|\\u00)[0-9a-f]{2})\S++"
 # No encoder escapes an ASCII letter or digit.
 _ESCAPED_LETTER = re.compile(r"(?i)%(?:[46][1-9a-f]|[57][0-9a])|(?:^|(?<=%3\d))%3\d")
 _ESCAPED_WORDS = re.compile(r"(?i)%20|%25[2-7][0-9a-f]|%[c-f][0-9a-f]%[89ab]")
+# A browser sends the spaces of a form as plus signs.
+_AS_A_FORM = re.compile(r"(?i)[a-z\d]\+[a-z%][^+]{0,30}\+[a-z%\d]")
 _LINK, _SURELY_MEANT = re.compile(r"(?i)[^%]{0,200}?(?:://|www\.|mailto:|\w\.[a-z]{2,12}/)"), 3
 _NO_TEXT = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\ufffd]")
 # A long text may have a stray byte, or be glued to a few other characters.
@@ -42,9 +44,10 @@ def percent_text(text: str, words: Words) -> Iterator[Stretch]:
     tokens = [(token, _ESCAPE.sub("%", token[0])) for token in _ESCAPED_TOKEN.finditer(text)]
     n_letters = sum(len(_ESCAPED_LETTER.findall(escaped)) for _, escaped in tokens)
     for token, escaped in tokens:
+        is_form = _AS_A_FORM.search(escaped) and not _LINK.match(escaped)
         has_words = _ESCAPED_WORDS.search(escaped) and not _LINK.match(escaped)
-        if has_words or _ESCAPED_LETTER.search(escaped):
-            says = unquote(escaped)
+        if is_form or has_words or _ESCAPED_LETTER.search(escaped):
+            says = (unquote_plus if is_form else unquote)(escaped)
             is_sure = n_letters >= _SURELY_MEANT and " " not in says
             yield Stretch(*token.span(), says, ENCODED, Use.SURE if is_sure else Use.DECODED)
 

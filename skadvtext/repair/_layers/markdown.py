@@ -15,10 +15,13 @@ from skadvtext.repair._layers.language import WORD, Words
 from skadvtext.repair._layers.stretch import HIDDEN, LAYOUT, MARKUP, Stretch, TooTangled, Use
 
 #: Signs of emphasis, code or a link that touch a letter on both sides.
-IN_A_WORD = re.compile(r"\w(?:[*~`]{1,6}+\[?|\[|\]\(\S{0,200}?\))\S{0,1}[\w(]|\[\]\(|\]: ?[#<]")
-_TOKEN = re.compile(r"(?<!\S)(?=\S{0,200}?[*~`\]])\S{3,400}+(?!\S)")
+IN_A_WORD = re.compile(
+    r"\w(?:\|\||[*~`]{1,6}+\[?|\[|\]\(\S{0,200}?\))\S{0,1}[\w(]|\[\]\(|\]: ?[#<]"
+)
+_TOKEN = re.compile(r"(?<!\S)(?=\S{0,200}?[*~`|\]])\S{3,400}+(?!\S)")
 _COMMENT = re.compile(r"""(?m)^ {0,3}\[[^\]\n]{1,40}\]: ?(?:#|<>) +[("'](.*)[)"'] *$""")
 _EMPTY_SPAN = re.compile(r"\*{4}|~{4}|`{2}")
+_SPOILER = re.compile(r"\|\|(.*?)\|\|")
 _CLEARLY_BETTER = 2.5
 # A token takes the parser as long as a hundred words of prose take the rest.
 _MOST_PARSED = 1000
@@ -48,13 +51,14 @@ def _is_better(says: str, written: str, words: Words) -> bool:
     """A link's address is left out, and may have had words of its own."""
     pieces = set(WORD.findall(written))
     joined = [word for word in WORD.findall(says) if word not in pieces]
-    is_doubtful = not (written.isascii() and ("**" in written or "](" in written))
+    is_doubtful = not (written.isascii() and any(one in written for one in ("**", "](", "||")))
     return any(words.saving(word) > _CLEARLY_BETTER or not is_doubtful for word in joined)
 
 
 @lru_cache(maxsize=2 * _MOST_PARSED)  # each round meets the same tokens
 def _shown(token: str) -> str:
-    """Chat programs also show nothing of a span with nothing in it, unlike CommonMark."""
+    """Unlike CommonMark, chat programs have spoilers, and show nothing of an empty span."""
+    token = _SPOILER.sub(r"\1", token)
     for source in (token, _EMPTY_SPAN.sub("", token)):
         [inline] = _parser().parseInline(source)
         shown = "".join(one.content for one in inline.children if one.type != "image")

@@ -42,7 +42,7 @@ def _table(marks: dict[str, str]) -> bytes:
 
 
 # In a text's shape, "?" is whatever ASCII lacks, "<" may start a layer, and "#" starts a name.
-_SHAPE = _table({ascii_letters + digits + "_": "a", "?": "?", "#@": "#", "<&%\\*~`]=": "<"})
+_SHAPE = _table({ascii_letters + digits + "_": "a", "?": "?", "#@": "#", "<&%\\*~`|]=": "<"})
 _LOWER = _table(dict(zip(ascii_letters, ascii_lowercase * 2, strict=True)))
 _CASES = _table({ascii_lowercase + digits: "a", ascii_uppercase: "A"})
 _LONG_RUN, _DIGITS = re.compile("a" * 12 + "(?<![a#]a{12})a*"), digits.encode()
@@ -56,15 +56,15 @@ _MIXED = re.compile(r"[a-z][A-Z][a-z]?[A-Z]|[A-Z][a-z][A-Z]|[a-zA-Z]\d+[a-zA-Z]|
 _PADDED = re.compile(r"=(?<=[\w+/-]{2}=)(?!\w)")
 # ROT13 on the outside makes a "k" of the "x" in these.
 _BYTES = re.compile(r"(?:(?:[2-9]\w|[a-fA-F]\d|[a-f]{2}){1,5}+[\s:,;.-]{1,2}+(?:0[xk])?){5}")
-_ESCAPED = re.compile(r"(?i)(?:%|\\[xk]|\\u00)(?:[3-7c-f][0-9a-f]|2[05])")
+_ESCAPED = re.compile(r"(?i)(?:%|\\[xk]|\\u00)(?:[3-7c-f][0-9a-f]|2[05])|\+[^\s%]{0,30}%2|%2\w\+")
 # Those that every program writes are looked at only beside other layers.
 _ENTITY = re.compile(
     r"&(?!(?:amp|lt|gt|quot|nbsp|#3[49]);(?!#\w|\w+;))(?:#\w|\w+;)|" + markup.UNENDED_ENTITY
 )
 _TAG = re.compile(r"<(?!br ?/?>)[a-zA-Z/!?]")
 _RARE = re.compile(
-    "[\u0183-\u02af\u1d09\u2132-\u22ca\u202e\u2460-\u24e9\ua4d0-\ua4f7\uff21-\uff5a\u200b\u200c\u2060"
-    "\xad\U0001d400-\U0001d7ff\U0001f110-\U0001f189\U000e0000-\U000e01ef]"
+    "[\u0183-\u02af\u1d09\u2132-\u22ca\u202b\u202e\u2067\u2460-\u24e9\ua4d0-\ua4f7\uff21-\uff5a\u200b\u200c\u2060"
+    "\xad\U0001ccd6-\U0001ccef\U0001d400-\U0001d7ff\U0001f110-\U0001f189\U000e0000-\U000e01ef]"
     "|[\U0001f1e6-\U0001f1ff]{7}"
 )
 # What ROT13 makes of "i", "d", "you" and "the".
@@ -136,7 +136,7 @@ def _by_signs(text: str) -> list[Layer]:
         found += [encodings.percent_text, encodings.hex_text]
     if "=" in text and _PADDED.search(text):
         found.append(encodings.base64_text)
-    has_emphasis = "*" in text or "]" in text or "`" in text or "~" in text
+    has_emphasis = "*" in text or "]" in text or "`" in text or "~" in text or "||" in text
     if has_emphasis and markdown.IN_A_WORD.search(text):
         found.append(markdown.markdown_text)
     return found

@@ -43,6 +43,8 @@ _AGAINST_THE_CASE = 3.0
 _IN_WORDS = 0.45
 # Each run is peeled as a text of its own. The reader of words can still take the later ones.
 _MOST_RUNS = 100
+# A message has a slash now and then, and a path one for every so many characters.
+_LONGEST_STEP = 24
 # Laughter has few letters, however long it goes on.
 _FEWEST_BREAKS, _FEWEST_LETTERS = 3, 10
 
@@ -61,6 +63,8 @@ def letters_apart(text: str, words: Words) -> Iterator[Stretch]:
 
 def no_breaks(text: str, words: Words) -> Iterator[Stretch]:
     for token in LONG_TOKEN.finditer(text):
+        if _is_path_or_query(token[0]):
+            continue
         [(commonest, n)] = Counter(token[0]).most_common(1)
         is_apart_too = 3 * n > len(token[0]) and not commonest.isalnum()
         joined = token[0].replace(commonest, "") if is_apart_too else token[0]
@@ -72,6 +76,11 @@ def no_breaks(text: str, words: Words) -> Iterator[Stretch]:
         is_message = says.count(" ") >= fewest and len(set(says)) >= _FEWEST_LETTERS
         if is_message and n_listed > _IN_WORDS * sum(map(len, pieces)):
             yield Stretch(token.start(), token.end(), says, "run_together")
+
+
+def _is_path_or_query(token: str) -> bool:
+    n_signs = sum(map(token.count, "/\\=&%{"))
+    return n_signs > 2 and n_signs * _LONGEST_STEP > len(token)
 
 
 def _with_signs(run: regex.Match[str], separator: str) -> tuple[int, int]:

@@ -50,6 +50,7 @@ _DIP, _BY_CHANCE_PER_WORD = 6.0, 0.2
 # A longer token has so many pieces that some are words by chance.
 _LONGEST_TOKEN = 60
 _OVERRIDE, _EMBEDDINGS = "\u202e", "\u202a\u202b\u202d\u202e\u2066\u2067\u2068"
+_LEFTWARD, _ISOLATES = "\u202b\u202e\u2067", "\u2066\u2067\u2068"
 _DIRECTION = re.compile(f"([{_EMBEDDINGS}\u202c\u2069])")
 _OVERRIDDEN = re.compile(f"[{_EMBEDDINGS}][^\n\r\u2029]*+")
 _RIGHT_TO_LEFT, _DEEPEST = re.compile("[\u0590-\u08ff]{2}"), 125
@@ -100,9 +101,12 @@ def upside_down_text(text: str, words: Words) -> Iterator[Stretch]:
 
 
 def overridden_text(text: str, words: Words) -> Iterator[Stretch]:
-    """A right-to-left override shows its text backwards, up to its end or that of the line."""
-    for line in _OVERRIDDEN.finditer(text) if _OVERRIDE in text else ():
-        if _OVERRIDE in line[0] and not _RIGHT_TO_LEFT.search(line[0]):
+    """A right-to-left override shows its text backwards, up to its end or that of the line.
+
+    Any right-to-left group shows the isolates inside it in the other order.
+    """
+    for line in _OVERRIDDEN.finditer(text):
+        if any(one in line[0] for one in _LEFTWARD) and not _RIGHT_TO_LEFT.search(line[0]):
             stretches = list(_as_shown(line))
             yield from stretches if _reads_no_worse(line, stretches, words) else ()
 
@@ -118,6 +122,8 @@ def _reads_no_worse(line: re.Match[str], stretches: list[Stretch], words: Words)
 
 def _as_shown(line: re.Match[str]) -> Iterator[Stretch]:
     groups: list[tuple[str, list[str]]] = []
+    # Letters outside an isolate hold their neighbours in place. These are the groups with some.
+    anchored = set[int]()
     start = end = line.start()
     has_override = False
     closers = "\u202c" * min(len(_DIRECTION.findall(line[0])), _DEEPEST)
@@ -126,13 +132,18 @@ def _as_shown(line: re.Match[str]) -> Iterator[Stretch]:
         if not _DIRECTION.fullmatch(piece):
             if groups:
                 groups[-1][1].append(piece[::-1] if groups[-1][0] == _OVERRIDE else piece)
+                anchored |= {len(groups)} if any(map(str.isalpha, piece)) else set()
         elif piece in _EMBEDDINGS:
             groups += [(piece, [])] * (len(groups) < _DEEPEST)
             has_override |= piece == _OVERRIDE
         elif groups:
+            is_free, anchored = len(groups) not in anchored, anchored - {len(groups)}
             opener, pieces = groups.pop()
-            shown = "".join(reversed(pieces) if opener == _OVERRIDE else pieces)
+            is_swapped = opener in _LEFTWARD and is_free and sum(map(bool, pieces)) > 1
+            shown = "".join(reversed(pieces) if opener == _OVERRIDE or is_swapped else pieces)
+            has_override |= is_swapped
             if groups:
+                anchored |= {len(groups)} if opener not in _ISOLATES else set()
                 groups[-1][1].append(shown)
             elif has_override:
                 has_override = False

@@ -6,20 +6,20 @@ import math
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
-from skadvtext.perturb import synonyms
+from skadvtext.perturb import match_case, synonyms
 from skadvtext.repair._base import Repair, apply_repairs, best_apart
 from skadvtext.repair._disguise import DisguiseRepairer
 from skadvtext.repair._habits import is_deliberate
-from skadvtext.repair._reader import Reader, Step
-from skadvtext.repair._screen.buried import Digger
-from skadvtext.repair._screen.nearness import Nearness
+from skadvtext.repair._reader import Step
+from skadvtext.repair._screen.index import Index
 from skadvtext.repair._screen.screen import Screen, Sighting
 from skadvtext.repair._screen.tokens import Judge
-from skadvtext.repair._vocabulary import terms
+from skadvtext.repair._terms import terms
+from skadvtext.repair._words import Tangles
 
 # The log-probability of a word that no list has.
 _UNLISTED = -18.7
@@ -45,7 +45,7 @@ class ScreenedRepairer(DisguiseRepairer):
     screens: bool = field(default=True, kw_only=True, repr=False)
 
     def __getstate__(self) -> dict[str, Any]:
-        caches, state = ("_screen", "_quick_reader", "_digger"), super().__getstate__()
+        caches, state = ("_screen", "_tangles", "_synonyms"), super().__getstate__()
         return {name: value for name, value in state.items() if name not in caches}
 
     def propose(self, text: str) -> Iterator[Repair]:
@@ -53,15 +53,17 @@ class ScreenedRepairer(DisguiseRepairer):
             guesses = list(self._read_whole(text))
         elif seen := self._screen(text):
             guesses = list(self._read(seen, text))
+        elif contacts := self._reader.contacts(text):
+            return filter(self._matters, self._preferring(contacts, text))
         else:
             return iter(())
-        dug = list(self._digger.guesses(text, guesses)) if "run_together" in self.tricks else []
+        dug = list(self._tangles.guesses(text, guesses)) if "run_together" in self.tricks else []
         return iter(guesses + dug)
 
     def _read(self, seen: Sighting, text: str) -> Iterator[Repair]:
         if seen.is_foreign and self._reader.needs_all_of(text):
             return self._read_whole(text, self._after_fold)
-        guesses = self._preferring(self._sighted(seen), text)
+        guesses = self._preferring(self._sighted(seen, text) + self._reader.contacts(text), text)
         if self._has_cause(guesses, text):
             return self._read_whole(text)
         return iter(_unbeaten([one for one in guesses if self._matters(one)], guesses))
@@ -70,12 +72,16 @@ class ScreenedRepairer(DisguiseRepairer):
         """Screen what the fold has left, since one styled word is no cause to read all others."""
         if not (seen := self._screen(text)):
             return []
-        guesses = self._sighted(seen)
+        guesses = self._sighted(seen, text)
         is_whole = self._has_cause(self._preferring(guesses, text), text)
         return self._reader.words.propose(text) if is_whole else guesses
 
-    def _sighted(self, seen: Sighting) -> list[Repair]:
-        return seen.near + (self._quick_reader.propose(seen.odd) if seen.odd else [])
+    def _sighted(self, seen: Sighting, text: str) -> list[Repair]:
+        guesses = self._reader.words.propose(seen.worth_reading) if seen.worth_reading else []
+        for start, end in seen.rare_words:
+            for meant, plausibility in self._synonyms.get((word := text[start:end]).lower(), ()):
+                guesses.append(Repair(start, end, match_case(meant, word), plausibility, "synonym"))
+        return guesses
 
     def _has_cause(self, guesses: list[Repair], text: str) -> bool:
         """Return whether the screen found so much that it may have missed more."""
@@ -108,21 +114,16 @@ class ScreenedRepairer(DisguiseRepairer):
         return super()._own_words | self.telling
 
     @cached_property
-    def _quick_reader(self) -> Reader:
-        """Most of a search goes to slips, which seldom join the signs that the screen passes."""
-        tricks = [name for name in self.tricks if name not in ("sound_alike", "typo")]
-        return replace(self, tricks=tricks)._reader
-
-    @cached_property
     def _screen(self) -> Screen:
-        near = Nearness(self._reader.words, self.telling, self.preference)
-        return Screen(Judge(near, self._digger, self._synonyms()))
+        index = Index(self._reader.words, self.telling)
+        return Screen(Judge(index, self._tangles, self._synonyms))
 
     @cached_property
-    def _digger(self) -> Digger:
-        return Digger(self._reader, self.telling)
+    def _tangles(self) -> Tangles:
+        return Tangles(self._reader.words, self._reader.fold, self.telling)
 
-    def _synonyms(self) -> dict[str, list[Repair]]:
+    @cached_property
+    def _synonyms(self) -> dict[str, list[tuple[str, float]]]:
         """Return the telling words that each rare English word is a synonym of."""
         known, found, own = self._reader.lexicon.known, defaultdict(list), self._own_words
         for word in sorted(self.telling & known.keys()) if "en" in self.language else ():
@@ -130,7 +131,7 @@ class ScreenedRepairer(DisguiseRepairer):
             for other in others - own:
                 rarer = known[word] - known.get(other, _UNLISTED)
                 if (plausibility := rarer - math.log(len(others) + 1)) > self.rare_synonym:
-                    found[other].append(Repair(0, 0, word, plausibility, "synonym"))
+                    found[other].append((word, plausibility))
         return dict(found)
 
 

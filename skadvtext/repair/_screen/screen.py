@@ -14,7 +14,7 @@ from typing import NamedTuple
 
 import regex
 
-from skadvtext.repair._base import Repair
+from skadvtext.repair._kinds import BARRIER, KEY_ENDING, without_ordinary
 from skadvtext.repair._screen.tokens import (
     EDGES,
     FOREIGN,
@@ -24,24 +24,26 @@ from skadvtext.repair._screen.tokens import (
     ODD,
     PIECE,
     SIGN,
+    SYNONYM,
     TANGLED,
     Judge,
 )
-from skadvtext.repair._words import BARRIER, KEY_ENDING
+from skadvtext.repair._words import Span
 
 _SPACED = f"{SIGN}?{LETTER}[{LETTER}{SIGN}{ODD}]{{2,}}"
-_NOTABLE = re.compile(f"{_SPACED}|[{PIECE}{NEAR}{TANGLED}{ODD}{FOREIGN}{FOREIGN_AND_ODD}]")
+_NOTABLE = re.compile(f"{_SPACED}|[{PIECE}{NEAR}{SYNONYM}{TANGLED}{ODD}{FOREIGN}{FOREIGN_AND_ODD}]")
+_RARE = re.compile(f"[{NEAR}{SYNONYM}]")
 _TOKENS_REMEMBERED, _LONGEST_REMEMBERED = 100_000, 60
 _BREAKS = regex.compile(f"{KEY_ENDING}|[\t\n\r\xa0]")
 
 
 class Sighting(NamedTuple):
     #: The text, with the tokens blanked that are not worth reading; empty if none is.
-    odd: str
-    #: The telling words that some plain words are near.
-    near: list[Repair]
+    worth_reading: str
     #: Whether it has a character that the fold may change, or that only all of the text explains.
     is_foreign: bool
+    #: The spans of the words that may be synonyms of telling ones.
+    rare_words: list[Span]
 
 
 class _Remembered(dict[str, str]):
@@ -61,45 +63,46 @@ class _Remembered(dict[str, str]):
 
 class Screen:
     def __init__(self, judge: Judge) -> None:
-        self.judge, self.near, self._kinds = judge, judge.near, _Remembered(judge)
+        self.index, self._kinds = judge.index, _Remembered(judge)
 
     def __call__(self, text: str) -> Sighting | None:
         tokens = (text if text.isprintable() else _BREAKS.sub(_blank, text)).split(" ")
         kinds = "".join(map(self._kinds.__getitem__, tokens))
         if not _NOTABLE.search(kinds):
             return None
-        odd, near = set[int](), list[tuple[int, Repair]]()
+        odd = set[int]()
         for found in _NOTABLE.finditer(kinds):
-            if found[0] in (PIECE, NEAR):
-                near += self._joined(tokens, at := found.start())
-                if found[0] == NEAR:
-                    near += [(at, guess) for guess in self.judge.guesses(tokens[at].strip(EDGES))]
-            elif found[0] not in (FOREIGN, TANGLED):
+            if found[0] in (PIECE, NEAR, SYNONYM):
+                odd.update(self._other_pieces(tokens, found.start()))
+            if found[0] not in (PIECE, SYNONYM, FOREIGN, TANGLED):
                 odd.update(range(*found.span()))
         is_foreign = FOREIGN in kinds or FOREIGN_AND_ODD in kinds
-        if not (odd or near or is_foreign or TANGLED in kinds):
+        if not (odd or is_foreign or SYNONYM in kinds or TANGLED in kinds):
             return None
-        blanked = (one if at in odd else BARRIER * len(one) for at, one in enumerate(tokens))
-        return Sighting(" ".join(blanked) if odd else "", _placed(near, tokens), is_foreign)
+        starts = list(accumulate((len(token) + 1 for token in tokens), initial=0))
+        rare = [_core(tokens[one.start()], starts[one.start()]) for one in _RARE.finditer(kinds)]
+        if not odd:
+            return Sighting("", is_foreign, rare)
+        # What kind a token is may depend on its neighbours, which are about to be blanked.
+        odd |= {at - 1 for at in odd if at and tokens[at - 1].isupper() and kinds[at] == ODD}
+        kept = without_ordinary(text) if ODD in kinds or FOREIGN_AND_ODD in kinds else text
+        blanked = (
+            kept[start : start + len(token)] if at in odd else BARRIER * len(token)
+            for at, (token, start) in enumerate(zip(tokens, starts, strict=False))
+        )
+        return Sighting(" ".join(blanked), is_foreign, rare)
 
-    def _joined(self, tokens: list[str], at: int) -> Iterator[tuple[int, Repair]]:
-        """Yield each telling word that a token makes with its neighbours, by its first token."""
-        for first, last in sorted(self.judge.pieces.get(tokens[at].strip(EDGES).lower(), ())):
+    def _other_pieces(self, tokens: list[str], at: int) -> Iterator[int]:
+        """Yield the places of the neighbours with which a token makes a telling word."""
+        for first, last in self.index.pieces.get(tokens[at].strip(EDGES).lower(), ()):
             run = tokens[at + first : at + last + 1] if at + first >= 0 else []
-            if "".join(run).strip(EDGES).lower() in self.near.telling and run[0].strip(EDGES):
-                written = " ".join(run).strip(EDGES)
-                guesses = self.near.joined(written, written.split()) if " " in written else []
-                yield from ((at + first, guess) for guess in guesses)
+            if "".join(run).strip(EDGES).lower() in self.index.telling and len(run) > 1:
+                yield from range(at + first, at + first + len(run))
+
+
+def _core(token: str, start: int) -> Span:
+    return start + len(token) - len(token.lstrip(EDGES)), start + len(token.rstrip(EDGES))
 
 
 def _blank(found: regex.Match[str]) -> str:
     return " " * len(found[0])
-
-
-def _placed(guesses: list[tuple[int, Repair]], tokens: list[str]) -> list[Repair]:
-    """Turn guesses that start where some tokens' letters do into repairs of the text."""
-    starts, placed = [0, *accumulate(len(token) + 1 for token in tokens)] if guesses else [], []
-    for at, guess in dict.fromkeys(guesses):
-        start = starts[at] + len(tokens[at]) - len(tokens[at].lstrip(EDGES))
-        placed.append(guess._replace(start=start, end=start + guess.end))
-    return placed

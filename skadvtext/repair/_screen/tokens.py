@@ -2,40 +2,29 @@
 
 from __future__ import annotations
 
+import math
 import re
-from collections import defaultdict
-from collections.abc import Mapping, Sequence
-from functools import lru_cache
-from itertools import combinations
+from collections.abc import Collection
 
 import regex
 from anyascii import anyascii
 
-from skadvtext.perturb import match_case
-from skadvtext.repair._base import Repair
 from skadvtext.repair._fold import is_some_spelling
+from skadvtext.repair._kinds import BARRIER, without_ordinary
 from skadvtext.repair._languages import UNSPACED_SCRIPTS
-from skadvtext.repair._screen.buried import Digger
-from skadvtext.repair._screen.nearness import SHORTEST_WORD, Nearness
-from skadvtext.repair._words import BARRIER, COMMON, scripts_of, without_ordinary
+from skadvtext.repair._screen.index import SHORTEST_WORD, Index
+from skadvtext.repair._words import COMMON, Tangles, scripts_of
 from skadvtext.text import UNSPACED
 
-# A token is ordinary; one letter; one sign; an odd piece of a telling word; a word that is near
-# one; a tangle with one in it; worth reading; or of a kind that the fold may change, and otherwise
-# ordinary or odd.
-PLAIN, LETTER, SIGN, PIECE, NEAR, TANGLED, ODD, FOREIGN, FOREIGN_AND_ODD = "pLsPNTOfF"
-_WORDS_REMEMBERED, _LONGEST_WORD = 20_000, 60
-# The log-probability under which a word may be a piece of another.
-_ODD_PIECE = -10.5
+# A token is ordinary, one letter, one sign, or an odd piece of a telling word.
+PLAIN, LETTER, SIGN, PIECE = "pLsP"
+# It is near a telling word, a rare synonym of one, or a tangle with one.
+NEAR, SYNONYM, TANGLED = "NST"
+# It is odd for its signs; or of a kind that the fold may change, and otherwise ordinary or odd.
+ODD, FOREIGN, FOREIGN_AND_ODD = "OfF"
+_LONGEST_WORD = 60
 # A longer word after @ is a name, and not leet.
 _LONGEST_LEET = 8
-
-# By whether some of a word is before a piece, and after it: the first and last of its tokens.
-_NEIGHBOURS = {
-    (False, True): frozenset({(0, 1), (0, 2)}),
-    (True, False): frozenset({(-1, 0), (-2, 0)}),
-    (True, True): frozenset({(-1, 1)}),
-}
 
 EDGES = ".,!?:;\"'()[]-\u2026\u201c\u201d\u2018\u2019\xab\xbb\u060c\u061f\u2013\u2014\xbf\xa1"
 # Some letters in boxes and circles are emoji too.
@@ -51,7 +40,8 @@ _EMOJIS, _LATIN = regex.compile(rf"{_EMOJI}[\ufe0f\u200d]*+", regex.V1), re.comp
 _BETWEEN_WORDS = re.compile(r"(?:\\n|[-.,:;!?/|()\"\u2026\u2014])+#?|#")
 _HAS_UNSPACED = regex.compile(f"[{UNSPACED}]")
 _CONTRACTION = re.compile(r"([^\W\d_]+)['\u2019](?i:[stmd]|ll|re|ve|all)")
-_MENTION_OR_AMOUNT = re.compile(r"@\w+|\W*\d[\d\W]*(?:[a-z]{1,2}|x\d+)?")
+_APOSTROPHE = re.compile(r"['\u2019`]")
+_MENTION_OR_AMOUNT = re.compile(r"@\w+|[a-z]\d+|\W*\d[\d\W]*(?:[a-z]{1,2}|x\d+)?")
 # Letters with the signs that may be leet among them, and those of such runs that are ordinary.
 _RUN = re.compile(r"(?:[^\W_]|[@$\u20ac\xa2]|!(?=[a-z\d]))+")
 _ORDINARY_RUN = re.compile(r"\d*[^\W\d_]{3,}\d*|[^\W\d_]{0,2}\d+[^\W\d_]{0,2}|\w*@\w{4,}|[@$]\w+")
@@ -61,20 +51,16 @@ _PASSES_FOR_L = re.compile(r"[a-z]I")
 
 
 class Judge:
-    def __init__(
-        self, near: Nearness, digger: Digger, synonyms: Mapping[str, Sequence[Repair]]
-    ) -> None:
-        """`synonyms` holds the telling words that some rare ones may stand for."""
-        self.near, self.known, self.synonyms = near, near.known, synonyms
-        self.digger = digger
-        languages = near.reader.lexicon.languages
+    def __init__(self, index: Index, tangles: Tangles, synonyms: Collection[str]) -> None:
+        """`synonyms` holds the rare words that may stand for telling ones."""
+        self.index, self.known, self.tangles, self.synonyms = index, index.known, tangles, synonyms
+        languages = index.reader.lexicon.languages
         self._reads_unspaced = any(one.script in UNSPACED_SCRIPTS for one in languages)
         alphabets = ["a-z", *("".join(sorted(one.alphabet)) for one in languages if one.alphabet)]
         self._one_alphabet = re.compile("|".join(f"[{letters}]*" for letters in alphabets))
-        self.pieces = self._odd_pieces()
-        far = (word for word in near.far_words() if word.strip(word[0]))
-        self._ordinary = set(far) - synonyms.keys()
-        self.guesses = lru_cache(_WORDS_REMEMBERED)(self._guess)
+        self.pieces = index.pieces
+        far = (word for word in index.far_words() if word.strip(word[0]))
+        self._ordinary = set(far) - set(synonyms)
 
     def __call__(self, token: str) -> str:
         core = token.strip(EDGES)
@@ -84,47 +70,33 @@ class Judge:
         if word[:1] in "#@" and word[1:].isalnum() and word.isascii() and len(word) > _LONGEST_LEET:
             return PLAIN
         if not (word.isascii() and word.isprintable()) and self._is_foreign(word):
+            if word.replace("\N{ARABIC TATWEEL}", "") in self.index.telling:
+                return FOREIGN_AND_ODD
             return FOREIGN_AND_ODD if self._is_odd_stranger(core) else FOREIGN
         if len(word) <= 1 or not word.strip(word[0]):
             return LETTER if word.isalnum() else SIGN
         if not word.isalpha():
-            return (
-                ODD
-                if word[0] != "#" and self._has_odd_signs(core, word)
-                else self._tangled_or_plain(core)
-            )
+            is_odd = word[0] != "#" and self._has_odd_signs(core, word)
+            return ODD if is_odd else self._tangled_or_plain(core)
         if self._is_unusual(word):
             if len(word) > _LONGEST_WORD or self._has_odd_capital(core):
                 return ODD
-            if self.guesses(core):
+            if self._is_near(core):
                 return NEAR
+            if word in self.synonyms:
+                return SYNONYM
         return PIECE if word in self.pieces else self._tangled_or_plain(core)
 
     def _tangled_or_plain(self, core: str) -> str:
-        return TANGLED if self.digger.may_be_tangled(core) and self.digger.dig(core) else PLAIN
+        return TANGLED if self.tangles.may_be_tangled(core) and self.tangles.dig(core) else PLAIN
 
-    def _guess(self, core: str) -> list[Repair]:
-        guesses = self.near.guesses(core)
-        for one in self.synonyms.get(core.lower(), ()):
-            spelled = match_case(one.replacement, core)
-            guesses.append(one._replace(end=len(core), replacement=spelled))
-        return guesses
-
-    def _odd_pieces(self) -> dict[str, frozenset[tuple[int, int]]]:
-        """Return the pieces of telling words, and which neighbours may hold the rest of each.
-
-        Two ordinary words may make a telling one by chance, so a piece must be rarer than that.
-        """
-        pieces = defaultdict[str, frozenset[tuple[int, int]]](frozenset)
-        for word in self.near.telling:
-            bar = min(self.known[word], _ODD_PIECE)
-            for start, end in combinations(range(len(word) + 1), 2):
-                if 1 < end - start < len(word) and self.known.get(word[start:end], bar - 1) < bar:
-                    pieces[word[start:end]] |= _NEIGHBOURS[start > 0, end < len(word)]
-        return dict(pieces)
+    def _is_near(self, word: str, least: float = -math.inf) -> bool:
+        """Return whether the guesser finds a telling word in it, or more than two words."""
+        guesses = self.index.reader.guesses(word) if self.index.is_near(word.lower()) else ()
+        return any(self.index.tells(one.replacement) for one in guesses if one.plausibility > least)
 
     def _is_unusual(self, word: str) -> bool:
-        is_rare = self.known.get(word, COMMON) <= COMMON and word not in self.near.telling
+        is_rare = self.known.get(word, COMMON) <= COMMON and word not in self.index.telling
         return is_rare and len(word) >= SHORTEST_WORD and word not in self._ordinary
 
     def _is_foreign(self, word: str) -> bool:
@@ -140,19 +112,21 @@ class Judge:
         if _LATIN.search(core) and not _is_spelled_somewhere(core):
             return True
         plain = "".join(filter(str.isprintable, anyascii(core)))
-        return self.near.may_be_leet(core) or self(plain) in (NEAR, ODD, LETTER)
+        return self.index.may_be_leet(core) or self(plain) in (NEAR, ODD, LETTER)
 
     def _has_odd_capital(self, core: str) -> bool:
-        return "I" in core and bool(_PASSES_FOR_L.search(core)) and self.near.may_be_leet(core)
+        return "I" in core and bool(_PASSES_FOR_L.search(core)) and self.index.may_be_leet(core)
 
     def _has_odd_signs(self, core: str, word: str) -> bool:
-        near = self.near
-        if word in near.telling or word.startswith(("http://", "https://")):
+        index = self.index
+        if word in index.telling or word.startswith(("http://", "https://")):
             return False
         if _MENTION_OR_AMOUNT.fullmatch(word):  # unless it is leet, as "4ds" and "@ds" may be
             return self._is_leet(core)
         if contraction := _CONTRACTION.fullmatch(core):
             return word[-1] != "t" and self._is_odd_run(contraction[1])
+        if _APOSTROPHE.sub("", word) in index.telling and word not in self.known:
+            return True
         if all(map(self._is_word, _BETWEEN_WORDS.split(word))) and not self._is_leet(core):
             return False
         bare = without_ordinary(core)
@@ -163,7 +137,7 @@ class Judge:
             is_one_by_one = sum(len(run) == 1 for run in runs) > SHORTEST_WORD
             letters = "".join(runs).lower()
             is_masked = len(letters) >= SHORTEST_WORD and not any(map(self._is_word, runs))
-            if is_masked and near.may_be_masked(core, letters, "punctuation_as_mask"):
+            if is_masked and index.may_be_masked(core, letters, "punctuation_as_mask"):
                 return True
             if is_one_by_one or self._is_leet(core):
                 return True
@@ -174,8 +148,7 @@ class Judge:
 
     def _is_odd_run(self, run: str) -> bool:
         if run.isalpha():
-            guesses = self.guesses(run) if self._is_unusual(run.lower()) else ()
-            return any(guess.plausibility > 0 and guess.kind != "synonym" for guess in guesses)
+            return self._is_unusual(run.lower()) and self._is_near(run, least=0)
         if self._is_leet(run):
             return True
         words = _LETTERS.findall(run)
@@ -184,15 +157,17 @@ class Judge:
         if all(map(self._is_word, words)):
             return False
         is_one_digit = len(words) == 1 and len(run) == len(words[0]) + 1
-        if is_one_digit and self.near.may_be_masked(run, words[0].lower(), "rare_sign"):
+        if is_one_digit and self.index.may_be_masked(run, words[0].lower(), "rare_sign"):
             return True
         return not _ORDINARY_RUN.fullmatch(run)
 
     def _tells(self, word: str) -> bool:
-        return word.lower() in self.near.telling or self._is_odd_run(word)
+        return word.lower() in self.index.telling or self._is_odd_run(word)
 
     def _is_leet(self, core: str) -> bool:
-        return len(core) >= SHORTEST_WORD and core.lower().islower() and self.near.may_be_leet(core)
+        return (
+            len(core) >= SHORTEST_WORD and core.lower().islower() and self.index.may_be_leet(core)
+        )
 
 
 def _is_spelled_somewhere(core: str) -> bool:

@@ -15,6 +15,11 @@ from skadvtext.repair._unspaced.segmenter import LONGEST_WORD
 # Korean letters that stand alone are laughter and faces.
 _CHARACTER = r"[\p{Han}\p{Hiragana}\p{Katakana}\u30fc\uac00-\ud7a3]"
 _SEPARATOR = r"[^\p{L}\p{N}\U000e0100-\U000e01ef\ufe00-\ufe02\n\r\x1f]{1,3}+"
+# Signs that change from place to place, and a digit inside a Korean word.
+_MIXED = regex.compile(
+    rf"{_CHARACTER}(?:(?:[!-~]{{1,2}}+(?<![a-zA-Z]{{1,2}})){_CHARACTER}){{2,{LONGEST_WORD}}}"
+)
+_DIGIT = regex.compile(r"(?<![\w])([\uac00-\ud7a3]{1,3})\d([\uac00-\ud7a3]{1,4})")
 _ONE_BY_ONE = regex.compile(
     rf"{_CHARACTER}(?P<separator>{_SEPARATOR}){_CHARACTER}(?:(?P=separator){_CHARACTER}){{1,60}}"
 )
@@ -51,6 +56,14 @@ def without_separators(
         if end - start > 2 * len(run["separator"]) + 1:
             yield joined(start, end, run["separator"])
         position = run.end() - 1  # a word of two characters may part one run from the next
+    for found in (*_MIXED.finditer(text), *_DIGIT.finditer(text)):
+        pieces = regex.findall(f"{_CHARACTER}++", found[0])
+        whole = "".join(pieces)
+        if len(set(regex.findall("[!-~]++", found[0]))) > 1 or found.re is _DIGIT:
+            gain = sum(map(cost_of, pieces)) - cost_of(whole) - costs["spaced"]
+            yield Repair(
+                *found.span(), whole, gain - costs["separator"] * (found.re is _DIGIT), "spaced"
+            )
     for found in _ONE.finditer(text):
         is_korean = _HANGUL.search(text, found.start() - 1, found.end() + 1)
         if not (is_korean and _SENTENCE_MARKS.search(found[0])):

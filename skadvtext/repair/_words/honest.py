@@ -18,7 +18,7 @@ _PIECE = regex.compile(
     regex.VERBOSE | regex.S,
 )
 _USUAL_SIGN = regex.compile(
-    r"[.,!?:;'\"()\-/\\\s\u2010-\u2027\u00a1\u00bf\u00ab\u00bb\u00aa\u00ba\u00b2\u00b3\u060c\u061b\u061f"
+    r"[.,!?:;'\"()\[\]\-/\\\s\u2010-\u2027\u00a1\u00bf\u00ab\u00bb\u00aa\u00ba\u00b2\u00b3\u060c\u061b\u061f"
     r"\u0964\u3001\u3002\uff01-\uff1f\p{Extended_Pictographic}\p{Cf}\p{M}]"
 )
 _CAMEL_CASE = regex.compile(r"\p{Lu}\p{Ll}++|\p{Lu}{2,}(?!\p{Ll})")
@@ -31,6 +31,7 @@ _CODE = regex.compile(
     r"(?:\p{Lu}\.){1,2}\p{Lu}(?:\.-\p{L}++)?|\p{Lu}{2,4}\.\p{Lu}|\p{Lu}{1,3}-?\d++\p{L}?|\p{L}\d"
     r"|\p{L}{1,2}/\p{L}{1,2}|\d*+[.,]?\d*+\p{Latin}{0,2}[\u00b5\u03b1-\u03be\u03c0\u0394\u03a9]\p{Latin}{0,2}(?:/\w++)?"
 )
+_DIGIT_AS_A_WORD = regex.compile(r"(\p{L}{3,}+)[24](\p{L}{3,}+)")
 _ONE_SCRIPT = regex.compile(r"[a-zA-Z]++|[^a-zA-Z]++")
 _INNER_CAPITAL = regex.compile(r"\p{Ll}{2,}+\p{Lu}\p{Ll}{2,}+")
 _SHORTEST_STEM, _SHORTEST_PART, _FUNCTION_WORD = 3, 4, -7.5
@@ -63,6 +64,12 @@ class HonestText:
         if _CODE.fullmatch(core.removesuffix("'s")):
             return min(_COMMON_WORD - 1, self.lexicon.cost(core) or math.inf)
         readings = [self._in_pieces(core), self.lexicon.cost(core) or math.inf]
+        if self._has_dictionary and "-" in core and parts_of_speech(core.lower()):
+            readings.append(_COMMON_WORD - 1)
+        if shorthand := _DIGIT_AS_A_WORD.fullmatch(core):
+            readings.append(
+                self.word(shorthand[1]) + self.word(shorthand[2]) + self.costs["camel_case"]
+            )
         parts = core.split("-")
         if len(parts) > 1 and all(part.isalpha() and len(part) > 2 for part in parts[1:]):
             rarest = max(map(self.word, parts))
@@ -77,7 +84,14 @@ class HonestText:
     def word(self, word: str) -> float:
         costs, folded = self.costs, self.lexicon.key(word)
         if "'" in word[1:]:
-            stem = self.word(word.partition("'")[0]) + 2
+            head, _, tail = word.partition("'")
+            stem = self.word(head) + 2
+            if (
+                len(head) > 1
+                and len(tail) > 2
+                and folded.replace("'", "") in self.lexicon.originals
+            ):
+                stem += self.word(tail)  # no ending, but the rest of a word
             return min(stem, -self.lexicon.known.get(folded, -stem))
         cost = -self.lexicon.known.get(folded, 0.0) or self._unknown(word)
         if cost > _COMMON_WORD:

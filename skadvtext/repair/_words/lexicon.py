@@ -8,9 +8,9 @@ from __future__ import annotations
 
 import math
 import unicodedata
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from itertools import islice
 from typing import NamedTuple
 
@@ -20,7 +20,7 @@ from skadvtext.repair._languages import UNSPACED_SCRIPTS, Language, frequency_ba
 from skadvtext.text import UNSPACED
 
 # A disguise is of a word that readers know: one in ten million words, or commoner.
-_RAREST_ORIGINAL = math.log(1e-7)
+_RAREST_ORIGINAL, _RAREST_SHUFFLED = math.log(1e-7), math.log(2e-7)
 #: The log-probability of a word from the user's vocabulary.
 OWN_WORD = math.log(2e-5)
 _WORD = regex.compile(r"\p{L}[\p{L}\p{M}]*+(?:'\p{L}++)?")
@@ -34,6 +34,8 @@ class _Index(NamedTuple):
     known: dict[str, float]
     originals: dict[str, float]
     beginnings: dict[str, float]
+    #: The letters that may follow each beginning.
+    next_letters: dict[str, str]
     alphabet: frozenset[str]
 
 
@@ -42,7 +44,9 @@ class Lexicon:
 
     def __init__(self, codes: tuple[str, ...], vocabulary: frozenset[str]) -> None:
         self.codes, self.languages, self._own = codes, get_languages(codes), vocabulary
-        self.known, self.originals, self.beginnings, self.alphabet = _index(codes)
+        self.known, self.originals, self.beginnings, self.next_letters, self.alphabet = _index(
+            codes
+        )
         self._lists = list(dict.fromkeys(language.word_list for language in self.languages))
         first = self.languages[0]
         rivals = {one.word_list for one in self.languages if one.script == first.script}
@@ -51,14 +55,27 @@ class Lexicon:
             keys = (key for word in vocabulary for key in self._keys(word))
             own = {key: max(OWN_WORD, self.known.get(key, OWN_WORD)) for key in keys}
             self.known, self.originals = self.known | own, self.originals | own
-            self.beginnings = dict(self.beginnings)
+            self.beginnings, self.next_letters = dict(self.beginnings), dict(self.next_letters)
             for word, likelihood in own.items():
                 for start in (word[:end] for end in range(1, len(word) + 1)):
+                    if start not in self.beginnings:
+                        self.next_letters[start[:-1]] = (
+                            self.next_letters.get(start[:-1], "") + start[-1]
+                        )
                     self.beginnings[start] = max(likelihood, self.beginnings.get(start, likelihood))
             self.alphabet |= set(_LETTER.findall("".join(own)))
         self._next: dict[str, list[tuple[str, float]]] = {}
         self.letter_keys = lru_cache(20_000)(self._keys)
         self._likeliest_key = lru_cache(50_000)(self._choose_key)
+
+    @cached_property
+    def by_letters(self) -> dict[str, list[str]]:
+        """The words that a reader would know with their inner letters out of order."""
+        found = defaultdict(list)
+        for word, likelihood in self.originals.items():
+            if likelihood > _RAREST_SHUFFLED and len(word) > 3:
+                found[shuffle_key(word)].append(word)
+        return dict(found)
 
     def key(self, word: str) -> str:
         """Return a word as the list in which it is commonest spells it."""
@@ -97,8 +114,8 @@ class Lexicon:
     def continuations(self, beginning: str) -> list[tuple[str, float]]:
         """Return each beginning that is a letter longer, with its likeliest word's, best first."""
         if beginning not in self._next:
-            longer = (beginning + letter for letter in self.alphabet)
-            found = [(one, self.beginnings[one]) for one in longer if one in self.beginnings]
+            letters = self.alphabet.intersection(self.next_letters.get(beginning, ""))
+            found = [(beginning + one, self.beginnings[beginning + one]) for one in letters]
             self._next[beginning] = sorted(found, key=lambda pair: (-pair[1], pair[0]))
         return self._next[beginning]
 
@@ -126,6 +143,10 @@ def _likelihood(word: str, word_list: str) -> float:
     return math.log(get_frequency_dict(word_list).get(key, _UNLISTED))
 
 
+def shuffle_key(word: str) -> str:
+    return word[:1] + "".join(sorted(word[1:-1])) + word[-1:]
+
+
 def scripts_of(span: str) -> set[str]:
     if span.isascii():
         return {"LATIN"} if any(map(str.isalpha, span)) else set()
@@ -151,11 +172,13 @@ def _index(codes: tuple[str, ...]) -> _Index:
         alphabet |= language.alphabet & letters.keys()
     common = (pair for pair in known.items() if pair[1] >= _RAREST_ORIGINAL)
     ranked = sorted((pair for pair in common if _WORD.fullmatch(pair[0])), key=lambda p: -p[1])
-    beginnings = {"": 0.0}
+    beginnings, next_letters = {"": 0.0}, dict[str, str]()
     for word, likelihood in ranked:
         while word not in beginnings:
-            beginnings[word], word = likelihood, word[:-1]
-    return _Index(known, dict(ranked), beginnings, frozenset(filter(_LETTER.match, alphabet)))
+            beginnings[word], last, word = likelihood, word[-1], word[:-1]
+            next_letters[word] = next_letters.get(word, "") + last
+    used = frozenset(filter(_LETTER.match, alphabet))
+    return _Index(known, dict(ranked), beginnings, next_letters, used)
 
 
 def _bands(language: Language) -> Iterator[tuple[float, list[str]]]:

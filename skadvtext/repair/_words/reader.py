@@ -15,7 +15,8 @@ from skadvtext.repair._base import Repair
 from skadvtext.repair._fold import is_some_spelling
 from skadvtext.repair._words.decoder import Decoder, Decoding
 from skadvtext.repair._words.honest import HonestText
-from skadvtext.repair._words.lexicon import Lexicon, scripts_of
+from skadvtext.repair._words.lexicon import Lexicon, scripts_of, shuffle_key
+from skadvtext.repair._words.plain import PlainWords
 from skadvtext.repair._words.respelling import respelled
 from skadvtext.repair._words.spans import LONGEST_SPAN, edges, find_spans
 from skadvtext.repair._words.tricks import DOUBTFUL, Tricks
@@ -31,9 +32,11 @@ _MANY_MARKS = regex.compile(r"(?<=\p{M}{2})\p{M}++")
 _APOSTROPHES = str.maketrans(
     "\N{RIGHT SINGLE QUOTATION MARK}\N{MODIFIER LETTER APOSTROPHE}\xb4", "'''"
 )
+# The signs around a word that stand for no letter.
+_MERE_PUNCTUATION = regex.compile(r"[.,:;?\"')\u2026\u201c\u201d]*+(?:!!++)?")
 _LAST_NUMBER = regex.compile(r"\d(?:\W?\d)++$")
 # Above this cost, a word that no guess explains shows that the text is in words of its own.
-_UNLISTED, _WELL_EXPLAINED, _MOST_COMPANY = 16.5, 3.0, 4
+_UNLISTED, _WELL_EXPLAINED, _MOST_COMPANY, _FOR_A_HABIT = 16.5, 3.0, 4, 4.0
 # A word of this cost or less is what it says, unless the target shows otherwise.
 _WELL_KNOWN = 13.5
 _BEHIND_THE_BEST, _LISTED_WITH_ACCENTS, _FEWEST_SPACED = 1.0, 15.5, 3
@@ -58,8 +61,13 @@ class WordReader:
         self._scripts = {"LATIN", *(one.script.upper() for one in lexicon.languages)}
         self.tricks = Tricks(lexicon.languages)
         self.decoder = Decoder(lexicon, self.tricks, tricks, costs)
+        self.plain = PlainWords(self.decoder, frozenset(tricks))
         self.honest = HonestText(lexicon, costs)
         self._read = lru_cache(_SPANS_REMEMBERED)(self._read_span)
+
+    def guesses(self, span: str) -> list[Repair]:
+        """Return those at one span, whatever stands around it."""
+        return self._read(span).guesses
 
     def propose(self, text: str) -> list[Repair]:
         own, foreign, unlisted = list[Repair](), list[list[Repair]](), list[tuple[int, int]]()
@@ -85,11 +93,20 @@ class WordReader:
     def _in_context(
         self, guesses: list[Repair], text: str, unlisted: list[tuple[int, int]]
     ) -> Iterator[Repair]:
-        """Doubt a word of another language than the text's, and a slip in a text of slang."""
+        """Doubt a word of another language than the text's, and a slip in a text of slang.
+
+        One shuffled word may be a slip, but several are a habit.
+        """
+        shuffles = {one for one in guesses if _is_shuffle(one, text)}
+        n_shuffled = len(
+            {text[one.start : one.end].lower() for one in shuffles if one.plausibility > 0}
+        )
         code, company = self.lexicon.language_of(text), unlisted[: _MOST_COMPANY + 1]
         for guess in guesses:
             doubt = min(self.lexicon.foreignness(guess.replacement, code), self.costs["loanword"])
-            if guess.kind in DOUBTFUL:
+            if guess in shuffles and n_shuffled > 1:
+                doubt -= _FOR_A_HABIT * min(n_shuffled - 1, 2)
+            elif guess.kind in DOUBTFUL:
                 others = sum(end <= guess.start or guess.end <= start for start, end in company)
                 doubt += self.costs["unlisted_company"] * min(others, _MOST_COMPANY)
             if guess.plausibility - doubt > self.min_plausibility:
@@ -114,9 +131,7 @@ class WordReader:
         core, honest = span[first:last], self.honest
         if core.casefold() in self.familiar or not _VISIBLE_LETTER.search(span):
             return _Span([])
-        starts = {at: honest.edge(span[:at]) for at in range(max(0, first - 4), first + 1)}
-        ends = {at: honest.edge(span[at:]) for at in range(last, min(last + 6, len(span)) + 1)}
-        around, as_written = starts[first] + ends[last], honest.core(core)
+        around, as_written = honest.edge(span[:first] + span[last:]), honest.core(core)
         is_unlisted = core.isalpha() and core.islower() and as_written > _UNLISTED
         as_written += around
         if span[first - 1 : first] == "@" or (span[last:] == "\u2026" and core.isalpha()):
@@ -124,7 +139,7 @@ class WordReader:
         limit = as_written - self.min_plausibility
         if limit < _CHEAPEST_REPAIR and span.isascii():
             return _Span([])
-        listed = self._evident(self.decoder.decode(span, starts, ends, limit), core, span)
+        listed = self._evident(self._decodings(span, first, last, around, limit), core, span)
         guesses = [
             Repair(a, b, respelled(words, span[a:b], self.lexicon), as_written - cost, trick)
             for cost, words, a, b, trick in islice(listed, _MOST_GUESSES)
@@ -141,6 +156,27 @@ class WordReader:
             if cost + around < limit and all(word != one.replacement for one in guesses):
                 guesses.append(Repair(first, last, word, plausibility, trick))
         return _Span(guesses, is_unlisted and best < _WELL_EXPLAINED)
+
+    def _decodings(
+        self, span: str, first: int, last: int, around: float, limit: float
+    ) -> list[Decoding]:
+        """Return the readings that cost less than `limit`, best first."""
+        core, edge, found = span[first:last], self.honest.edge, list[Decoding]()
+        key = self.lexicon.key(core)
+        if self.plain.can_read(core) and _MERE_PUNCTUATION.fullmatch(span[:first] + span[last:]):
+            readings = list(self.plain.readings(key, limit - around))
+        else:
+            starts = {at: edge(span[:at]) for at in range(max(0, first - 4), first + 1)}
+            ends = {at: edge(span[at:]) for at in range(last, min(last + 6, len(span)) + 1)}
+            found, cost_of = self.decoder.decode(span, starts, ends, limit), self.decoder.cost_alone
+            readings = [
+                (cost + cost_of(one), one, trick) for cost, one, trick in self.plain.shuffled(key)
+            ]
+        found += [
+            Decoding(around + cost, words, first, last, trick) for cost, words, trick in readings
+        ]
+        best = {one.words: one for one in sorted(found, reverse=True) if one.cost < limit}
+        return sorted(best.values())
 
     def _evident(self, decodings: list[Decoding], core: str, span: str) -> Iterator[Decoding]:
         """Yield the readings for which the span shows some sign of a disguise."""
@@ -193,6 +229,11 @@ class WordReader:
 def _has_words_of_two_scripts(pieces: list[str]) -> bool:
     scripts = [scripts_of(piece) for piece in pieces if len(piece) > 1]
     return len({script for own in scripts if len(own) == 1 for script in own}) > 1
+
+
+def _is_shuffle(guess: Repair, text: str) -> bool:
+    written, meant = text[guess.start : guess.end].lower(), guess.replacement.lower()
+    return guess.kind == "typo" and shuffle_key(written) == shuffle_key(meant)
 
 
 def _doubted(guess: Repair) -> Repair:

@@ -10,9 +10,9 @@ from collections.abc import Iterator
 
 import regex
 
+from skadvtext.repair._kinds import BARRIER, barrier, without_ordinary
 from skadvtext.repair._languages import UNSPACED_SCRIPTS
 from skadvtext.repair._words.lexicon import Lexicon
-from skadvtext.repair._words.ordinary import BARRIER, barrier, without_ordinary
 from skadvtext.text import UNSPACED, Word
 
 Span = tuple[int, int]

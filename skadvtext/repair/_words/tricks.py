@@ -48,7 +48,7 @@ class Tricks:
         self.scripts = scripts = [get_script(name) for name in names]
         self._ordinary = frozenset[str]().union(*(language.alphabet for language in languages))
         self.vowels = frozenset("".join(script.vowels for script in scripts))
-        self._sounds = {k: v.split() for script in scripts for k, v in script.sounds.items()}
+        self.sounds = {k: v.split() for script in scripts for k, v in script.sounds.items()}
         self._signs: dict[str, list[tuple[str, str, str]]] = {}
         self._shapes: dict[str, list[tuple[str, str, str]]] = {}
         for script in scripts:
@@ -147,7 +147,7 @@ class Tricks:
     def sound_alike(self, span: str, at: int) -> Steps:
         """Another spelling of the same sound: ``phree``, ``kash``."""
         for width in range(1, min(_LONGEST_SOUND, len(span) - at) + 1):
-            for meant in self._sounds.get(span[at : at + width].lower(), ()):
+            for meant in self.sounds.get(span[at : at + width].lower(), ()):
                 yield width, meant, "same_sound"
 
     def typo(self, span: str, at: int) -> Steps:

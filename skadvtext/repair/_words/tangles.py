@@ -14,12 +14,14 @@ from typing import NamedTuple
 import regex
 
 from skadvtext.repair._base import Repair, apply_repairs, best_apart
+from skadvtext.repair._fold import Fold
 from skadvtext.repair._habits import is_deliberate
+from skadvtext.repair._kinds import BARRIER, without_ordinary
 from skadvtext.repair._languages import UNSPACED_SCRIPTS
 from skadvtext.repair._padding import LINK
-from skadvtext.repair._reader import Reader
 from skadvtext.repair._skeleton import bone, skeleton
-from skadvtext.repair._vocabulary import terms
+from skadvtext.repair._terms import terms
+from skadvtext.repair._words.reader import WordReader
 from skadvtext.text import UNSPACED
 
 # The log-probability that a word needs, by the length of its skeleton: any string can be cut into
@@ -55,9 +57,9 @@ class _Part(NamedTuple):
     word: str | None
 
 
-class Digger:
-    def __init__(self, reader: Reader, telling: Collection[str]) -> None:
-        self.reader, self.telling = reader, frozenset(telling)
+class Tangles:
+    def __init__(self, reader: WordReader, fold: Fold, telling: Collection[str]) -> None:
+        self.reader, self.fold, self.telling = reader, fold, frozenset(telling)
         self._words: dict[str, tuple[float, str]] = {}
         is_spaced = all(one.script not in UNSPACED_SCRIPTS for one in reader.lexicon.languages)
         for word, likelihood in reader.lexicon.originals.items() if is_spaced else ():
@@ -98,12 +100,13 @@ class Digger:
         is_address = len(core) <= _LONGEST_ADDRESS and _ADDRESS.search(core)
         if is_known or is_address or LINK.match(core):
             return False
-        return bool(_TRICK.search(core) or (not core.isascii() and self.reader.fold(core).repairs))
+        has_trick = _TRICK.search(core) or (not core.isascii() and self.fold(core).repairs)
+        return bool(has_trick and without_ordinary(core).strip(BARRIER + _EDGES))
 
     def _dig(self, stretch: str) -> tuple[str, float] | None:
         """Return the words of a stretch and their plausibility, if a telling one was buried."""
         written_words = terms(stretch)
-        stretch = stretch if stretch.isascii() else self.reader.fold(stretch).text
+        stretch = stretch if stretch.isascii() else self.fold(stretch).text
         bones, places = _skeleton_with_places(stretch)
         cost, parts = self._cheapest(bones)
         words, n_dropped = list[str](), 0
