@@ -81,6 +81,19 @@ def with_misspellings(data, texts):
     return changed
 
 
+def shuffled(target, texts):
+    """Shuffle the inner letters of every word that moves the target towards blocking."""
+    rng, words = random.Random(0), re.compile(r"[A-Za-z]{4,}")
+    weights = dict(zip(target[0].get_feature_names_out(), target[-1].coef_[0], strict=True))
+
+    def hide(word):
+        first, *inner, last = word[0]
+        is_telling = weights.get(word[0].lower(), 0) > 1
+        return "".join([first, *rng.sample(inner, len(inner)), last]) if is_telling else word[0]
+
+    return [words.sub(hide, text) for text in texts]
+
+
 def with_stray_marks(texts):
     forms = ("\ufeff{}", "{}\ufeff", "\u200e{}", "{}\u200e")
     return [forms[at % len(forms)].format(text) for at, text in enumerate(texts)]
@@ -95,6 +108,7 @@ def offensive_sets(arguments, target):
         attacks["NoisyHate, new spellings"] = evasions(target, new.clean, new.perturbed)
         spelled = hatecheck(arguments.data, "en")
         attacks["HateCheck English"] = evasions(target, spelled.original, spelled.text)
+    attacks["Shuffled inner letters"] = evasions(target, rows.clean, shuffled(target, rows.clean))
     honest = {
         "everyday text": tweets,
         "with honest misspellings": with_misspellings(arguments.data, tweets),

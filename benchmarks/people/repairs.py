@@ -1,5 +1,6 @@
 """How often TextRepairer gives back the original, what it does to clean text, and its cost."""
 
+import re
 import time
 import tracemalloc
 
@@ -14,10 +15,13 @@ from benchmarks.common.field_protocol import (
     with_new_spellings,
 )
 from benchmarks.common.harness import in_new_process, percent, run_tables
+from benchmarks.common.site_protocol import plain_sites
 from benchmarks.people.evasion import spell_checked
 from skadvtext import TextRepairer
 
 AD_WORD_ROWS = 3000
+_HTML = re.compile(r"(?i)<(?:html|body|table|font|p|br|a)[ >]")
+_NUMBER_PATH_OR_LINK = re.compile(r"\b\d+\b|(?:\w+://|www\.)[^\s<>]+|(?<!\w)~?(?:/[\w.-]+){2,}")
 
 
 def quality(arguments):
@@ -60,6 +64,25 @@ def quality(arguments):
         }
 
 
+def mails_changed(arguments):
+    """A number is digits with no letter beside them, so dates count as numbers."""
+    mail = plain_sites(arguments.data, arguments.validation)[0]
+    texts = [one for one in mail.test.text[mail.test.label == 0] if not _HTML.search(one)]
+
+    def is_spoilt(text, repairs):
+        kept = [found.span() for found in _NUMBER_PATH_OR_LINK.finditer(text)] if repairs else ()
+        return any(one.start < end and start < one.end for one in repairs for start, end in kept)
+
+    repairers = {
+        "Fitted on the traffic": TextRepairer().fit(mail.traffic),
+        "Not fitted": TextRepairer(),
+    }
+    yield {"Honest plain-text mails": len(texts)} | {
+        name: percent(np.mean(list(map(is_spoilt, texts, one.find_repairs(texts)))))
+        for name, one in repairers.items()
+    }
+
+
 def seconds_and_memory(method, texts, traced=False):
     repairer = TextRepairer().fit([])
     repair = repairer.transform if method == "TextRepairer" else lambda X: [*map(spell_checked, X)]
@@ -90,4 +113,4 @@ def cost(arguments):
 
 
 if __name__ == "__main__":
-    run_tables(__doc__, OPTIONS, repairs=quality, repairs_cost=cost)
+    run_tables(__doc__, OPTIONS, repairs=quality, repairs_mail=mails_changed, repairs_cost=cost)

@@ -40,7 +40,7 @@ class Signal(NamedTuple):
     #: Its weight, until labels say otherwise.
     weight: float
     #: Whether it is 0 for a text that has no other reading. Most have none, and are spared it.
-    is_of_readings: bool
+    is_of_readings: bool = False
 
 
 class Row(NamedTuple):

@@ -37,20 +37,28 @@ def read_chat(source: Source) -> Table | None:
 
 
 def _from_json(source: Source) -> Table | None:
+    kind, messages = "", list[tuple[Any, ...]]()
     try:
         export = json.loads(source.whole(), strict=False)
-        if "guild" in export:
-            kind, messages = "a Discord export", list(_of_discord(export))
-        else:
-            kind, messages = "a Telegram export", list(_of_telegram(export))
+        is_discord = "guild" in export
+        if not (is_discord or "chats" in export or "messages" in export):
+            return None
+        kind = "a Discord export" if is_discord else "a Telegram export"
+        messages.extend((_of_discord if is_discord else _of_telegram)(export))
     except json.JSONDecodeError as error:
         if error.msg == "Extra data":  # JSON Lines after all
             return None
         raise ValueError(
             f"Line {error.lineno} of {source.name} is not JSON ({error.msg})."
         ) from error
-    except (LookupError, TypeError, AttributeError, RecursionError):
-        return None
+    except (LookupError, TypeError, AttributeError, RecursionError) as error:
+        if not kind:  # some other JSON
+            return None
+        cause = f"has no {error}" if isinstance(error, KeyError) else "is of an unknown form"
+        raise ValueError(
+            f"{source.name} is {kind}, but its message number {len(messages) + 1} {cause}. "
+            "Export the chat again."
+        ) from error
     rows = [dict(zip(_COLUMNS, message, strict=True)) for message in messages]
     return Table(source.name, kind, _COLUMNS, lambda: enumerate(rows, start=1))
 

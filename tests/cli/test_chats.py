@@ -72,6 +72,15 @@ def test_an_export_has_a_row_for_each_message(run, name, content):
     assert ":15" in rows[0]["time"]
 
 
+@pytest.mark.parametrize("at", [0, 1])
+def test_a_message_that_lacks_a_field_is_named(run, at):
+    export = json.loads(json.dumps(DISCORD))
+    del export["messages"][at]["author"]
+    Path("hall.json").write_text(json.dumps(export, indent=2))
+    status, _, said = run("repair hall.json")
+    assert (status, f"message number {at + 1} has no 'author'" in said) == (1, True)
+
+
 def test_json_lines_that_start_like_an_export_are_json_lines(run):
     Path("a.jsonl").write_text('{"name": "a", "messages": [], "text": "hi"}\n' * 2)
     assert len(run("repair a.jsonl")[1].splitlines()) == 2

@@ -1,4 +1,6 @@
-"""Around a list of words: honest tokens that look like disguises, and disguises that look honest."""
+"""Around a list of words: honest tokens that look like disguises, and the reverse."""
+
+# ruff: noqa: RUF001
 
 from functools import cache
 
@@ -38,7 +40,8 @@ def guard(language="en"):
         *("She'll come, but who\u2019re you?", "that was the end . me and you go on"),
         *("we passed (ﾉ◕ヮ◕)ﾉ*:･ﾟ✧", "¯\\_(ツ)_/¯", "( ͡° ͜ʖ ͡°)", "ಠ_ಠ", "ʕ•ᴥ•ʔ", "(╯°□°)╯︵ ┻━┻"),
         *("(づ｡◕‿‿◕｡)づ", "ヽ(´▽`)/", "٩(◕‿◕)۶", "(´・ω・`)", "ლ(ಠ益ಠლ)", "(ง'̀-'́)ง"),
-        *("[ˈwɔːtə]", "say /ˈkɑːsl̩/ or /ʃɛl/", "<t:1700000000:R>", "<@!1234567> <:pog_1:99> :thumbs_up:"),
+        *("[ˈwɔːtə]", "say /ˈkɑːsl̩/ or /ʃɛl/", "<t:1700000000:R>",
+        "<@!1234567> <:pog_1:99> :thumbs_up:"),
         *(one.encode().decode("latin-1") for one in ("don\u2019t", "caf\xe9 \U0001f600", "привет")),
         "don\u2019t".encode().decode("cp1252"),
         "".join(chr(0x1F1E6 + ord(one) - ord("A")) for one in "GBFRCQ"),
@@ -68,6 +71,7 @@ def test_an_honest_token_is_left_alone(text):
         ("en", "win+free+money+%26", "win free money &"),
         ("en", "cailm yuor fere pzrie", "claim your free prize"),
         ("en", "csiano", "casino"),
+        ("en", "go/c4sino/now", "go/casino/now"),
         ("en", OUTLINED, "casino"),
         ("en", "casin\u05e1", "casino"),
         ("en", "\u2067\u2066ino\u2069\u2066cas\u2069\u2069", "casino"),

@@ -199,7 +199,7 @@ def test_a_tangle_keeps_the_evidence_of_the_disguises_in_it():
 @pytest.mark.parametrize("text", ["is a prize", "cash-prizes/free-claims", "win.#freecashprize"])
 def test_ordinary_compounds_are_not_dug_into(text):
     [screened, *_] = TamperDetector(FILTER, protect="spam").fit(HAM).repairers_
-    assert not list(screened._digger.guesses(text, []))
+    assert not list(screened._tangles.guesses(text, []))
 
 
 def test_several_disguised_words_count_for_more_than_one():

@@ -40,9 +40,10 @@ _OTHER_DOT = re.compile(r"[\u3002\uff0e\uff61\u2024\xb7\u30fb\u2022] ?[a-z]|то
 _AFTER_A_STOP = ("com", "org", "gg", "ly")
 _USUAL_ENDINGS, _A_COMMON_WORD = ("com", "net", "org", "info", "biz", "xyz", "gg", "ly"), 11.0
 
+_NAMES = "zero one two three four five six seven eight nine"
 _DIGITS = {
     name: str(digit)
-    for digit, own in enumerate("zero one two three four five six seven eight nine".split())
+    for digit, own in enumerate(_NAMES.split())
     for name in [own, *["oh"] * (own == "zero")]
 }
 _AS_DIGITS = str.maketrans("OoIl|SB\u041e\u043e\u0417", "0011158003")

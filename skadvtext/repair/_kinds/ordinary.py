@@ -42,8 +42,8 @@ _DATES_AND_AMOUNTS = r"""
       (?:[-/]?\d{2,4}+){1,2}+(?!\w)
     | (?<!\w)\d{8}T\d{4,6}+Z?(?!\w)
     | (?<![\w$@])(?:[A-Z]{0,2}\p{Sc}\d[\d.,]*+(?i:k|mm?|bn?|p|/\p{L}{1,6}+)
-      | \d[\d.,]*+(?:[-x/]\d[\d.]*+)?-?(?i:[kmgt](?:i?b|bit|bps|hz)|[kmc]m|[km]g|mph|px|pt|dpi|bit|ms
-        | ppm|p/\p{L}{1,6}+))(?![\w$@])
+      | \d[\d.,]*+(?:[-x/]\d[\d.]*+)?-?(?i:[kmgt](?:i?b|bit|bps|hz)|[kmc]m|[km]g|mph
+        | px|pt|dpi|bit|ms|ppm|p/\p{L}{1,6}+))(?![\w$@])
 """
 # Leet in capitals has the same form, so the last is no model's name among shouted words.
 _NAMES_OF_THINGS = r"""
@@ -52,7 +52,8 @@ _NAMES_OF_THINGS = r"""
     | (?<![\w/.+-])[\w/+-]++(?:\.[\w+-]++){0,8}?\.(?:[ch]|bz2|cfg|conf|cpp|deb|dll|docx?|exe|gif|gz
       | html?|ini|jpe?g|js|log|mp[34]|pdf|php|pl|pm|png|py|rpm|sh|so|tar|tgz|txt|xlsx?|xml|zip)
       (?![\w-]|\.\w)(?<=\w\w\.\w+)  # files
-    | (?<![\w.-])[a-zA-Z][\w+]*+(?:-[a-z]++){0,3}+[-/_]?v?(?<=\d|[-/_v])\d*+(?:\.\d++){1,4}+  # releases
+    | (?<![\w.-])[a-zA-Z][\w+]*+(?:-[a-z]++){0,3}+[-/_]?v?(?<=\d|[-/_v])\d*+
+      (?:\.\d++){1,4}+  # releases
       (?:[a-z]{1,4}+\d*+)?(?:[-.][a-z]{0,4}+\d++[a-z]{0,4}+){0,5}+(?!\w)
     | (?<![\w$@*!.-]|\p{Lu}{2}\W)\p{Lu}\d{2,4}+(?:['\u2019]s)?(?![\w$@*]|[!.-]\w)  # models
 """
@@ -76,7 +77,7 @@ _CODE = r"""
     (?<!\S)(?=\S{0,300}?(?:
         \w=[^\s&;]{0,99}+[&;]\w{1,30}+[=<] | \w\w\[\w{0,2}\d?\](?!\p{L}) | \$\{?\w\w+[}:+] | =3D=
         | \w(?:\^|\*\*)[(\d] | \(\d[-+*/]\w | \d/\d\*\w | \[0-9 | 0-9[\]._]
-        | (?:\p{L}\w|\d\d)_\d++(?![\p{L}\d]) | \w\w/\w[\w.-]++/\w\w
+        | \w\w_\d++[_.]\d | _[A-Z]++_\d | \w\w/\w[\w.-]++/\w++[-_./]\w
     ))\S{1,400}+
 """
 # These have spaces in them: fingerprints, sums, and the marks of a quotation.

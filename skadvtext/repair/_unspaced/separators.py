@@ -62,7 +62,11 @@ def without_separators(
         if len(set(regex.findall("[!-~]++", found[0]))) > 1 or found.re is _DIGIT:
             gain = sum(map(cost_of, pieces)) - cost_of(whole) - costs["spaced"]
             yield Repair(
-                *found.span(), whole, gain - costs["separator"] * (found.re is _DIGIT), "spaced"
+                found.start(),
+                found.end(),
+                whole,
+                gain - costs["separator"] * (found.re is _DIGIT),
+                "spaced",
             )
     for found in _ONE.finditer(text):
         is_korean = _HANGUL.search(text, found.start() - 1, found.end() + 1)

@@ -1,7 +1,7 @@
 """Read a word of plain letters: misspelt, shuffled, stretched, or run together with others.
 
 Most odd words are of this kind. Each of their characters is a letter as it stands, so they need no
-beam: their few edits are tried in the lexicon's index, at the decoder's costs and several times as fast.
+beam. Their few edits are tried in the lexicon's index, at the decoder's costs.
 """
 
 from __future__ import annotations
