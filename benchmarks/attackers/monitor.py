@@ -3,6 +3,7 @@
 import pickle
 import random
 import time
+from copy import copy
 
 import numpy as np
 from datasketch import MinHash, MinHashLSH
@@ -106,13 +107,38 @@ def templated(arguments):
     earlier += [text for texts in kinds.values() for text in texts[2000:]]
     kinds = {name: texts[:2000] for name, texts in kinds.items()}
     kinds["Ordinary texts"] = ordinary(arguments.data, "test")[1]
-    kinds["News stories"] = corpus(arguments.data, "ag_news", "test").text.tolist()[:2000]
     for name, texts in kinds.items():
         yield {
             "Traffic": name,
             "Marked, no fit": percent(ProbeMonitor().observe(texts).mean()),
             "Marked, fitted": percent(ProbeMonitor().fit(earlier).observe(texts).mean()),
         }
+
+
+def news(arguments):
+    """Stories of one event share many rare words. The searches are on SST-2's short sentences."""
+    train, test = (
+        corpus(arguments.data, "ag_news", one).text.tolist() for one in ("train", "test")
+    )
+    target, half = tfidf_target(arguments.data, "sst2"), len(test) // 2
+    searches = [
+        queries_of("pwws", target, text)[:SOON] for text in ordinary(arguments.data, "test")[0]
+    ]
+    for name, earlier, texts in (
+        ("Not fitted", [], test),
+        ("Fitted on 7,600 training stories", train[-len(test) :], test),
+        ("Fitted on the earlier half", test[:half], test[half:]),
+    ):
+        monitor = ProbeMonitor().fit(earlier)
+        row = {
+            "Monitor": name,
+            "Stories marked": round(100 * copy(monitor).observe(texts).mean(), 2),
+        }
+        for share in (0.25, 1, 5):
+            hidden = padded(searches, sorted(set(" ".join(texts).split())), share)
+            flags = noticed_among(copy(monitor), texts, hidden)[1:]
+            row[f"Noticed, with {share:.0%} more words"] = percent(np.mean(list(map(any, flags))))
+        yield row
 
 
 def seconds(function, texts):
@@ -155,4 +181,10 @@ def cost(arguments):
 
 
 if __name__ == "__main__":
-    run_tables(__doc__, monitor=searches_noticed, monitor_templated=templated, monitor_cost=cost)
+    run_tables(
+        __doc__,
+        monitor=searches_noticed,
+        monitor_templated=templated,
+        monitor_news=news,
+        monitor_cost=cost,
+    )

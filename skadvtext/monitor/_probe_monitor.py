@@ -9,21 +9,18 @@ import numpy as np
 from numpy.typing import NDArray
 
 from skadvtext._utils.parameters import check_count, check_number
-from skadvtext._utils.seeds import seed_from
 from skadvtext.models import check_labels
-from skadvtext.monitor._fingerprints import fingerprint
-from skadvtext.monitor._memory import Memory, Trace
+from skadvtext.monitor._fitting import LOWEST_THRESHOLD, USUAL_THRESHOLD, learn
+from skadvtext.monitor._memory import Memory, Trace, trace_of
 from skadvtext.monitor._routine import Routine
-from skadvtext.monitor._words import Words, shared, words_of
+from skadvtext.monitor._store import Store, check_address, without_secrets
 from skadvtext.repair import FoldRepairer, apply_repairs, check_languages
 from skadvtext.text import check_texts
 
-_PARAMETERS = ("window", "similarity", "min_copies", "language")
-_REBUILT = ("_fold", "_memory", "_routine", "_lock")
-# A text with less than this share of words of its own is not compared as a whole.
-_OWN_SHARE = 2 / 3
-# Honest texts that are this alike show a wording, since later ones may be more alike.
-_ROUTINE_SIMILARITY, _MOST_FITTED = 0.4, 100_000
+_PARAMETERS = ("window", "similarity", "min_copies", "language", "fpr", "store")
+_LEARNED = ("_counts", "_routine")
+_REBUILT = ("_fold", "_memory", "_routine", "_lock", "_shared")
+_MOST_FITTED, _TEXTS_AT_ONCE = 100_000, 100
 
 
 class ProbeMonitor:
@@ -45,6 +42,18 @@ class ProbeMonitor:
         How many different near-copies must have come before.
     language : str or list of str, default="en"
         The languages of the traffic, whose letters the fold leaves alone.
+    fpr : float, default=0.005
+        The share of texts like those of `fit` that may be marked. It has no effect before `fit`.
+    store : str, optional
+        The address of a Redis or Valkey server, such as ``"redis://localhost:6379/0"``, which needs
+        the extra "serve". Monitors with one address share their window, and it outlives them. They
+        should be copies of one fitted monitor. :func:`~skadvtext.save` leaves the address out, so
+        set this attribute after loading.
+
+    Attributes
+    ----------
+    threshold_ : float
+        The evidence in their shared words above which near-copies are marked.
 
     Examples
     --------
@@ -61,25 +70,35 @@ class ProbeMonitor:
         similarity: float = 0.5,
         min_copies: int = 3,
         language: Any = "en",
+        fpr: float = 0.005,
+        store: str | None = None,
     ) -> None:
         check_count(window, "window")
         check_number(similarity, "similarity", "[0.3, 1]")
         check_count(min_copies, "min_copies")
+        check_number(fpr, "fpr", "(0, 1)")
+        check_address(store)
+        self.fpr, self.store, self.threshold_ = fpr, store, USUAL_THRESHOLD
+        self._shared: Store | None = None
         self.window, self.similarity, self.min_copies = window, similarity, min_copies
         self.language, self._fold = language, FoldRepairer(check_languages(language))
         self._memory, self._routine = Memory(window, min_copies), Routine()
         self._lock = threading.Lock()
 
     def __repr__(self) -> str:
-        return f"ProbeMonitor({', '.join(f'{n}={getattr(self, n)!r}' for n in _PARAMETERS)})"
+        shown = {**vars(self), "store": self.store and without_secrets(self.store)}
+        return f"ProbeMonitor({', '.join(f'{name}={shown[name]!r}' for name in _PARAMETERS)})"
 
     def __getstate__(self) -> dict[str, Any]:
         with self._lock:
             arrays = {name: array.copy() for name, array in self._arrays().items()}
+        if self._shared:  # the window is the store's, and a copy will read it from there
+            arrays = {name: one for name, one in arrays.items() if name.startswith(_LEARNED)}
         return {name: one for name, one in vars(self).items() if name not in _REBUILT} | arrays
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         ProbeMonitor.__init__(self, **{name: state[name] for name in _PARAMETERS if name in state})
+        self.threshold_ = LOWEST_THRESHOLD  # nearest to the rule of the formats that saved none
         arrays = self._arrays()
         for name in arrays.keys() & state.keys():  # format 2 has the fingerprints alone
             saved = np.atleast_1d(state[name])
@@ -89,7 +108,7 @@ class ProbeMonitor:
         vars(self).update({name: state[name] for name in state.keys() - arrays.keys()})
 
     def fit(self, texts: Any) -> Self:
-        """Learn which wording is routine, and how rare each word is.
+        """Learn which wording is routine, how rare each word is, and the threshold for `fpr`.
 
         Wording that two of the texts share no longer makes near-copies, so leave out known spam: a
         search on it would go unnoticed. What an earlier `fit` learned is replaced, and the window
@@ -98,7 +117,8 @@ class ProbeMonitor:
         Parameters
         ----------
         texts : one-dimensional collection of str
-            Earlier traffic, of which the last 100,000 texts are used.
+            Earlier traffic in its order, of which the last 100,000 texts are used. A threshold
+            for an `fpr` of 0.005 needs a few thousand.
 
         Returns
         -------
@@ -111,18 +131,9 @@ class ProbeMonitor:
         False
         """
         folded = list(map(self._folded, check_texts(texts, "texts")[-_MOST_FITTED:]))
-        memory, routine = Memory(max(len(folded), 1), self.min_copies), Routine()
-        earlier: list[Words] = []
-        for text in folded:
-            words = words_of(text)
-            trace = _trace(text, text, words, "", routine)
-            copies = memory.copies(trace, min(self.similarity, _ROUTINE_SIMILARITY))
-            if copies:
-                routine.learn(max((words[shared(words, earlier[at])] for at in copies), key=len))
-            memory.add(trace, bool(copies))
-            earlier.append(words)
+        learned = learn(folded, self.similarity, self.min_copies, self.fpr)
         with self._lock:
-            self._routine, self._memory.rarity = routine, memory.rarity
+            self._routine, self._memory.rarity, self.threshold_ = learned
         return self
 
     def observe(self, texts: Any, senders: Any = None) -> NDArray[np.bool_]:
@@ -139,26 +150,46 @@ class ProbeMonitor:
         -------
         ndarray of bool
             Whether each text is a further step of a search.
+
+        Raises
+        ------
+        ConnectionError
+            If the store doesn't answer. A later call tries again.
         """
         texts = check_texts(texts, "texts")
         senders = (
             [""] * len(texts) if senders is None else check_labels(senders, len(texts), "senders")
         )
         noticed = np.zeros(len(texts), dtype=bool)
-        for row, (text, sender) in enumerate(zip(texts, senders, strict=True)):
-            folded = self._folded(text)
-            trace = _trace(text, folded, words_of(folded), sender, self._routine)
-            with self._lock:
-                noticed[row] = self._observe(trace)
+        self._catch_up()
+        for start in range(0, len(texts), _TEXTS_AT_ONCE):
+            rows = range(start, min(start + _TEXTS_AT_ONCE, len(texts)))
+            noticed[rows] = self._observe(
+                [
+                    trace_of(texts[at], self._folded(texts[at]), senders[at], self._routine)
+                    for at in rows
+                ]
+            )
         return noticed
 
-    def _observe(self, trace: Trace) -> bool:
-        places = self._memory.copies(trace, self.similarity, self.min_copies)
-        copies = set(self._memory.digests[places].tolist())
-        if int(trace.digest) in copies:
-            return False
-        self._memory.add(trace, bool(copies))
-        return len(copies) >= self.min_copies
+    def _catch_up(self) -> None:
+        with self._lock:
+            if self.store != (self._shared and self._shared.address):
+                self._shared = Store(self.store) if self.store else None
+            for entry in self._shared.news() if self._shared else ():
+                self._memory.add(*entry)
+
+    def _observe(self, traces: list[Trace]) -> list[bool]:
+        with self._lock:
+            seen = [self._memory.observe(one, self.similarity, self.min_copies) for one in traces]
+            if self._shared:
+                new = [
+                    (one, own)
+                    for one, (_, own) in zip(traces, seen, strict=True)
+                    if own is not None
+                ]
+                self._shared.add(new, self.window)
+        return [score > self.threshold_ for score, _ in seen]
 
     def _folded(self, text: str) -> str:
         is_plain = text.isascii() and text.isprintable()
@@ -177,9 +208,3 @@ class ProbeMonitor:
             "_counts": memory.rarity.counts,
             **{f"_{n}_{part}": a for n, one in indexes.items() for part, a in vars(one).items()},
         }
-
-
-def _trace(text: str, folded: str, words: Words, sender: Any, routine: Routine) -> Trace:
-    own = routine.without(words)
-    whole = fingerprint(folded) if len(own) >= _OWN_SHARE * len(words) else None
-    return Trace(np.uint64(seed_from(text)), np.uint64(seed_from(sender)), whole, own)

@@ -24,16 +24,21 @@ def describe_monitor(monitor: ProbeMonitor, arrays: list[bytes]) -> dict[str, An
         if name.startswith("_") and isinstance(value, np.ndarray):
             places[name] = len(arrays)
             arrays.append(zlib.compress(value.astype(value.dtype.newbyteorder("<")).tobytes(), 1))
-        elif name in inspect.signature(ProbeMonitor).parameters:
+        elif (
+            name in inspect.signature(ProbeMonitor).parameters and name != "store"
+        ):  # it may have a password
             parameters[name] = encode(value, arrays)
-    return {"parameters": parameters, "packed": places}
+    return {"parameters": parameters, "packed": places, "threshold": monitor.threshold_}
 
 
 def build_monitor(description: dict[str, Any], arrays: list[bytes]) -> ProbeMonitor:
     parameters = {name: decode(one, arrays) for name, one in description["parameters"].items()}
     _check_size(parameters["window"], parameters["min_copies"])
-    monitor = ProbeMonitor(**parameters)
+    monitor = ProbeMonitor(**parameters, store=None)  # no file may choose a server
     state = monitor.__getstate__()
+    del state["threshold_"]
+    if "threshold" in description:
+        state["threshold_"] = float(description["threshold"])
     for name, place in description["packed"].items():
         empty = state[name]
         try:
