@@ -21,6 +21,7 @@ LAYERS = [
     {"detectors", "monitor"},
     {"guard"},
     {"evaluation", "io", "integrations", "testing"},
+    {"serve"},
     {"cli"},
 ]
 #: Named tuples, torch.compile and accelerate have these under no other name.

@@ -44,11 +44,13 @@ def _atomic_write(path: FilePath) -> Iterator[IO[bytes]]:
     unfinished = path.with_name(f".{uuid.uuid4().hex}.unfinished")
     try:
         with open(unfinished, "wb") as stream:
+            if (
+                path.exists()
+            ):  # first, so that it is never more public than the file that it replaces
+                shutil.copymode(path, unfinished)
             yield stream
             stream.flush()
             os.fsync(stream.fileno())
-        if path.exists():
-            shutil.copymode(path, unfinished)
         unfinished.replace(path)
     finally:
         unfinished.unlink(missing_ok=True)

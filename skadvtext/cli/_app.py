@@ -11,14 +11,15 @@ from typing import Annotated
 
 import typer
 
-from skadvtext.cli import _attacking, _defences, _demo, _fitting, _scanning
+from skadvtext.cli import _attacking, _defences, _demo, _fitting, _scanning, _serving
 from skadvtext.cli._console import ADVICE, plain_warnings, say
 from skadvtext.cli._options import with_groups
 
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
 for command in (
-    _demo.demo, _fitting.fit, _scanning.scan, _scanning.repair, _defences.compare_defences,
-    _attacking.audit, _fitting.recalibrate, _attacking.attack, _attacking.compare,
+    _demo.demo, _fitting.fit, _scanning.scan, _serving.serve, _scanning.repair,
+    _defences.compare_defences, _attacking.audit, _fitting.recalibrate, _attacking.attack,
+    _attacking.compare,
 ):  # fmt: skip
     app.command()(with_groups(command))
 

@@ -50,6 +50,10 @@ def fit(
         list[str] | None,
         typer.Option(help="A file of texts that were flagged wrongly. May be repeated."),
     ] = None,
+    monitor_file: Annotated[
+        str | None,
+        typer.Option(help="Also fit a monitor on the texts that pass, and write it there."),
+    ] = None,
     student: options.Student = None,
     encoder: options.Encoder = None,
     jobs: options.Jobs = None,
@@ -80,6 +84,7 @@ def fit(
             *(cleared or ()),
         ],
         output,
+        monitor_file,
     )
     if python_object(method):
         raise ValueError(
@@ -120,6 +125,23 @@ def fit(
     )
     if judged:
         say_what_was_learned(detector, judged)
+    if monitor_file:
+        _fit_monitor(
+            detector, [one for at, one in enumerate(texts) if not (y and y[at])], monitor_file
+        )
+
+
+def _fit_monitor(detector: Any, texts: list[Any], output: str) -> None:
+    """Spam is left out, since a search on a wording that the monitor has seen goes unnoticed."""
+    from skadvtext import save
+    from skadvtext.guard import not_as_traffic
+    from skadvtext.io import editable_text, monitor_for
+
+    with not_as_traffic():
+        passed = [one.text for one in detector.examine(texts) if one.action == "pass"]
+    monitor = monitor_for(detector).fit([editable_text(one, detector.fields_) for one in passed])
+    save(monitor, output)
+    say(f"Wrote {output}: a monitor, from the {len(passed)} texts that pass.")
 
 
 def _source(detector: Any, n_texts: int, y: list[int] | None) -> str:
@@ -180,7 +202,7 @@ def recalibrate(
     )
 
 
-def _check_output(inputs: list[str | None], output: str) -> None:
-    if output == "-":
+def _check_output(inputs: list[str | None], *outputs: str | None) -> None:
+    if "-" in outputs:
         raise ValueError("A detector is a binary file: give --output a name, such as d.skadv.")
-    options.check_distinct(inputs, [output])
+    options.check_distinct(inputs, list(outputs))

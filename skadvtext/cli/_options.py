@@ -45,6 +45,9 @@ TableOutput = Annotated[
     str, typer.Option("--output", "-o", help=".jsonl, .csv, .tsv, .xlsx or .parquet; - to print.")
 ]
 DetectorFile = Annotated[str, typer.Option("--detector", "-d", help="A file that 'fit' wrote.")]
+MonitorFile = Annotated[
+    str | None, typer.Option(help="Watch for searches with the monitor that 'fit' wrote there.")
+]
 Protect = Annotated[
     list[str] | None,
     typer.Option(help="A label that attackers want to escape, such as spam. May be repeated."),

@@ -11,7 +11,7 @@ from skadvtext.cli import _options as options
 from skadvtext.cli._console import ADVICE, Notices, say
 from skadvtext.cli._reading import Reading
 from skadvtext.cli._reviews import decisions_in
-from skadvtext.cli._target import Target, digest_of
+from skadvtext.cli._target import Target, digest_of, load_monitor
 
 
 def scan(
@@ -33,9 +33,13 @@ def scan(
         typer.Option(min=0, help="How many texts a guard's report asks to have reviewed first."),
     ] = 100,
     resume: Annotated[bool, typer.Option("--resume", help="Continue an interrupted scan.")] = False,
+    stream: Annotated[
+        bool, typer.Option("--stream", help="Print a line of JSON for each line, as it comes.")
+    ] = False,
     monitor: Annotated[
         bool, typer.Option("--monitor", help="Mark near-copies of recent rows, as a search leaves.")
     ] = False,
+    monitor_file: options.MonitorFile = None,
     sender_column: Annotated[
         str | None, typer.Option(help="As --monitor, among each sender's own rows.")
     ] = None,
@@ -54,16 +58,20 @@ def scan(
     """
     from skadvtext.detectors import detector_and_threshold
     from skadvtext.evaluation import Report
-    from skadvtext.io import journal_path, scan_file
+    from skadvtext.io import journal_path, scan_file, scan_stream
     from skadvtext.models import is_targets_failure
 
     if report == "-":
         raise ValueError("--report needs a file's name, such as report.html.")
     if reviewed and not report:
         raise ValueError("--reviewed goes into the page for review, so add --report.")
+    if stream and (output != "-" or report or resume):
+        raise ValueError(
+            "--stream prints its lines, so it takes no --output, --report or --resume."
+        )
     journal = journal_path(output)
     options.check_distinct(
-        [file, detector, *target.files, *(reviewed or ())], [output, journal, report]
+        [file, detector, monitor_file, *target.files, *(reviewed or ())], [output, journal, report]
     )
     notices = Notices()
     decisions = decisions_in(reading, reviewed or [], notices)
@@ -73,6 +81,14 @@ def scan(
         inner = detector_and_threshold(estimator)[0].set_params(n_jobs=jobs, verbose=False)
         notices.release()
         return estimator, f"{digest_of(detector)} {target.identity(inner.model_)}"
+
+    watch = load_monitor(monitor_file) if monitor_file else monitor
+    if stream:
+        total, n_bad = scan_stream(load()[0], reading.file(file), watch, sender_column)
+        say(
+            f"Answered {total} lines." + f" Not checked: {n_bad} (see their problem)." * bool(n_bad)
+        )
+        return
 
     def write_report(estimator: Any, findings: Any) -> None:
         title = f"Scan of {options.name_of(file)}"
@@ -90,7 +106,7 @@ def scan(
             output,
             resume=resume,
             verbose=options.shows_progress(quiet),
-            monitor=monitor,
+            monitor=watch,
             sender_column=sender_column,
             on_findings=write_report if report else None,
         )

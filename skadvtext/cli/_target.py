@@ -139,12 +139,23 @@ def _load_model(name: str | None) -> Model:
 
     if name is not None and name.endswith((".joblib", ".pkl", ".pickle")):
         try:
-            return as_model(import_module("joblib").load(name))
-        except (LookupError, EOFError, AttributeError) as error:
+            loaded = import_module("joblib").load(name)
+        except FileNotFoundError:
+            raise
+        except Exception as error:  # a damaged pickle raises any kind
             raise ValueError(f"Could not unpickle --model {name}: {error!r}.") from error
+        return as_model(loaded)
     if name is not None and os.path.isfile(name) and not is_word_list(name):
         raise ValueError(f"--model {name} is a file, but must be {_KINDS}.")
     return as_model(import_object(name, "--model") if name and python_object(name) else name)
+
+
+def load_monitor(path: str) -> Any:
+    from skadvtext.io import read_archive, restore
+
+    if "monitor" not in read_archive(path)[0]:
+        raise ValueError(f"{path} holds no monitor. Give a file that 'fit --monitor-file' wrote.")
+    return restore(path)
 
 
 def _not_a_monitor(loaded: Any, path: str) -> Any:

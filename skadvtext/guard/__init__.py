@@ -7,7 +7,7 @@ signal by how rare it is among the site's honest texts. `_learn` holds what `fit
 
 from skadvtext.guard._case import LOGIT_UNIT
 from skadvtext.guard._detector import TamperDetector
-from skadvtext.guard._drift import change_in_traffic, not_as_traffic
+from skadvtext.guard._drift import change_in_traffic, flags_at_fit, not_as_traffic
 from skadvtext.guard._judge import Judge
 from skadvtext.guard._protect import protected_labels
 from skadvtext.guard._review import FEWEST_IN_A_SAMPLE, Review

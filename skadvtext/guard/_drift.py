@@ -19,14 +19,21 @@ _FAR, _BY_CHANCE = 3.0, 1e-4
 _FEWEST, _FEWEST_IN_A_BATCH = 30, 200
 
 
+def flags_at_fit(detector: Any) -> tuple[int, int]:
+    """Return how many of the texts behind the threshold are flagged, and how many there are."""
+    # A corrector has no such scores, nor has a detector of an earlier format.
+    if not hasattr(detector, "attack_scores_"):
+        return 0, 0
+    scores = np.append(detector.clean_scores_, detector.attack_scores_)
+    return int(np.sum(scores > detector.threshold_)), len(scores)
+
+
 def change_in_traffic(detector: Any, n_flagged: int, n_passed: int) -> str | None:
     """Say how the flags among texts that the target passed differ from those at `fit`, if so."""
-    # A corrector has no such scores, nor has a detector of an earlier format.
-    if n_passed < _FEWEST or not hasattr(detector, "attack_scores_"):
+    n_then, n_passed_then = flags_at_fit(detector)
+    if n_passed < _FEWEST or not n_passed_then:
         return None
-    scores = np.append(detector.clean_scores_, detector.attack_scores_)
-    n_then = int(np.sum(scores > detector.threshold_))
-    table = np.array([[n_flagged, n_passed - n_flagged], [n_then, len(scores) - n_then]])
+    table = np.array([[n_flagged, n_passed - n_flagged], [n_then, n_passed_then - n_then]])
     odds_now, odds_then = (table[:, 0] + 0.5) / (table[:, 1] + 0.5)
     if 1 / _FAR < odds_now / odds_then < _FAR or fisher_exact(table).pvalue > _BY_CHANCE:
         return None
@@ -38,7 +45,7 @@ def change_in_traffic(detector: Any, n_flagged: int, n_passed: int) -> str | Non
     kind = "texts that the target passed" if getattr(detector, "protected_", ()) else "texts"
     return (
         f"{n_flagged / n_passed:.1%} of {n_passed:,} {kind} are flagged, against "
-        f"{n_then / len(scores):.1%} when the threshold was set. {advice} run recalibrate on "
+        f"{n_then / n_passed_then:.1%} when the threshold was set. {advice} run recalibrate on "
         "recent texts (skadvtext recalibrate FILE), or fit again."
     )
 

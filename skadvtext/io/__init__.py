@@ -1,14 +1,17 @@
 """Files in and out."""
 
 from skadvtext.io._decisions import Decision, is_download, latest
+from skadvtext.io._journal import journal_path
 from skadvtext.io._logs.pairs import PairColumns
 from skadvtext.io._logs.reader import read_attack_log
 from skadvtext.io._logs.writer import write_attack_log
-from skadvtext.io._message import read_mail
+from skadvtext.io._message import parse_mail, read_mail
 from skadvtext.io._repair import repair_file
+from skadvtext.io._results import editable_text
 from skadvtext.io._saved.archive import read_archive
 from skadvtext.io._saved.saving import load, restore, save
-from skadvtext.io._scan import journal_path, scan_file
+from skadvtext.io._scan import scan_file
+from skadvtext.io._stream import for_a_stream, monitor_for, scan_stream
 from skadvtext.io._tables.cells import read_label
 from skadvtext.io._tables.table import Layout
 from skadvtext.io._tables.writers import check_output, write_table

@@ -5,38 +5,33 @@ from __future__ import annotations
 import hashlib
 import json
 import os
-import tempfile
 import warnings
 from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack
-from dataclasses import astuple, replace
-from typing import IO, Any, NamedTuple
+from copy import copy
+from itertools import tee
+from typing import Any, NamedTuple
 
 from tqdm.auto import tqdm
 
-from skadvtext._utils.files import FilePath, naming
-from skadvtext._utils.pairs import Pair
+from skadvtext._utils.files import FilePath
 from skadvtext.detectors import (
-    CorrectsMixin,
     Finding,
-    Suggestion,
-    SuggestsMixin,
     detector_and_threshold,
 )
 from skadvtext.exceptions import TrafficChangedWarning
 from skadvtext.guard import change_in_traffic, not_as_traffic
-from skadvtext.io._repair import repaired_columns
+from skadvtext.io._journal import Journal, journal_path, only_scan, open_journal
+from skadvtext.io._results import editable_text, result_columns, results_of
+from skadvtext.io._stream import for_a_stream, monitor_for
 from skadvtext.io._tables.writers import beside_input, check_output, check_rows, write_table
 from skadvtext.io._texts import TextFile, TextTable, open_texts
 from skadvtext.monitor import ProbeMonitor
-from skadvtext.repair import Repair, in_field
 from skadvtext.text import fields_of
 
 # Chunks start small, so that progress shows and is saved at once, and grow to fill batches.
 _FIRST_CHUNK, _LARGEST_CHUNK, _CHARACTERS_PER_CHUNK = 16, 256, 1_000_000
-# Texts seldom repeat in a stream, so remembering their variants would only grow the process.
-_QUERIES_CACHED = 20_000
 
 
 class Counts(NamedTuple):
@@ -56,7 +51,7 @@ def scan_file(
     *,
     resume: bool = False,
     verbose: bool = False,
-    monitor: bool = False,
+    monitor: ProbeMonitor | bool = False,
     sender_column: str | None = None,
     on_findings: Callable[[Any, Iterator[tuple[dict[str, Any], Finding]]], None] | None = None,
 ) -> Counts:
@@ -70,7 +65,7 @@ def scan_file(
     check_output(output)
     if resume and output == "-":
         raise ValueError("--resume needs an --output file: standard output can't be continued.")
-    with open_texts(file) as texts, ExitStack() as stack:
+    with only_scan(output), open_texts(file) as texts, ExitStack() as stack:
         table, path = texts.table, journal_path(output)
         sender = table.require(sender_column, "--sender-column") if sender_column else ""
         total, digest = _count_and_digest(texts)
@@ -78,19 +73,21 @@ def scan_file(
         estimator, identity = load()
         detector = detector_and_threshold(estimator)[0]
         detector.check_kind(len(texts.columns) == 2, table.name)
-        added = _result_columns(estimator, probing=bool(monitor or sender))
-        journal = stack.enter_context(_open_journal(path, _fingerprint(digest, identity), resume))
+        added = result_columns(estimator, probing=bool(monitor or sender))
+        scan = hashlib.sha256(digest + identity.encode()).hexdigest()
+        journal = stack.enter_context(open_journal(path, scan, resume))
+        for_a_stream(estimator)
         with tqdm(total=total, desc="Scanning", unit="text", disable=not verbose) as progress:
             _fill_journal(estimator, texts, journal, progress)
 
         def rows() -> Iterator[list[Any]]:
-            language = getattr(detector, "language", "en")
-            watch = ProbeMonitor(language=language) if "probing" in added else None
+            watch = copy(monitor_for(estimator, monitor)) if "probing" in added else None
             for cells, finding in _replay(texts, journal):
-                results = _results(finding)
+                results = results_of(finding)
                 if watch:
                     [noticed] = watch.observe(
-                        [_editable(finding.text, detector.fields_)], [str(cells.get(sender))]
+                        [editable_text(finding.text, detector.fields_)],
+                        [str(cells.get(sender)) if sender else ""],
                     )
                     results["probing"] = int(noticed)
                 yield [*map(cells.get, table.columns), *(results[name] for name in added)]
@@ -109,16 +106,12 @@ def scan_file(
                 estimator,
                 (({name: cells.get(name) for name in others}, one) for cells, one in replayed),
             )
+        stack.close()
+        if path is not None:
+            os.remove(path)
     if change := change_in_traffic(estimator, counts["flagged"], counts["at risk"]):
         warnings.warn(change, TrafficChangedWarning, stacklevel=2)
-    if path is not None:
-        os.remove(path)
     return Counts(total, counts["flagged"], counts["block"], counts["review"], counts["unread"])
-
-
-def journal_path(output: FilePath) -> str | None:
-    """Return where an unfinished scan is kept; standard output has no such place."""
-    return None if output == "-" else f"{os.fspath(output)}.partial"
 
 
 def _count_and_digest(texts: TextTable) -> tuple[int, bytes]:
@@ -130,68 +123,12 @@ def _count_and_digest(texts: TextTable) -> tuple[int, bytes]:
     return total, digest.digest()
 
 
-def _fingerprint(digest: bytes, identity: str) -> bytes:
-    both = hashlib.sha256(digest + identity.encode())
-    return f"unfinished skadvtext scan 3 {both.hexdigest()}\n".encode()
-
-
-def _open_journal(path: str | None, fingerprint: bytes, resume: bool) -> IO[bytes]:
-    """Return a file of the fingerprint and one line per finished row."""
-    if path is not None and os.path.exists(path):
-        with open(path, "rb") as earlier:
-            same = earlier.readline() == fingerprint
-        if resume and same:
-            return open(path, "r+b")
-        if resume:
-            raise ValueError(
-                f"{path} is from a scan of other texts, or with another detector or model. Run "
-                "without --resume to start again."
-            )
-        warnings.warn(f"Starting again; --resume would have continued {path}.", stacklevel=2)
-    journal: IO[bytes] = tempfile.TemporaryFile() if path is None else open(path, "w+b")  # noqa: SIM115
-    if path is not None:
-        os.chmod(path, 0o600)  # it holds messages, whoever may read the output
-    journal.write(fingerprint)
-    journal.flush()
-    return journal
-
-
-def _fill_journal(estimator: Any, texts: TextTable, journal: IO[bytes], progress: Any) -> None:
-    journal.seek(0)
-    end, done = len(journal.readline()), 0
-    for line in journal:
-        if line.endswith(b"\n"):  # the last may have been cut short
-            end, done = end + len(line), done + 1
-    journal.seek(end)
-    journal.truncate()
-    progress.update(done)
-
-    detector, _ = detector_and_threshold(estimator)
-    cleared_at = detector.model_.n_queries_
-    for chunk in _chunks(texts, skip=done):
+def _fill_journal(estimator: Any, texts: TextTable, journal: Journal, progress: Any) -> None:
+    progress.update(journal.n_rows)
+    for chunk in _chunks(texts, skip=journal.n_rows):
         with not_as_traffic():
-            findings = estimator.examine(chunk)
-        for finding in findings:
-            journal.write(json.dumps(_entry(finding)).encode() + b"\n")
-        with naming(journal.name):
-            journal.flush()
+            journal.add(estimator.examine(chunk))
         progress.update(len(chunk))
-        if detector.model_.n_queries_ - cleared_at > _QUERIES_CACHED:
-            cleared_at = detector.model_.n_queries_
-            for model in detector.models_in_use():
-                model.cache.clear()
-
-
-def _entry(finding: Finding) -> tuple[Any, ...]:
-    """A repair in a pair is followed by its field."""
-    repairs: Any = finding.repairs and [
-        one if one.field is None else (*one, one.field) for one in finding.repairs
-    ]
-    return astuple(replace(finding, repairs=repairs))[1:-1]  # the action follows from the rest
-
-
-def _editable(row: Any, fields: tuple[int, ...]) -> str:
-    return " ".join(text for field, text in fields_of(row) if field in (None, *fields))
 
 
 def _chunks(texts: TextTable, skip: int) -> Iterator[list[Any]]:
@@ -208,46 +145,8 @@ def _chunks(texts: TextTable, skip: int) -> Iterator[list[Any]]:
         yield chunk
 
 
-def _replay(texts: TextTable, journal: IO[bytes]) -> Iterator[tuple[dict[str, Any], Finding]]:
-    journal.seek(0)
-    journal.readline()
-    for (_, cells, text), line in zip(texts.rows(), journal, strict=True):
-        score, flagged, label, corrected, suggestions, repairs, repaired, *rest = json.loads(line)
-        suggestions = suggestions and [Suggestion(*one) for one in suggestions]
-        repairs = repairs and [in_field(Repair(*one[:5]), *one[5:]) for one in repairs]
-        repaired = Pair.of(repaired, text.form) if isinstance(repaired, list) else repaired
-        yield (
-            cells,
-            Finding(text, score, flagged, label, corrected, suggestions, repairs, repaired, *rest),
-        )
-
-
-def _results(finding: Finding) -> dict[str, Any]:
-    repaired = [text for _, text in fields_of(finding.repaired_text)]
-    return {
-        "score": finding.score,
-        "adversarial": int(finding.flagged),
-        "label": finding.label,
-        "corrected_label": finding.corrected_label,
-        "suspect_words": [suspect.word for suspect in finding.suspects],
-        **dict(zip(repaired_columns(len(repaired)), repaired, strict=True)),
-        "truncated": int(finding.truncated),
-        "reason": finding.reason,
-        "action": finding.action,
-    }
-
-
-def _result_columns(estimator: Any, *, probing: bool) -> list[str]:
-    """A new column goes last, since some readers count them."""
-    detector, _ = detector_and_threshold(estimator)
-    added = ["score", "adversarial", "label"]
-    added += ["corrected_label"] * isinstance(detector, CorrectsMixin)
-    added += ["suspect_words"] * isinstance(detector, SuggestsMixin)
-    repairs = getattr(detector, "repairs_text", False)
-    return (
-        added
-        + [*repaired_columns(2 if detector.fields_ else 1), "truncated"] * repairs
-        + ["probing"] * probing
-        + ["reason"] * repairs
-        + ["action"]
+def _replay(texts: TextTable, journal: Journal) -> Iterator[tuple[dict[str, Any], Finding]]:
+    rows, again = tee(texts.rows())
+    return zip(
+        (cells for _, cells, _ in rows), journal.findings(one for *_, one in again), strict=True
     )

@@ -48,8 +48,8 @@ def learn(texts: list[str], similarity: float, min_copies: int, fpr: float) -> L
     if len(scores) >= _ENOUGH_TO_WARN and n_unforeseen > 2 * fpr * len(scores):
         warnings.warn(
             f"{n_unforeseen / (len(texts) - half):.1%} of the later half of these texts repeat a "
-            "wording that the earlier half lacks. New wordings will be marked too, beyond fpr. Take "
-            "known spam out, give observe the senders, or fit more often.",
+            "wording that the earlier half lacks. New wordings will be marked too, beyond fpr. "
+            "Take known spam out, give observe the senders, or fit more often.",
             CalibrationWarning,
             stacklevel=3,
         )

@@ -13,7 +13,7 @@ from skadvtext.models import check_labels
 from skadvtext.monitor._fitting import LOWEST_THRESHOLD, USUAL_THRESHOLD, learn
 from skadvtext.monitor._memory import Memory, Trace, trace_of
 from skadvtext.monitor._routine import Routine
-from skadvtext.monitor._store import Store, check_address, without_secrets
+from skadvtext.monitor._store import Store, check_store, without_secrets
 from skadvtext.repair import FoldRepairer, apply_repairs, check_languages
 from skadvtext.text import check_texts
 
@@ -77,7 +77,7 @@ class ProbeMonitor:
         check_number(similarity, "similarity", "[0.3, 1]")
         check_count(min_copies, "min_copies")
         check_number(fpr, "fpr", "(0, 1)")
-        check_address(store)
+        check_store(store)
         self.fpr, self.store, self.threshold_ = fpr, store, USUAL_THRESHOLD
         self._shared: Store | None = None
         self.window, self.similarity, self.min_copies = window, similarity, min_copies

@@ -1,7 +1,7 @@
 """A window that processes share, as a stream in Redis or Valkey.
 
 Each monitor adds the traces of its texts to the stream, and takes the others' into its own index
-before it judges a text. So a look-up needs no server, and a new process starts with the whole window.
+before it judges a text. So a new process starts with the whole window.
 """
 
 from __future__ import annotations
@@ -28,7 +28,7 @@ _HEAD = np.dtype([("digest", "<u8"), ("sender", "<u8"), ("is_copy", "?"), ("is_w
 Entry = tuple[Trace, bool]
 
 
-def check_address(address: Any) -> None:
+def check_store(address: Any) -> None:
     if address is not None and not (
         isinstance(address, str) and urlsplit(address).scheme in _SCHEMES
     ):
@@ -42,7 +42,7 @@ def without_secrets(address: str) -> str:
 
 class Store:
     def __init__(self, address: str) -> None:
-        check_address(address)
+        check_store(address)
         try:
             import redis
         except ImportError as error:

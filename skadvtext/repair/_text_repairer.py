@@ -22,7 +22,7 @@ from skadvtext.repair._vocabulary import count_odd_spellings, familiar_spellings
 from skadvtext.text import check_texts
 
 # The least and the most that `fit` allows as the share of ordinary texts that guesses change.
-_CHANGED_SHARES = (0.029, 0.04)
+_CHANGED_SHARES = (0.028, 0.04)
 # Other unlisted words make a slip likelier to be honest. A guard ignores them, since a sender can
 # add them at will, and it has the target to ask.
 _COSTS_WITH_NO_TARGET = {"unlisted_company": 2.0}

@@ -3,11 +3,12 @@ import random
 from concurrent.futures import ThreadPoolExecutor
 from string import ascii_lowercase
 
+import pandas as pd
 import pytest
 
 from skadvtext import ProbeMonitor, load, save
 from skadvtext.io._saved.archive import read_archive, write_archive
-from tests.toys import spam_filter
+from tests.toys import DATA, needs_data, spam_filter
 
 _, HAM, _ = spam_filter()
 WORDS = ["prize", "pr1ze", "gift", "award", "bonus", "reward"]
@@ -130,3 +131,26 @@ def test_what_was_set_on_it_later_is_kept(tmp_path):
     assert unpickled.note == "mine"
     for restored in (unpickled, load(tmp_path / "monitor.skadv")):
         assert restored.observe(TRIES[4:]).tolist() == [False, True]
+
+
+def stories(n, rng):
+    """Those of one event share some of its names, among words of their own."""
+    words = ["".join(rng.choices(ascii_lowercase, k=7)) for _ in range(20_000)]
+    events = [words[at : at + 8] for at in range(0, 8 * n // 10, 8)]
+    named = ([one for one in events[at // 10] if rng.random() < 0.6] for at in range(n))
+    return [" ".join(names + rng.choices(words, k=20)) for names in named]
+
+
+@pytest.mark.parametrize("fpr", [0.01, 0.05])
+def test_fit_sets_the_share_of_like_traffic_that_is_marked(fpr, tmp_path):
+    earlier, later = stories(2000, random.Random(0)), stories(2000, random.Random(1))
+    save(ProbeMonitor(fpr=fpr, window=5000).fit(earlier), tmp_path / "monitor.skadv")
+    monitor = load(tmp_path / "monitor.skadv")
+    assert fpr / 2 < monitor.observe(later).mean() < 1.5 * fpr
+    assert monitor.observe(TRIES).tolist() == NOTICED
+
+
+@needs_data
+def test_news_is_seldom_marked_with_no_fit():
+    news = pd.read_csv(DATA / "corpora/ag_news/train.tsv.gz", sep="\t", quoting=3).text[:4000]
+    assert ProbeMonitor().observe(news).mean() <= 0.005

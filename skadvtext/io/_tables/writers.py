@@ -136,9 +136,12 @@ def _write_delimited(delimiter: str) -> Callable[[Any, Sequence[str], Rows], Non
 
 def _write_json_lines(stream: Any, columns: Sequence[str], rows: Rows) -> None:
     for cells in rows():
-        record = dict(zip(columns, map(_finite_or_none, cells), strict=True))
-        line = json.dumps(record, ensure_ascii=False, default=str)
-        stream.write(_encode(_escaped(line) + "\n"))
+        stream.write(json_line(dict(zip(columns, cells, strict=True))))
+
+
+def json_line(record: dict[str, Any]) -> bytes:
+    cells = {name: _finite_or_none(cell) for name, cell in record.items()}
+    return _encode(_escaped(json.dumps(cells, ensure_ascii=False, default=str)) + "\n")
 
 
 def _finite_or_none(cell: Any) -> Any:

@@ -1,0 +1,112 @@
+"""The service on loopback: its rate against the bare target's, and a long run with mishaps."""
+
+import tempfile
+import time
+from concurrent.futures import ThreadPoolExecutor
+from copy import deepcopy
+from pathlib import Path
+
+import joblib
+import numpy as np
+
+from benchmarks.common.data import corpus
+from benchmarks.common.field_protocol import everyday, field_target
+from benchmarks.common.harness import recorded, run_tables
+from benchmarks.common.service import service, wait_for
+from benchmarks.people.evasion import GUARD, OPTIONS
+from skadvtext import MSPDetector, TamperDetector, save
+from skadvtext.models import ThresholdAdapter
+
+CLIENTS, LONG_RUN, WARM_UP = 8, 100_000, 40
+
+
+def ask_each(served, texts, senders=False, on_each=lambda at: None):
+    """Send one text a request from all clients. Return each action, or None where none came."""
+
+    def ask_some(first):
+        client, actions = served.client(), {}
+        for at in range(first, len(texts), CLIENTS):
+            on_each(at)
+            try:
+                status, reply = client.check(texts[at], senders=[at % 500] if senders else None)
+            except ConnectionError:
+                status = None
+            actions[at] = reply["findings"][0]["action"] if status == 200 else None
+        return actions
+
+    with ThreadPoolExecutor(CLIENTS) as threads:
+        actions = {
+            at: one for some in threads.map(ask_some, range(CLIENTS)) for at, one in some.items()
+        }
+    return [actions[at] for at in range(len(texts))]
+
+
+def rates(arguments):
+    """The bare target is served as an MSPDetector, which asks it once and does nothing more."""
+    clean, tweets = everyday(arguments)
+    bert = "unitary/toxic-bert"
+    targets = (
+        ("TF-IDF", field_target(arguments.data, "offensive"), "-m filter.joblib", len(tweets)),
+        (
+            "toxic-bert",
+            ThresholdAdapter(recorded(arguments, bert, "toxic-bert"), "toxic"),
+            f"-m {bert} --threshold-label toxic",
+            600,
+        ),
+    )
+    for name, target, options, n in targets:
+        with tempfile.TemporaryDirectory() as own:
+            folder, guard = Path(own), TamperDetector(target, **GUARD).fit(clean)
+            joblib.dump(targets[0][1], folder / "filter.joblib")
+            save(guard, folder / "guard.skadv")
+            save(MSPDetector(target).fit(clean), folder / "bare.skadv")
+            rate, actions = {}, {}
+            for file, senders in (("bare", False), ("guard", False), ("guard", True)):
+                with service(folder, f"-d {file}.skadv {options}", workers=2) as served:
+                    ask_each(served, clean[:WARM_UP])
+                    start = time.perf_counter()
+                    actions[file] = ask_each(served, tweets[:n], senders)
+                    rate[file, senders] = n / (time.perf_counter() - start)
+        expected = [one.action for one in guard.examine(tweets[:n])]
+        yield {
+            "Target": name,
+            "Requests": n,
+            "Actions unlike examine's": int(np.sum(np.array(actions["guard"]) != expected)),
+            "Rate, against the bare target's": round(rate["guard", False] / rate["bare", False], 2),
+            "With the monitor": round(rate["guard", True] / rate["bare", False], 2),
+        }
+
+
+def long_run(arguments):
+    """After a fifth of the requests the file is replaced, and after a third a worker is killed."""
+    target, (clean, tweets) = field_target(arguments.data, "offensive"), everyday(arguments)
+    pool = [*tweets, *corpus(arguments.data, "offensive", "train").text]
+    texts = [f"{pool[at % len(pool)]} {at // len(pool)}" for at in range(LONG_RUN)]
+    guard, megabytes = TamperDetector(target, **GUARD).fit(clean), []
+    with tempfile.TemporaryDirectory() as own:
+        joblib.dump(target, (folder := Path(own)) / "filter.joblib")
+        save(guard, folder / "guard.skadv")
+        with service(folder, "-d guard.skadv -m filter.joblib", workers=2) as served:
+
+            def on_each(at):
+                if at == LONG_RUN // 5:  # another file with the same verdicts
+                    save(deepcopy(guard).set_params(verbose=True), folder / "guard.skadv")
+                if at == LONG_RUN // 3:
+                    wait_for(lambda: served.log.read_text().count("serves the detector") == 4)
+                    max(served.workers(), key=lambda one: one.cpu_times().user).kill()
+                if at in (LONG_RUN // 2, LONG_RUN * 3 // 4, LONG_RUN - CLIENTS):
+                    megabytes.append(sum(one.memory_info().rss for one in served.workers()) / 2**20)
+
+            actions = ask_each(served, texts, True, on_each)
+    expected = [one.action for one in guard.examine(texts)]
+    yield {
+        "Requests": LONG_RUN,
+        "Wrong": sum(one not in (own, None) for one, own in zip(actions, expected, strict=True)),
+        "Failed": actions.count(None),
+        "Memory at three quarters, against half": round(megabytes[1] / megabytes[0], 2),
+        "At the end": round(megabytes[2] / megabytes[0], 2),
+    }
+
+
+if __name__ == "__main__":
+    run_tables(__doc__, OPTIONS, serving=rates, serving_long=long_run)

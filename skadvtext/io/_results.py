@@ -1,0 +1,45 @@
+"""A finding as the cells that `scan` and the service give."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from skadvtext.detectors import CorrectsMixin, Finding, SuggestsMixin, detector_and_threshold
+from skadvtext.io._repair import repaired_columns
+from skadvtext.text import fields_of
+
+
+def results_of(finding: Finding) -> dict[str, Any]:
+    repaired = [text for _, text in fields_of(finding.repaired_text)]
+    return {
+        "score": finding.score,
+        "adversarial": int(finding.flagged),
+        "label": finding.label,
+        "corrected_label": finding.corrected_label,
+        "suspect_words": [suspect.word for suspect in finding.suspects],
+        **dict(zip(repaired_columns(len(repaired)), repaired, strict=True)),
+        "truncated": int(finding.truncated),
+        "reason": finding.reason,
+        "action": finding.action,
+    }
+
+
+def result_columns(estimator: Any, *, probing: bool) -> list[str]:
+    """A new column goes last, since some readers count them."""
+    detector, _ = detector_and_threshold(estimator)
+    added = ["score", "adversarial", "label"]
+    added += ["corrected_label"] * isinstance(detector, CorrectsMixin)
+    added += ["suspect_words"] * isinstance(detector, SuggestsMixin)
+    repairs = getattr(detector, "repairs_text", False)
+    return (
+        added
+        + [*repaired_columns(2 if detector.fields_ else 1), "truncated"] * repairs
+        + ["probing"] * probing
+        + ["reason"] * repairs
+        + ["action"]
+    )
+
+
+def editable_text(row: Any, fields: tuple[int, ...]) -> str:
+    """Return what a sender can change of a text or a pair, which is what a monitor watches."""
+    return " ".join(text for field, text in fields_of(row) if field in (None, *fields))

@@ -1,0 +1,182 @@
+"""The routes of one worker."""
+
+# FastAPI reads the annotations of the routes, so they are not postponed here.
+
+import asyncio
+import json
+import math
+import os
+import pickle
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager, suppress
+from email.utils import parseaddr
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any
+
+from fastapi import FastAPI, Request, Response
+from fastapi.exceptions import RequestValidationError
+from prometheus_client import CONTENT_TYPE_LATEST
+
+from skadvtext._utils.rows import check_rows
+from skadvtext.detectors import Finding
+from skadvtext.io import parse_mail
+from skadvtext.serve._batches import Batches, NoVerdict
+from skadvtext.serve._current import Current, log_warnings
+from skadvtext.serve._gate import Gate, refusal
+from skadvtext.serve._metrics import Metrics
+from skadvtext.serve._settings import FOLDER, Settings
+from skadvtext.serve._shapes import Check, MailVerdicts, Refusal, Verdicts
+from skadvtext.serve._watch import Watch
+
+_REFUSALS: dict[int | str, dict[str, Any]] = {
+    status: {"model": Refusal, "description": meaning}
+    for status, meaning in (
+        (401, "The token is missing or wrong"),
+        (413, "The request is too large"),
+        (422, "The request is of the wrong form"),
+        (502, "The target failed"),
+        (503, "The queue is full"),
+        (504, "The target is slow, or hangs"),
+    )
+}
+_RAW_MAIL = {"requestBody": {"content": {"message/rfc822": {"schema": {"type": "string"}}}}}
+# A worker takes no request until it is warm, or until these seconds have passed.
+_LONGEST_START = 120
+
+
+class _Worker:
+    def __init__(self, settings: Settings, folder: Path) -> None:
+        self.metrics, self.current = Metrics(folder), Current(settings, folder)
+        self.batches = Batches(self.current, self.metrics, settings.timeout)
+        self.watch, self._is_warm = Watch(settings, self.metrics), asyncio.Event()
+
+    @asynccontextmanager
+    async def running(self, app: FastAPI) -> AsyncIterator[None]:
+        log_warnings()
+        jobs = (self.current.watch(), self.batches.work(), self._monitor())
+        tasks = list(map(asyncio.create_task, jobs))
+        with suppress(TimeoutError):
+            await asyncio.wait_for(self._is_warm.wait(), _LONGEST_START)
+        yield
+        for task in tasks:
+            task.cancel()
+
+    async def verdicts(self, texts: list[Any], senders: list[Any] | None) -> dict[str, Any]:
+        if not self._is_warm.is_set():
+            raise NoVerdict(503, "The detector is not loaded yet.")
+        try:
+            rows = check_rows(texts, "texts")
+            if rows:
+                self.current.loaded.detector.check_kind(not isinstance(texts[0], str), "texts")
+        except (TypeError, ValueError) as error:
+            raise NoVerdict(422, ascii(str(error))[1:-1]) from None
+        if senders is not None and len(senders) != len(rows):
+            raise NoVerdict(422, f"There are {len(rows)} texts, but {len(senders)} senders.")
+        findings = await self.batches.examine(rows)
+        state, marks = await self.watch.marks(self.current.loaded, rows, senders)
+        return {"findings": list(map(_verdict, findings, marks)), "monitor": state}
+
+    def health(self) -> tuple[dict[str, Any], int]:
+        """A target that fails leaves it healthy, or no request would come to show a recovery."""
+        if not self._is_warm.is_set():
+            return {"status": "starting"}, 503
+        is_ready = self.current.is_ready.is_set()
+        warnings = [
+            self.current.refusal and "The detector's file was not taken up. The log says why.",
+            self.batches.failure,
+            self.watch.is_store_down and "The monitor's store is down.",
+            self.metrics.drift and "The share of flags is far from that at fit.",
+        ]
+        return {
+            "status": "ok" if is_ready else "the target hangs",
+            "detector": self.current.loaded.digest,
+            "warnings": list(filter(None, warnings)),
+        }, 200 if is_ready else 503
+
+    async def _monitor(self) -> None:
+        await self.current.is_ready.wait()
+        await self.watch.start(self.current.loaded)
+        self._is_warm.set()
+        await self.watch.keep_up()
+
+
+def create_app() -> Gate:
+    folder = Path(os.environ[FOLDER])
+    settings = pickle.loads((folder / "settings").read_bytes())
+    worker = _Worker(settings, folder)
+    app = FastAPI(
+        title="skadvtext",
+        summary="The replies are for your own back end. A sender who saw them could steer by them.",
+        version=version("skadvtext"),
+        lifespan=worker.running,
+        redoc_url=None,
+    )
+
+    @app.exception_handler(RequestValidationError)
+    async def of_the_wrong_form(request: Request, error: RequestValidationError) -> Response:
+        first = error.errors()[0]
+        place = ascii(".".join(map(str, first["loc"][:3])))[1:-1]
+        return refusal(
+            422, f'{place:.80}: {first["msg"]}. Send {{"texts": [...]}} as application/json.'
+        )
+
+    @app.exception_handler(NoVerdict)
+    async def without_a_verdict(request: Request, error: NoVerdict) -> Response:
+        return refusal(error.status, error.cause)
+
+    @app.post("/check", response_model=Verdicts, responses=_REFUSALS)
+    async def check(body: Check) -> Response:
+        """Give a finding for each text, in their order."""
+        return _json(await worker.verdicts(body.texts, body.senders))
+
+    @app.post(
+        "/check/mail", response_model=MailVerdicts, responses=_REFUSALS, openapi_extra=_RAW_MAIL
+    )
+    async def check_mail(request: Request, sender: str | None = None) -> Response:
+        """Give one finding for a raw mail. The sender is by default its From address."""
+        if not (data := await request.body()).strip():
+            raise NoVerdict(422, "Send the whole mail, with its headers, as the request's body.")
+        mail = await asyncio.to_thread(parse_mail, data)
+        sender = sender or parseaddr(mail.headers.get("from", "")[:300].replace("(", ""))[1].lower()
+        verdicts = await worker.verdicts([mail.text], [sender] if sender else None)
+        return _json(verdicts | {"problem": mail.problem})
+
+    @app.get("/health")
+    async def health() -> Response:
+        """Answer 200 if this worker is warm and its target doesn't hang, and else 503."""
+        return _json(*worker.health())
+
+    @app.get("/metrics", response_class=Response)
+    def metrics() -> Response:
+        """Give Prometheus's metrics, added up over the workers."""
+        loaded = getattr(worker.current, "loaded", None)
+        return Response(
+            worker.metrics.page(loaded and loaded.estimator), media_type=CONTENT_TYPE_LATEST
+        )
+
+    if settings.token:
+        schema = app.openapi()
+        schema["components"]["securitySchemes"] = {"token": {"type": "http", "scheme": "bearer"}}
+        schema["security"] = [{"token": []}]
+    return Gate(app, settings, worker.metrics)
+
+
+def _verdict(finding: Finding, probing: bool | None) -> dict[str, Any]:
+    return {
+        "action": finding.action,
+        "reason": finding.reason,
+        "flagged": bool(finding.flagged),
+        "score": finding.score if math.isfinite(finding.score) else None,
+        "label": finding.label,
+        "corrected_label": finding.corrected_label,
+        "repaired_text": finding.repaired_text,
+        "suspect_words": [one.word for one in finding.suspects],
+        "truncated": bool(finding.truncated),
+        "probing": probing,
+    }
+
+
+def _json(content: Any, status: int = 200) -> Response:
+    """It is escaped to ASCII, since a text may hold half of an emoji, which UTF-8 can't."""
+    return Response(json.dumps(content, default=str), status, media_type="application/json")

@@ -1,0 +1,109 @@
+"""Refuse a request before it costs anything: for its token, its host, its size or a full queue."""
+
+from __future__ import annotations
+
+import asyncio
+import hmac
+import time
+from collections.abc import Mapping
+
+from starlette.datastructures import Headers
+from starlette.responses import JSONResponse
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
+
+from skadvtext.serve._batches import NoVerdict
+from skadvtext.serve._metrics import Metrics
+from skadvtext.serve._settings import LARGEST_BODY, MOST_BYTES_HELD, Settings, is_loopback
+
+# They tell nothing of any text, and probes and browsers ask for them with no token.
+_OPEN = ("/health", "/docs", "/openapi.json")
+_HEADERS: Mapping[int, dict[str, str]] = {
+    401: {"WWW-Authenticate": "Bearer"},
+    503: {"Retry-After": "1"},
+}
+_TOO_LARGE = 413, f"A request may have {LARGEST_BODY // 2**20} MiB."
+_FULL = 503, "The queue is full. Try again."
+
+
+def refusal(status: int, cause: str) -> JSONResponse:
+    return JSONResponse({"error": cause}, status, _HEADERS.get(status))
+
+
+class Gate:
+    def __init__(self, app: ASGIApp, settings: Settings, metrics: Metrics) -> None:
+        self._app, self._settings, self._metrics = app, settings, metrics
+        self._n_requests = self._n_bytes = 0
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        if scope["type"] != "http":
+            return await self._app(scope, receive, send)
+        started, status = time.perf_counter(), 0
+
+        async def noting(message: Message) -> None:
+            nonlocal status
+            status = message.get("status", status)
+            await send(message)
+
+        try:
+            self._check_sender(scope["path"], headers := Headers(scope=scope))
+            if scope["method"] != "POST":
+                return await self._app(scope, receive, send)
+            await self._within_limits(scope, headers, receive, noting)
+        except NoVerdict as error:
+            if not status:
+                await refusal(error.status, error.cause)(scope, receive, noting)
+        if status:
+            self._metrics.requests.labels(status).inc()
+            self._metrics.seconds.observe(time.perf_counter() - started)
+        return None
+
+    def _check_sender(self, path: str, headers: Headers) -> None:
+        if (token := self._settings.token) is None:
+            # A web page can make a browser call loopback, but only under its own name or origin.
+            host = headers.get("host", "localhost")
+            name = host[1:].partition("]")[0] if host.startswith("[") else host.partition(":")[0]
+            if not is_loopback(name) or headers.get("origin", host).rpartition("/")[2] != host:
+                raise NoVerdict(403, "With no token, it answers only to the names of loopback.")
+        elif path not in _OPEN:
+            scheme, _, given = headers.get("authorization", "").partition(" ")
+            if not (
+                hmac.compare_digest(given.encode("latin-1"), token.encode())
+                and scheme.lower() == "bearer"
+            ):
+                raise NoVerdict(401, "Send the header 'Authorization: Bearer TOKEN'.")
+
+    async def _within_limits(
+        self, scope: Scope, headers: Headers, receive: Receive, send: Send
+    ) -> None:
+        if int(headers.get("content-length", 0)) > LARGEST_BODY:
+            raise NoVerdict(*_TOO_LARGE)
+        if self._n_requests >= self._settings.max_queue:
+            raise NoVerdict(*_FULL)
+        body, is_whole = bytearray(), False
+
+        async def again() -> Message:
+            return {"type": "http.request", "body": bytes(body)}
+
+        self._n_requests += 1
+        try:
+            async with asyncio.timeout(self._settings.timeout):
+                while not is_whole:
+                    if (message := await receive())["type"] == "http.disconnect":
+                        return
+                    body += (chunk := message.get("body", b""))
+                    self._n_bytes, is_whole = (
+                        self._n_bytes + len(chunk),
+                        not message.get("more_body"),
+                    )
+                    if len(body) > LARGEST_BODY or self._n_bytes > MOST_BYTES_HELD:
+                        raise NoVerdict(*_TOO_LARGE if len(body) > LARGEST_BODY else _FULL)
+                await self._app(scope, again, send)
+        except TimeoutError:
+            seconds = f"{self._settings.timeout:g} seconds"
+            if not is_whole:
+                raise NoVerdict(408, f"The request took over {seconds} to arrive.") from None
+            raise NoVerdict(
+                504, f"No verdict came in {seconds}: the target is slow or hangs."
+            ) from None
+        finally:
+            self._n_requests, self._n_bytes = self._n_requests - 1, self._n_bytes - len(body)

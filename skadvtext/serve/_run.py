@@ -1,0 +1,70 @@
+"""Check all that can be wrong in one process, so that it is said once, then start the workers."""
+
+from __future__ import annotations
+
+import os
+import pickle
+import socket
+import tempfile
+import warnings
+from importlib.util import find_spec
+from pathlib import Path
+
+from skadvtext.io import read_archive
+from skadvtext.monitor import check_store
+from skadvtext.serve._settings import FOLDER, Settings, is_loopback
+
+_SHORTEST_TOKEN = 16
+# In seconds. A worker that loads a model may not answer its supervisor for a while.
+_SILENCE_OF_A_DEAD_WORKER = 120
+
+
+def run(settings: Settings, host: str, port: int, workers: int) -> None:
+    _check(settings, host, port)
+    if workers > 1 and settings.load_monitor and not settings.store:
+        warnings.warn(
+            "With no --store, a sender's tries are split among the workers.", stacklevel=2
+        )
+    import uvicorn
+
+    with tempfile.TemporaryDirectory(prefix="skadvtext-") as folder:
+        # Prometheus's client reads this when it is imported, and adds the workers' files up.
+        os.environ[FOLDER] = os.environ["PROMETHEUS_MULTIPROC_DIR"] = folder
+        from skadvtext.serve._current import load_warm
+
+        load_warm(settings, Path(folder), settings.path)
+        Path(folder, "settings").write_bytes(pickle.dumps(settings))
+        if workers > 1:  # each would otherwise start a thread for every core
+            os.environ.setdefault("OMP_NUM_THREADS", str(max((os.cpu_count() or 1) // workers, 1)))
+        uvicorn.run(
+            "skadvtext.serve._app:create_app",
+            factory=True,
+            host=host,
+            port=port,
+            workers=workers,
+            access_log=False,
+            ws="none",
+            timeout_graceful_shutdown=int(settings.timeout) + 1,
+            timeout_worker_healthcheck=_SILENCE_OF_A_DEAD_WORKER,
+        )
+
+
+def _check(settings: Settings, host: str, port: int) -> None:
+    if not all(map(find_spec, ("fastapi", "prometheus_client", "psutil", "redis", "uvicorn"))):
+        raise ImportError("The service needs the extra 'serve': pip install '.[serve]'.")
+    if settings.token is not None and len(settings.token) < _SHORTEST_TOKEN:
+        raise ValueError(f"The token must have {_SHORTEST_TOKEN} characters or more.")
+    if settings.token is None and not is_loopback(host):
+        raise ValueError(
+            f"--host {host} can be reached from other machines, so it needs a token. Set "
+            "SKADVTEXT_TOKEN, or give --token-file."
+        )
+    check_store(settings.store)
+    read_archive(settings.path)
+    if settings.load_monitor:
+        settings.load_monitor()
+    try:
+        family = socket.AF_INET6 if ":" in host else socket.AF_INET
+        socket.create_server((host, port), family=family).close()
+    except OSError as error:
+        raise ValueError(f"Can't listen on {host}, port {port}: {error.strerror}.") from error
