@@ -1,6 +1,7 @@
 """A real service on loopback: its replies, its limits, and a target that fails."""
 
 import random
+import re
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -8,7 +9,7 @@ import pytest
 from benchmarks.common.service import Client, service, wait_for
 from skadvtext.cli import main
 from skadvtext.io import read_mail
-from tests.toys import spam_filter
+from tests.toys import ROOT, spam_filter
 
 _, HAM, SPAM = spam_filter()
 DISGUISED, TOKEN = "cl41m a fr33 p r i z e", "a-token-of-some-length"
@@ -31,6 +32,13 @@ def test_findings_are_those_of_examine(served, guard):
         expected = [getattr(one, name) for one in guard.examine(texts)]
         assert [one[name] for one in reply["findings"]] == expected
     assert served.client().check()[1]["findings"] == []
+
+
+def test_the_manuals_client_works(served, capsys, monkeypatch):
+    monkeypatch.setenv("NO_PROXY", "127.0.0.1")
+    [code] = re.findall(r"(?s)```py\n(.*?)```", (ROOT / "docs" / "serving.md").read_text())
+    exec(code.replace("8000", str(served.port)))
+    assert capsys.readouterr().out == "block claim a free prize\n"
 
 
 def test_half_an_emoji_and_junk_get_a_verdict(served):
