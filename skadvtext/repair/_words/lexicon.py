@@ -77,6 +77,14 @@ class Lexicon:
                 found[shuffle_key(word)].append(word)
         return dict(found)
 
+    @cached_property
+    def endings(self) -> set[str]:
+        found, longest = {""}, set(self.originals)
+        while longest:
+            found |= longest
+            longest = {word[1:] for word in longest} - found
+        return found
+
     def key(self, word: str) -> str:
         """Return a word as the list in which it is commonest spells it."""
         return word.lower() if word.isascii() and "I" not in word else self._likeliest_key(word)

@@ -115,6 +115,8 @@ class PlainWords:
             ):
                 yield "swap", one
             rest = letter + tail
+            if tail not in lexicon.endings:
+                continue
             for new in lexicon.next_letters.get(head, "") if at >= first else "":
                 if (one := f"{head}{new}{rest}") in originals:
                     inner = "dropped_vowel" if new in vowels else "dropped_letter"
