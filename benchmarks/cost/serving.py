@@ -17,7 +17,7 @@ from benchmarks.people.evasion import GUARD, OPTIONS
 from skadvtext import MSPDetector, TamperDetector, save
 from skadvtext.models import ThresholdAdapter
 
-CLIENTS, LONG_RUN, WARM_UP = 8, 100_000, 40
+CLIENTS, LONG_RUN, WARM_UP, PARTS = 8, 100_000, 200, 15
 
 
 def ask_each(served, texts, senders=False, on_each=lambda at: None):
@@ -63,9 +63,13 @@ def rates(arguments):
             rate, actions = {}, {}
             for file, senders in (("bare", False), ("guard", False), ("guard", True)):
                 with service(folder, f"-d {file}.skadv {options}", workers=2) as served:
-                    ask_each(served, clean[:WARM_UP])
+                    ask_each(served, clean[: min(WARM_UP, n // 10)])
                     start = time.perf_counter()
-                    actions[file] = ask_each(served, tweets[:n], senders)
+                    # Clients connect anew for each part, since chance gives each its worker.
+                    parts = (tweets[at : at + n // PARTS] for at in range(0, n, n // PARTS))
+                    actions[file] = [
+                        one for part in parts for one in ask_each(served, part, senders)
+                    ]
                     rate[file, senders] = n / (time.perf_counter() - start)
         expected = [one.action for one in guard.examine(tweets[:n])]
         yield {

@@ -22,7 +22,7 @@ from skadvtext._utils.rows import check_rows
 from skadvtext.detectors import Finding
 from skadvtext.io import parse_mail
 from skadvtext.serve._batches import Batches, NoVerdict
-from skadvtext.serve._current import Current, log_warnings
+from skadvtext.serve._current import Current, quiet_libraries
 from skadvtext.serve._gate import Gate, refusal
 from skadvtext.serve._metrics import Metrics
 from skadvtext.serve._settings import FOLDER, Settings
@@ -53,7 +53,7 @@ class _Worker:
 
     @asynccontextmanager
     async def running(self, app: FastAPI) -> AsyncIterator[None]:
-        log_warnings()
+        quiet_libraries()
         jobs = (self.current.watch(), self.batches.work(), self._monitor())
         tasks = list(map(asyncio.create_task, jobs))
         with suppress(TimeoutError):

@@ -3,13 +3,17 @@
 from __future__ import annotations
 
 import asyncio
+import gc
 import hashlib
 import logging
 import os
 import tempfile
+import threading
 import warnings
 from pathlib import Path
 from typing import Any, NamedTuple
+
+from tqdm.auto import tqdm
 
 from skadvtext.detectors import detector_and_threshold
 from skadvtext.io import for_a_stream
@@ -44,7 +48,11 @@ def load_warm(settings: Settings, folder: Path, path: str | Path) -> Loaded:
     content = Path(path).read_bytes()
     with tempfile.TemporaryDirectory(dir=folder) as own:
         (copy := Path(own, Path(settings.path).name)).write_bytes(content)
-        estimator = for_a_stream(settings.load(str(copy)))
+        try:
+            estimator = for_a_stream(settings.load(str(copy)))
+        except ValueError as error:
+            error.args = (str(error).replace(str(copy), settings.path),)
+            raise
         detector = detector_and_threshold(estimator)[0].set_params(n_jobs=None, verbose=False)
         estimator.examine([(text, text) if detector.fields_ else text for text in _WARM_UP])
         copy.replace(folder / _LAST_GOOD)
@@ -109,6 +117,7 @@ class Current:
         except Exception as error:
             return error.with_traceback(None)
         self.is_ready.set()
+        _spare_the_collector()
         log.info("Worker %d serves the detector %s.", os.getpid(), self.loaded.digest)
         return None
 
@@ -120,7 +129,16 @@ class Current:
         )  # unread, it would be logged with its words
 
 
-def log_warnings() -> None:
+def _spare_the_collector() -> None:
+    """It would otherwise stop every request now and then, to walk through the word lists."""
+    gc.unfreeze()
+    gc.collect()
+    gc.freeze()
+
+
+def quiet_libraries() -> None:
+    """Warnings go to the log. tqdm's usual lock would be reported as leaked at every shutdown."""
+    tqdm.set_lock(threading.RLock())
     warnings.showwarning = lambda message, *_, **__: log.warning("%s", message)
 
 

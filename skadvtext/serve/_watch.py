@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import asyncio
+from copy import copy
 from typing import Any
 
 from skadvtext.io import editable_text, monitor_for
@@ -23,7 +24,8 @@ class Watch:
 
     async def start(self, loaded: Loaded) -> None:
         load = self._settings.load_monitor
-        self._monitor = monitor_for(loaded.estimator, load and load())
+        # A copy has written all of its memory, which the first requests would otherwise wait for.
+        self._monitor = copy(monitor_for(loaded.estimator, load and load()))
         self._monitor.store = self._settings.store
         await self._observe([], None)
 
