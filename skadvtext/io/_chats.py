@@ -18,10 +18,10 @@ _JSON_EXPORT = re.compile(
 )
 _DATE = r"\d{1,4}[./-] ?\d\d?[./-] ?\d{1,4}\.?,?"
 # A word for the time of day may stand before or after it.
-_STAMP = _DATE + r" [^\d\[\]]{0,4}\d\d?[:.]\d\d(?:[:.]\d\d)?[^\d\[\]-]{0,6}?"
+_STAMP = _DATE + r"\s[^\d\[\]]{0,4}\d\d?[:.]\d\d(?:[:.]\d\d)?[^\d\[\]\u2013-]{0,6}?"
 _WHATSAPP_START = re.compile(
-    rf"[\u200e\u200f]?(?:\[(?P<ios>{_STAMP})\] |(?P<android>{_STAMP}) - )"
-    r"(?:(?P<sender>[^:\n]{1,100}): )?"
+    rf"[\u200e\u200f]?(?:\[(?P<ios>{_STAMP})\]\s|(?P<android>{_STAMP})\s[-\u2013]\s)"
+    r"(?:(?P<sender>[^:\n]{1,100}):[ \xa0])?"
 )
 
 
@@ -65,7 +65,7 @@ def _from_json(source: Source) -> Table | None:
 
 def _of_telegram(export: Any) -> Iterator[tuple[Any, ...]]:
     for chat in export["chats"]["list"] if "chats" in export else [export]:
-        for one in (one for one in chat["messages"] if one["type"] == "message"):
+        for one in (one for one in chat["messages"] if one["type"] != "service"):
             pieces = [one["text"]] if isinstance(one["text"], str) else one["text"]
             text = "".join(
                 piece if isinstance(piece, str) else _with_link(piece) for piece in pieces

@@ -26,6 +26,7 @@ from skadvtext.monitor import ProbeMonitor
 # Texts seldom repeat in a stream, so remembering their variants would only grow the process.
 _BYTES_CACHED = 10 * 2**20
 _DELIMITERS = {"csv": ",", "tsv": "\t"}
+_USUAL_COLUMNS = ["text", *OTHER_TEXT_COLUMNS]
 _LIKE_JSON, _UNDECODED = re.compile(r'\s*\{\s*"'), re.compile("[\udc80-\udcff]")
 
 
@@ -88,7 +89,7 @@ def _records(
     stream: IO[bytes], file: TextFile
 ) -> Iterator[tuple[int, dict[str, Any] | ValueError]]:
     """Nothing can be read ahead, so the format is the one given, or that of the first line."""
-    kind, names = _format_of(file), list[str]()
+    kind, names, delimiter = _format_of(file), list[str](), file.layout.delimiter
     for number, line in enumerate(_lines(stream, file.encoding or "utf-8"), start=1):
         if kind is None and line and line.strip():
             kind = "jsonl" if _LIKE_JSON.match(line) else "txt"
@@ -97,13 +98,11 @@ def _records(
                 raise ValueError(f"It is over the limit of {LONGEST_LINE:,} characters.")
             if _UNDECODED.search(line):
                 raise ValueError(f"It is not valid {file.encoding or 'UTF-8'}. See --encoding.")
+            if kind in _DELIMITERS and file.layout.header and not names:
+                names, delimiter = _header(line, file)
+                continue
             if kind in _DELIMITERS:
-                [row] = csv.reader(
-                    [line], delimiter=file.layout.delimiter or _DELIMITERS[kind], strict=True
-                )
-                if not names and file.layout.header:
-                    names = row
-                    continue
+                [row] = csv.reader([line], delimiter=delimiter or _DELIMITERS[kind], strict=True)
                 cells = _by_name(row, names or [str(at + 1) for at in range(len(row))])
             else:
                 cells = json.loads(line) if kind == "jsonl" else {"text": line}
@@ -113,6 +112,16 @@ def _records(
         except (ValueError, csv.Error, RecursionError) as error:
             is_json = isinstance(error, json.JSONDecodeError | RecursionError)
             yield number, ValueError("It is not JSON." if is_json else str(error))
+
+
+def _header(line: str, file: TextFile) -> tuple[list[str], str]:
+    """A title may stand above it. Its delimiter is the one that brings out the text's column."""
+    wanted = set(map(normalize, file.text_columns or _USUAL_COLUMNS))
+    for delimiter in file.layout.delimiter or ",;\t|":
+        [names] = csv.reader([line], delimiter=delimiter, skipinitialspace=True)
+        if not wanted.isdisjoint(map(normalize, names)):
+            return names, delimiter
+    raise ValueError("No header has named the column of texts yet. See --text-column.")
 
 
 def _format_of(file: TextFile) -> str | None:
@@ -141,9 +150,7 @@ def _by_name(row: list[str], names: list[str]) -> dict[str, Any]:
 
 
 def _text_of(cells: dict[str, Any], columns: tuple[str, ...]) -> Any:
-    texts = [_cell(cells, [one]) for one in columns] or [
-        _cell(cells, ["text", *OTHER_TEXT_COLUMNS])
-    ]
+    texts = [_cell(cells, [one]) for one in columns] or [_cell(cells, _USUAL_COLUMNS)]
     if not all(isinstance(one, str | int | float) for one in texts):
         raise ValueError("Its text is no string.")
     return Pair.of(map(str, texts), Form(columns)) if len(texts) == 2 else str(texts[0])

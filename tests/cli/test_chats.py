@@ -58,6 +58,7 @@ def whatsapp(stamp):
         ("result.json", json.dumps({"about": "", "chats": {"list": [TELEGRAM]}}, indent=1)),
         ("hall.json", json.dumps(DISCORD, indent=2)),
         ("chat.txt", whatsapp("5/1/26, 9:15\u202fPM - ")),
+        ("chat.txt", whatsapp("5/1/26,\xa09:15\xa0PM \u2013 ")),
         ("chat.txt", whatsapp("01.05.26, 21:15 - ").replace("\n", "\r\n")),
         ("chat.txt", whatsapp("\u200e[01/05/2026, 9:15:03 p. m.] ")),
     ],

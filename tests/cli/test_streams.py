@@ -62,7 +62,8 @@ def test_a_fitted_monitor_knows_the_routine(run, week):
 def test_a_stream_has_the_rows_of_a_scan(run, monkeypatch):
     expected = list(map(json.loads, run(SCAN)[1].splitlines()))
     data = Path("texts.csv").read_bytes().replace(b"\n", b"\r\n")
-    assert streamed(run, monkeypatch, data, "--format csv --delimiter ;") == expected
+    title, *rows = streamed(run, monkeypatch, b"Last week\n" + data, "--format csv")
+    assert ("No header" in title["problem"], rows) == (True, expected)
 
 
 @pytest.mark.parametrize(
