@@ -88,7 +88,7 @@ class GuardHooks(CorrectsMixin, SuggestsMixin):
         check_enough_to_learn(self, sample)
         model, clean = self.model_, list(dict.fromkeys(sample.clean))
         if "logits" in model.offers:  # first, so that the labels come from them
-            self.map_texts(model.logits, clean, "Predicting")
+            logits = self.map_texts(model.logits, clean, "Predicting")
         labels = self.map_texts(model.labels, clean, "Predicting")
         self.protected_ = protected_labels(self.protect, model, labels)
         if all(label in self.protected_ for label in labels):
@@ -99,7 +99,7 @@ class GuardHooks(CorrectsMixin, SuggestsMixin):
         self.signals_ = signal_names(bool(self.protected_), bool(self.support_models_))
         self.reads_logits_, self.margin_scale_ = "logits" in model.offers, 1.0
         if self.reads_logits_:
-            margins = np.diff(np.sort(model.logits(clean), axis=1)[:, -2:])
+            margins = np.diff(np.sort(logits, axis=1)[:, -2:])
             self.margin_scale_ = USUAL_MARGIN / float(np.clip(np.median(margins), 1e-6, 15))
         name = self.language_model
         if name == "auto":

@@ -81,7 +81,8 @@ def scan_file(
             _fill_journal(estimator, texts, journal, progress)
 
         def rows() -> Iterator[list[Any]]:
-            watch = copy(monitor_for(estimator, monitor)) if "probing" in added else None
+            # A writer may go through the rows again, so each time has its own.
+            watch = monitor_for(estimator, copy(monitor)) if "probing" in added else None
             for cells, finding in _replay(texts, journal):
                 results = results_of(finding)
                 if watch:

@@ -9,7 +9,7 @@ from __future__ import annotations
 import time
 import uuid
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import Any
 from urllib.parse import urlsplit
 
@@ -29,10 +29,11 @@ Entry = tuple[Trace, bool]
 
 
 def check_store(address: Any) -> None:
-    if address is not None and not (
-        isinstance(address, str) and urlsplit(address).scheme in _SCHEMES
-    ):
-        raise ValueError("store must be None, or an address such as 'redis://localhost:6379/0'.")
+    with suppress(ValueError):  # for a port that is no number, in words that may quote a password
+        parts = urlsplit(address if isinstance(address, str) else "")
+        if address is None or (parts.scheme in _SCHEMES and parts.port != 0):
+            return
+    raise ValueError("store must be None, or an address such as 'redis://localhost:6379/0'.")
 
 
 def without_secrets(address: str) -> str:

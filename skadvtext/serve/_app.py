@@ -17,6 +17,7 @@ from typing import Any
 from fastapi import FastAPI, Request, Response
 from fastapi.exceptions import RequestValidationError
 from prometheus_client import CONTENT_TYPE_LATEST
+from starlette.exceptions import HTTPException
 
 from skadvtext._utils.rows import check_rows
 from skadvtext.detectors import Finding
@@ -120,6 +121,14 @@ def create_app() -> Gate:
         return refusal(
             422, f'{place:.80}: {first["msg"]}. Send {{"texts": [...]}} as application/json.'
         )
+
+    @app.exception_handler(HTTPException)
+    async def not_understood(request: Request, error: HTTPException) -> Response:
+        return refusal(error.status_code, f"{error.detail}. See /docs.")
+
+    @app.exception_handler(Exception)
+    async def of_our_own(request: Request, error: Exception) -> Response:
+        return refusal(500, f"The service failed with {type(error).__name__}.")
 
     @app.exception_handler(NoVerdict)
     async def without_a_verdict(request: Request, error: NoVerdict) -> Response:

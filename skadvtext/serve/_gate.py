@@ -12,6 +12,7 @@ from starlette.responses import JSONResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from skadvtext.serve._batches import NoVerdict
+from skadvtext.serve._current import log
 from skadvtext.serve._metrics import Metrics
 from skadvtext.serve._settings import LARGEST_BODY, MOST_BYTES_HELD, Settings, is_loopback
 
@@ -52,6 +53,8 @@ class Gate:
         except NoVerdict as error:
             if not status:
                 await refusal(error.status, error.cause)(scope, receive, noting)
+        except Exception as error:  # the reply is sent, and the server would log the error's words
+            log.error("A request failed with %s.", type(error).__name__)
         if status:
             self._metrics.requests.labels(status).inc()
             self._metrics.seconds.observe(time.perf_counter() - started)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import asyncio
+from contextlib import suppress
 from copy import copy
 from typing import Any
 
@@ -14,6 +15,8 @@ from skadvtext.serve._settings import Settings
 
 # In seconds. Catching up keeps an idle worker's first request quick, and its health true.
 _BETWEEN_CATCHING_UP = 1.0
+# A store that is only slow must not cost a request its verdict.
+_SHARE_OF_THE_TIMEOUT = 1 / 6
 
 
 class Watch:
@@ -41,7 +44,11 @@ class Watch:
         if senders is None and not (self._settings.store or self._settings.load_monitor):
             return "off", [None] * len(rows)
         texts = [editable_text(row, loaded.detector.fields_) for row in rows]
-        if (marks := await self._observe(texts, senders and list(map(str, senders)))) is None:
+        marks = None
+        with suppress(TimeoutError):
+            async with asyncio.timeout(self._settings.timeout * _SHARE_OF_THE_TIMEOUT):
+                marks = await self._observe(texts, senders and list(map(str, senders)))
+        if marks is None:
             self._metrics.unmonitored.inc(len(rows))
             return "left out", [None] * len(rows)
         self._metrics.probing.inc(int(marks.sum()))

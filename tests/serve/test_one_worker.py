@@ -88,6 +88,14 @@ def test_a_request_of_the_wrong_form_is_told_why(served, body, cause):
     assert cause in reply["error"]
 
 
+@pytest.mark.parametrize(
+    ("path", "body"), [("/nothing", None), ("/check", b"[" * 100_000)], ids=[0, 1]
+)
+def test_every_refusal_has_one_form(served, path, body):
+    status, reply = served.client().send(path, body)
+    assert (status // 100, list(reply)) == (4, ["error"])
+
+
 def test_a_large_request_is_refused_before_it_is_sent(served):
     assert served.client().send("/check", b"", **{"Content-Length": str(2**25 + 1)})[0] == 413
     assert served.client().send("/check/mail", (b"a" * 2**20 for _ in range(33)))[0] == 413
@@ -148,6 +156,7 @@ def test_a_target_that_hangs_is_said_to_and_is_loaded_again(folder):
     [
         ("--host 0.0.0.0", "needs a token"),
         ("--token-file target.py --store localhost", "redis://"),
+        ("--store redis://localhost:port", "an address such as"),
         ("--monitor-file guard.skadv", "holds no monitor"),
         ("-d target.py", "target.py"),
     ],
