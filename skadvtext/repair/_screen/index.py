@@ -7,8 +7,9 @@ and a look-up by sound, by deletions or by sorted letters less than one.
 from __future__ import annotations
 
 import math
+import re
 from collections import defaultdict
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Iterator
 from itertools import combinations
 
 from rapidfuzz.distance import OSA
@@ -21,6 +22,7 @@ _MANY_WORDS = 9
 # The log-probability from which a listed word is not taken for several, or for a dear slip; and
 # that under which a word may be a piece of another.
 _LISTED_WHOLE, _ODD_PIECE = -15.5, -10.5
+_REPEATED = re.compile(r"(.)(?=\1)")
 _SAME_SOUNDS = bytes.maketrans(b"cqzv", b"kksu")
 # By whether some of a word is before a piece, and after it: the first and last of its tokens.
 _NEIGHBOURS = {
@@ -42,11 +44,12 @@ class Index:
         }
         self._by_sound: dict[str, list[str]] = defaultdict(list)
         self._by_deletion: dict[str, list[str]] = defaultdict(list)
-        self._shuffled = set(map(shuffle_key, self.telling))
+        self._by_letters: dict[str, list[str]] = defaultdict(list)
         #: The pieces of telling words, and which neighbours may hold the rest of each.
         self.pieces: dict[str, frozenset[tuple[int, int]]] = {}
         for word in self.telling:
             self._by_sound[_sound(word)].append(word)
+            self._by_letters[shuffle_key(word)].append(word)
             for key in _deletions(word):
                 self._by_deletion[key].append(word)
             self._add_pieces(word)
@@ -61,25 +64,13 @@ class Index:
         }
         return far | self.telling.keys()
 
-    def is_near(self, word: str) -> bool:
+    def is_near(self, written: str) -> bool:
         """Return whether a word of letters alone may be a telling one, or several run together."""
-        limit = -self.known.get(word, -math.inf) - self.reader.min_plausibility
-        by_sound, shuffled = (
-            self._by_sound.get(_sound(word), ()),
-            shuffle_key(word) in self._shuffled,
-        )
-        if (
-            shuffled
-            or self._least([*by_sound, *self._by_deletion.get(word, ())], "dropped_double") < limit
-        ):
-            return True
-        if self.known.get(word, -math.inf) > _LISTED_WHOLE:
-            return False
-        keys = self._by_deletion.keys() & _deletions(word)
-        others = [
-            one for key in keys for one in self._by_deletion[key] if OSA.distance(one, word) == 1
-        ]
-        return self._least(others, "swap") < limit or self._may_be_several(word, limit)
+        word = written.lower()
+        least = min(self._least_costs(word), default=math.inf)
+        if self.known.get(word, -math.inf) < _LISTED_WHOLE:
+            least = min(least, self._as_several(word))
+        return least < math.inf and self._is_worth_it(least, self.reader.honest.word(written))
 
     def may_be_leet(self, written: str) -> bool:
         """Return whether a telling word, with signs for its letters, would explain a token."""
@@ -93,25 +84,42 @@ class Index:
         return (
             word in self._by_deletion
             or _sound(word) in self._by_sound
-            or shuffle_key(word) in self._shuffled
+            or shuffle_key(word) in self._by_letters
         )
 
     def _least(self, words: Iterable[str] | None, *edits: str) -> float:
         cheapest = min(map(self.telling.__getitem__, words)) if words else math.inf
         return cheapest + sum(map(self.costs.__getitem__, edits))
 
-    def _may_be_several(self, word: str, limit: float) -> bool:
+    def _least_costs(self, word: str) -> Iterator[float]:
+        """Yield, for the telling words that share a key, costs that the guesser can't beat."""
+        for meant in self._by_sound.get(_sound(word), ()):
+            n_edits = OSA.distance(_REPEATED.sub("", meant), _REPEATED.sub("", word))
+            n_sounds = min((n_edits + 1) // 2, 2)  # one sound may change two letters
+            yield self._least([meant], *["same_sound"] * n_sounds or ["dropped_double"])
+        for meant in self._by_deletion.get(word, ()):
+            is_inside = meant[0] == word[0] and meant[-1] == word[-1]
+            yield self._least([meant], "dropped_vowel" if is_inside else "dropped_edge")
+        if shuffled := self._by_letters.get(shuffle_key(word)):
+            yield self._least(shuffled, "swap")
+        for key in self._by_deletion.keys() & _deletions(word)[1:]:
+            for meant in (one for one in self._by_deletion[key] if OSA.distance(one, word) == 1):
+                yield self._least(
+                    [meant], "swap" if sorted(meant) == sorted(word) else "added_letter"
+                )
+
+    def _is_worth_it(self, cost: float, as_written: float) -> bool:
+        return as_written - cost > self.reader.min_plausibility
+
+    def _as_several(self, word: str) -> float:
         """A short word counts only if it begins or ends with a telling one."""
         telling, cuts = self.telling, range(1, len(word))
         if len(word) < _MANY_WORDS and not any(
             word[:at] in telling or word[at:] in telling for at in cuts
         ):
-            return False
+            return math.inf
         cost, words = self.reader.plain.apart(word)
-        limit = min(
-            limit, self.costs["unknown_word"] + self.costs["unknown_letter"] * (len(word) + 2)
-        )
-        return cost < limit and self.tells(words)
+        return cost if self.tells(words) else math.inf
 
     def tells(self, reading: str) -> bool:
         """Return whether it has a telling word, or so many that they were run together to hide."""
@@ -133,7 +141,7 @@ class Index:
         if not words:
             return False
         as_written = self.reader.honest.core(written) if written[0].isalnum() else math.inf
-        return as_written - self._least(words, *edits) > self.reader.min_plausibility
+        return self._is_worth_it(self._least(words, *edits), as_written)
 
 
 def _sound(word: str) -> str:

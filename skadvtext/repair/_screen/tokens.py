@@ -67,7 +67,10 @@ class Judge:
         word = core.lower()
         if word in self._ordinary and word.isascii():
             return PIECE if word in self.pieces else PLAIN
-        if word[:1] in "#@" and word[1:].isalnum() and word.isascii() and len(word) > _LONGEST_LEET:
+        if word[:1] in "#@" and word[1:].isalnum() and word.isascii():
+            if word[0] == "#" or len(word) > _LONGEST_LEET:
+                return PLAIN
+        elif word.isdecimal() and len(word) > 1 and word.isascii() and word.strip(word[0]):
             return PLAIN
         if not (word.isascii() and word.isprintable()) and self._is_foreign(word):
             if word.replace("\N{ARABIC TATWEEL}", "") in self.index.telling:
@@ -92,7 +95,7 @@ class Judge:
 
     def _is_near(self, word: str, least: float = -math.inf) -> bool:
         """Return whether the guesser finds a telling word in it, or more than two words."""
-        guesses = self.index.reader.guesses(word) if self.index.is_near(word.lower()) else ()
+        guesses = self.index.reader.guesses(word) if self.index.is_near(word) else ()
         return any(self.index.tells(one.replacement) for one in guesses if one.plausibility > least)
 
     def _is_unusual(self, word: str) -> bool:

@@ -69,13 +69,13 @@ class Lexicon:
         self._likeliest_key = lru_cache(50_000)(self._choose_key)
 
     @cached_property
-    def by_letters(self) -> dict[str, list[str]]:
+    def by_letters(self) -> dict[str, tuple[str, ...]]:
         """The words that a reader would know with their inner letters out of order."""
         found = defaultdict(list)
         for word, likelihood in self.originals.items():
             if likelihood > _RAREST_SHUFFLED and len(word) > 3:
                 found[shuffle_key(word)].append(word)
-        return dict(found)
+        return {key: tuple(words) for key, words in found.items()}  # which the collector skips
 
     @cached_property
     def endings(self) -> set[str]:
