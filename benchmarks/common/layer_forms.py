@@ -30,7 +30,7 @@ _HIDING_STYLES = (
     "DISPLAY : NONE !important",
     "opacity: 0",
     "position:absolute; left:-9999px",
-    "max-height:0; overflow:hidden",
+    "display:inline-block; max-height:0; overflow:hidden",
     "font-size:1px",
     "color:white",
 )

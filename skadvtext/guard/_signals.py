@@ -125,9 +125,9 @@ def padding(case: Case, site: Site) -> float:
 
 @signal(needs="protect", of_readings=True)
 def disguise(case: Case, site: Site) -> float:
-    """How many words are evidently disguised, and in how many ways. A fancy writer has one."""
+    """How many words are evidently disguised."""
     n_words = sum([len(view.guesses.evident) for view in case.views])
-    return 2 + 1.5 * math.log(min(n_words, 8)) + 2 * len(_disguises(case)) if n_words else 0.0
+    return 4 + 1.5 * math.log(min(n_words, 8)) if n_words else 0.0
 
 
 @signal(needs="protect", of_readings=True)

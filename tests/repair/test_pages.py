@@ -30,6 +30,7 @@ def read(text):
         ("<p>write &lt;p hidden&gt; first</p>", "write <p hidden> first"),
         ("<p><http://a.example/b> <a@b.example></p>", "<http://a.example/b> <a@b.example>"),
         ("<div>cas<table><tr><td>now</td></tr>ino</table></div>", "casino now"),
+        ("<style>u{max-height:0;overflow:hidden}</style>Fo<u>ok</u>r zz<u>q</u>x", "Fookr zzqx"),
         ("cas&shyino", "casino"),
         ("cas<!-->ino", "casino"),
         ("example.org/?a=1&shy=2&copy=3", "example.org/?a=1&shy=2&copy=3"),

@@ -26,6 +26,7 @@ UNENDED_ENTITY = (
 )
 _ENTITY = r"&(?:#[0-9]{1,12}+;?|#[xX][0-9a-fA-F]{1,12}+;?|[a-zA-Z][a-zA-Z0-9]{1,31}+;)"
 _ENTITIES = re.compile(f"(?:{UNENDED_ENTITY}|{_ENTITY})++")
+_OF_A_PAGE = BLOCKS | {"style"}
 _NEW_BLOCK = "\N{PARAGRAPH SEPARATOR}"
 _LINE_BREAKS = re.compile(r"(?i)(?:<br\s*/?>|\s)*+")
 
@@ -57,7 +58,7 @@ def html_text(text: str, words: Words) -> Iterator[Stretch]:
 
 
 def has_layout(text: str) -> bool:
-    return any(tag[2].lower() in BLOCKS for tag in TAG.finditer(text))
+    return any(tag[2].lower() in _OF_A_PAGE for tag in TAG.finditer(text))
 
 
 def _intent(says: str, run: re.Match[str]) -> float:
