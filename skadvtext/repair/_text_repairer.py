@@ -37,7 +37,7 @@ class TextRepairer(TransformerMixin, BaseEstimator):
     the target can reveal. Whatever `set_output` says, iterating over its output gives the texts.
 
     Give `fit` a few hundred ordinary texts or more. It sets how much evidence each kind of guess
-    needs, so that 3 to 4% of such texts are changed at most.
+    needs, so that 2.8 to 4% of such texts are changed at most.
 
     Parameters
     ----------
