@@ -26,6 +26,7 @@ LAYERS = [
 ]
 #: Named tuples, torch.compile and accelerate have these under no other name.
 FROM_LIBRARIES = {"_asdict", "_fields", "_replace", "_orig_mod", "_hf_hook"}
+FUNCTIONS = ast.FunctionDef | ast.AsyncFunctionDef
 #: The files of each package.
 PACKAGES = {
     name: [*SOURCE.glob(f"{name}.py"), *SOURCE.glob(f"{name}/**/*.py")]
@@ -61,7 +62,7 @@ def test_a_package_uses_no_private_attribute_but_its_own(package):
     nodes = [node for path in PACKAGES[package] for node in ast.walk(ast.parse(path.read_text()))]
     stored = [node for node in nodes if isinstance(getattr(node, "ctx", None), ast.Store)]
     defined = {getattr(node, "attr", None) or getattr(node, "id", None) for node in stored}
-    defined |= {node.name for node in nodes if isinstance(node, ast.FunctionDef)}
+    defined |= {node.name for node in nodes if isinstance(node, FUNCTIONS)}
     used = {node.attr for node in nodes if isinstance(node, ast.Attribute)}
     assert {name for name in used if re.match("_[a-z]", name)} <= defined | FROM_LIBRARIES
 
