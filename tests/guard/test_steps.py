@@ -1,6 +1,7 @@
 """Read, ask, measure and judge: each alone, on cases that can be worked out by hand."""
 
 import math
+import re
 
 import numpy as np
 import pytest
@@ -63,7 +64,7 @@ def test_asking_keeps_to_its_budget_and_pays_for_a_text_once():
 
 def test_of_the_four_steps_only_one_asks_the_target():
     for path in (SOURCE / "guard").rglob("*.py"):
-        asks = any(f"model.{way}(" in path.read_text() for way in ("labels", "logits"))
+        asks = bool(re.search(r"model\.(labels|logits)\b", path.read_text()))
         assert asks == (path.name in ("_ask.py", "_hooks.py", "_common_forms.py")), path
 
 
