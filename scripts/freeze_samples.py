@@ -17,7 +17,13 @@ from skadvtext import CheckHardDetector, PredictionCorrector, TamperDetector
 from skadvtext.attacks import ATTACK_NAMES, get_attack
 from skadvtext.cli import main as command_line
 from skadvtext.evaluation import Report
-from skadvtext.models import HardLabelAdapter, TextCutWarning, ThresholdAdapter, WordListModel
+from skadvtext.models import (
+    HardLabelAdapter,
+    StudentModel,
+    TextCutWarning,
+    ThresholdAdapter,
+    WordListModel,
+)
 from tests import toys
 from tests.detectors.zoo import ALL, NEED_FEATURES, quick
 from tests.io import samples
@@ -97,7 +103,12 @@ def main(folder):
     skadvtext.save(paired, folder / "pairs.skadv")
     listed = TamperDetector(WordListModel(samples.WORDS), protect=1).fit(toys.TEXTS)
     skadvtext.save(listed, folder / "word_list.skadv")
+    student = StudentModel(samples.target("lexicon")).fit(toys.TEXTS)
+    taught = CheckHardDetector(student.model, support_models=[student], lambda_adv=0.5)
+    skadvtext.save(taught.fit(toys.TEXTS), folder / "student.skadv")
     others = {
+        "student": taught,
+        "student_scores": taught.adversarial_score(samples.TEXTS).tolist(),
         "attack_set": attacks,
         "attacks": [get_attack(name) for name in ATTACK_NAMES],
         "suggestion": skadvtext.Suggestion("word", 0, 4, 0.5),

@@ -33,7 +33,8 @@ ALL = [
 ]
 #: The published detectors give the same scores for ever. A guard is laid onto the live method.
 GUARDS = [one for one in ALL if "Tamper" in one.id]
-SAMPLES = [one for one in ALL if one not in GUARDS]
+EARLIER_GUARDS = [one for one in GUARDS if not one.id.startswith("format_4")]
+SAMPLES = [one for one in ALL if one not in EARLIER_GUARDS]
 
 
 def unpickle(path):
@@ -78,7 +79,7 @@ def test_scan_writes_what_it_did(path, expected):
         assert list(row.items())[: len(frozen)] == list(frozen.items())
 
 
-@pytest.mark.parametrize(("path", "expected"), GUARDS)
+@pytest.mark.parametrize(("path", "expected"), EARLIER_GUARDS)
 def test_a_guard_opens_alike_from_a_file_and_a_pickle_and_is_saved_again(path, expected, tmp_path):
     with pytest.warns(EarlierGuardWarning, match="Run fit"):
         answers = samples.answers(load(f"{path}.skadv", **models(expected)))
@@ -93,7 +94,7 @@ def test_a_guard_opens_alike_from_a_file_and_a_pickle_and_is_saved_again(path, e
     assert samples.answers(again) == answers
 
 
-@pytest.mark.parametrize(("folder", "least"), zip(FOLDERS, (0.78, 0.9, 0.95), strict=True))
+@pytest.mark.parametrize(("folder", "least"), zip(FOLDERS, (0.78, 0.9, 0.95, 1), strict=True))
 def test_guards_keep_most_of_their_verdicts(folder, least):
     """Most of these texts lie near the threshold. The upgrade benchmark has real traffic."""
     same = [
@@ -203,3 +204,10 @@ def test_a_guard_of_format_3_knows_its_target_again_and_a_queue_keeps_its_groups
         load(folder / "Tamper-protect.skadv", model=samples.target("pipeline"))
     assert "and 1 near-copy" in (page := others["queue"].to_html())
     assert "<i>id</i> <bdi>c</bdi>" in page
+
+
+def test_a_student_of_format_4_scores_as_it_did():
+    folder = samples.FROZEN / "format_4"
+    others = unpickle(folder / "others")
+    for detector in (others["student"], load(folder / "student.skadv", model=lexicon_model())):
+        assert detector.adversarial_score(samples.TEXTS).tolist() == others["student_scores"]
