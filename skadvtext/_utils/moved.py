@@ -10,9 +10,24 @@ from typing import Any
 _TAMPER, _MIGRATIONS = "skadvtext.detectors._tamper", "skadvtext.io._saved.migrations"
 _GUARD, _RECORD = f"{_MIGRATIONS}:EarlierGuard", f"{_MIGRATIONS}:EarlierRecord"
 _FIRST_REPAIRERS = {"SplitWordRepairer": _RECORD, "WordOriginRepairer": _RECORD}
+_MODELS = {
+    "adapters": "HardLabelAdapter",
+    "callable": "CallableModel",
+    "estimator": "EstimatorModel",
+    "pipelines": "PipelineModel",
+    "student": "StudentModel",
+    "threshold": "ThresholdAdapter",
+    "transformer": "TransformerModel",
+    "word_list": "WordListModel",
+}
 
 #: For each old module, what stands for each of its classes now.
 MOVED = {
+    **{
+        f"skadvtext.models._{module}": {name: f"skadvtext.models._kinds.{module}:{name}"}
+        for module, name in _MODELS.items()
+    },
+    "skadvtext.models._cache": {"ReplyCache": "skadvtext.models._asking.cache:ReplyCache"},
     "skadvtext.detectors._base": {"Suggestion": "skadvtext.detectors:Suggestion"},
     "skadvtext.detectors._corrector": {
         "PredictionCorrector": "skadvtext.detectors:PredictionCorrector"

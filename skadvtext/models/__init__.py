@@ -2,7 +2,10 @@
 
 from skadvtext.exceptions import TextCutWarning
 from skadvtext.models import _language as language
-from skadvtext.models._adapters import (
+from skadvtext.models._asking.parallel import map_chunks
+from skadvtext.models._asking.rounds import Task, ask_streamed, run_in_rounds
+from skadvtext.models._base import Model, label_array
+from skadvtext.models._kinds.adapters import (
     HardLabelAdapter,
     as_model,
     is_light,
@@ -11,10 +14,14 @@ from skadvtext.models._adapters import (
     offered_by_user,
     portable,
 )
-from skadvtext.models._base import Model, label_array
-from skadvtext.models._callable import CallableModel
-from skadvtext.models._decision_rules import detectors_in, final_step
-from skadvtext.models._estimator import EstimatorModel
+from skadvtext.models._kinds.callable import CallableModel
+from skadvtext.models._kinds.decision_rules import detectors_in, final_step
+from skadvtext.models._kinds.estimator import EstimatorModel
+from skadvtext.models._kinds.loaded import release_models
+from skadvtext.models._kinds.student import StudentModel
+from skadvtext.models._kinds.threshold import ThresholdAdapter
+from skadvtext.models._kinds.transformer import TransformerModel, is_from_transformers
+from skadvtext.models._kinds.word_list import WordListModel, is_word_list
 from skadvtext.models._labels import (
     check_labels,
     known_classes,
@@ -23,14 +30,7 @@ from skadvtext.models._labels import (
     sort_labels,
     to_target_labels,
 )
-from skadvtext.models._loaded import release_models
-from skadvtext.models._parallel import map_chunks
 from skadvtext.models._replies import Floats, is_targets_failure
-from skadvtext.models._rounds import Task, ask_streamed, run_in_rounds
-from skadvtext.models._student import StudentModel
-from skadvtext.models._threshold import ThresholdAdapter
-from skadvtext.models._transformer import TransformerModel, is_from_transformers
-from skadvtext.models._word_list import WordListModel, is_word_list
 
 __all__ = [
     "CallableModel",

@@ -13,7 +13,7 @@ from scipy.special import logsumexp
 from skadvtext._utils.pairs import Side, as_asked
 from skadvtext._utils.rows import check_rows
 from skadvtext.exceptions import TextCutWarning  # also where older pickles look for it
-from skadvtext.models._cache import Compute, ReplyCache, pack, unpack
+from skadvtext.models._asking.cache import Compute, ReplyCache, pack, unpack
 from skadvtext.models._replies import Floats, blamed_on_target, read_labels, read_logits
 
 _MOST_LABELS_NOTED = 100

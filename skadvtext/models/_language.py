@@ -11,8 +11,8 @@ from typing import Any
 
 import numpy as np
 
+from skadvtext.models._asking.cache import ReplyCache, pack, unpack
 from skadvtext.models._base import Model
-from skadvtext.models._cache import ReplyCache, pack, unpack
 from skadvtext.models._replies import Floats
 from skadvtext.text import Word
 

@@ -94,7 +94,7 @@ def test_a_guard_opens_alike_from_a_file_and_a_pickle_and_is_saved_again(path, e
     assert samples.answers(again) == answers
 
 
-@pytest.mark.parametrize(("folder", "least"), zip(FOLDERS, (0.78, 0.9, 0.95, 1), strict=True))
+@pytest.mark.parametrize(("folder", "least"), [*zip(FOLDERS, (0.78, 0.9, 0.95, 1), strict=True)])
 def test_guards_keep_most_of_their_verdicts(folder, least):
     """Most of these texts lie near the threshold. The upgrade benchmark has real traffic."""
     same = [
@@ -132,7 +132,8 @@ def test_a_guards_scan_keeps_its_columns_in_their_order(path, expected):
 @pytest.mark.parametrize("folder", FOLDERS, ids=lambda folder: folder.name)
 def test_other_pickled_objects_open(folder):
     others = unpickle(folder / "others")
-    assert others["attacks"] == [get_attack(name) for name in ATTACK_NAMES[:10]]
+    names = ATTACK_NAMES[: 10 if folder.name < "format_4" else 11]
+    assert others["attacks"] == [get_attack(name) for name in names]
     assert others["suggestion"] == Suggestion("word", 0, 4, 0.5)
     assert isinstance(others["warning"], TextCutWarning)
     assert f"<b>{len(samples.TEXTS)}</b>" in others["report"].to_html()

@@ -11,9 +11,9 @@ from sklearn.pipeline import make_pipeline
 from sklearn.svm import LinearSVC
 
 from skadvtext.models import CallableModel, EstimatorModel, HardLabelAdapter, as_model
-from skadvtext.models._cache import ReplyCache
+from skadvtext.models._asking.cache import ReplyCache
+from skadvtext.models._asking.rounds import ask_streamed
 from skadvtext.models._labels import match_labels
-from skadvtext.models._rounds import ask_streamed
 from tests.toys import LABELS, TEXTS, Spy, lexicon_logits, lexicon_model, tfidf_pipeline
 
 

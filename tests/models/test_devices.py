@@ -13,7 +13,7 @@ import transformers
 
 from skadvtext import ADDMUDetector, MSPDetector, TamperDetector
 from skadvtext.models import TransformerModel, as_model, language, release_models
-from skadvtext.models._parallel import _Shipped
+from skadvtext.models._asking.parallel import _Shipped
 from skadvtext.models._torch import matmul
 from skadvtext.models._torch.batching import Batcher
 from skadvtext.models._torch.devices import pick_device, seeded, working_copy

@@ -5,7 +5,7 @@ import pytest
 
 from skadvtext import CheckHardDetector
 from skadvtext.models import TransformerModel
-from skadvtext.models._half import CheckedHalf
+from skadvtext.models._torch.half import CheckedHalf
 from tests.toys import TEXTS
 
 

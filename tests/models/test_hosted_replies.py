@@ -65,7 +65,7 @@ def from_requests(status, headers):
 
 @pytest.fixture
 def waits(monkeypatch):
-    monkeypatch.setattr("skadvtext.models._retries.pause", (waits := []).append)
+    monkeypatch.setattr("skadvtext.models._asking.retries.pause", (waits := []).append)
     return waits
 
 

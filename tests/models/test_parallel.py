@@ -12,7 +12,7 @@ from distributed import Client, KilledWorker, LocalCluster, SchedulerPlugin
 
 from skadvtext import CheckHardDetector, make_attack_set
 from skadvtext.models import CallableModel
-from skadvtext.models._parallel import map_chunks
+from skadvtext.models._asking.parallel import map_chunks
 from tests.toys import TEXTS, lexicon_labels, lexicon_model
 
 

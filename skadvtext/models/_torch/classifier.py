@@ -12,11 +12,11 @@ import torch
 from scipy.special import softmax
 
 from skadvtext._utils.seeds import seed_from
-from skadvtext.models._half import CheckedHalf
 from skadvtext.models._replies import Floats, binary_names, read_logits
 from skadvtext.models._torch.adapters import stock_network
 from skadvtext.models._torch.batching import Batcher, Inputs
 from skadvtext.models._torch.devices import faster_half_precision, seeded, working_copy
+from skadvtext.models._torch.half import CheckedHalf
 from skadvtext.models._torch.matmul import speed_up_linear_layers
 from skadvtext.models._torch.tokens import Tokens
 

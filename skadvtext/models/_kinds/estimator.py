@@ -14,9 +14,9 @@ from sklearn.model_selection import FixedThresholdClassifier
 from sklearn.utils.validation import check_is_fitted
 
 from skadvtext._utils.pairs import Pair, as_asked
+from skadvtext.models._asking.cache import pack, unpack
 from skadvtext.models._base import Model
-from skadvtext.models._cache import pack, unpack
-from skadvtext.models._decision_rules import (
+from skadvtext.models._kinds.decision_rules import (
     final_step,
     logits_from_threshold,
     predicts_arg_max,

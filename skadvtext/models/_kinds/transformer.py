@@ -11,10 +11,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from skadvtext._utils.parameters import check_choice, check_count
+from skadvtext.models._asking.cache import pack, unpack
 from skadvtext.models._base import Model
-from skadvtext.models._cache import pack, unpack
-from skadvtext.models._loaded import Shared, slot_of
-from skadvtext.models._pipeline_settings import (
+from skadvtext.models._kinds.loaded import Shared, slot_of
+from skadvtext.models._kinds.pipeline_settings import (
     activation_of,
     has_own_rules,
     is_cross_encoder,

@@ -10,13 +10,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from skadvtext.models._base import Model, check_label_map
-from skadvtext.models._callable import CallableModel
-from skadvtext.models._estimator import EstimatorModel
-from skadvtext.models._pipeline_settings import has_own_rules, is_cross_encoder
-from skadvtext.models._pipelines import PipelineModel
+from skadvtext.models._kinds.callable import CallableModel
+from skadvtext.models._kinds.estimator import EstimatorModel
+from skadvtext.models._kinds.pipeline_settings import has_own_rules, is_cross_encoder
+from skadvtext.models._kinds.pipelines import PipelineModel
+from skadvtext.models._kinds.transformer import TransformerModel, is_from_transformers
+from skadvtext.models._kinds.word_list import WordListModel, is_word_list
 from skadvtext.models._replies import Floats
-from skadvtext.models._transformer import TransformerModel, is_from_transformers
-from skadvtext.models._word_list import WordListModel, is_word_list
 
 
 def as_model(model: Any = None) -> Model:

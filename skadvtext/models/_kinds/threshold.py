@@ -11,8 +11,8 @@ import numpy as np
 from scipy.special import logit
 
 from skadvtext._utils.parameters import check_number
-from skadvtext.models._adapters import View
 from skadvtext.models._base import Model
+from skadvtext.models._kinds.adapters import View
 from skadvtext.models._labels import known_classes
 from skadvtext.models._replies import Floats
 

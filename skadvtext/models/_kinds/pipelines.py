@@ -10,9 +10,9 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from scipy.special import logit
 
+from skadvtext.models._asking.cache import pack, unpack
 from skadvtext.models._base import Model
-from skadvtext.models._cache import pack, unpack
-from skadvtext.models._pipeline_settings import (
+from skadvtext.models._kinds.pipeline_settings import (
     activation_of,
     has_stock,
     is_a,

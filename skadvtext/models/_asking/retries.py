@@ -15,7 +15,7 @@ from tenacity import (
     wait_random_exponential,
 )
 
-from skadvtext.models._concurrent import pause
+from skadvtext.models._asking.concurrent import pause
 
 _BACKOFF = wait_random_exponential(multiplier=0.25, max=30)  # in seconds
 _LONGEST_WAIT = 300

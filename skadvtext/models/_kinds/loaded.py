@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from skadvtext.models import _language
-from skadvtext.models._cache import ReplyCache
+from skadvtext.models._asking.cache import ReplyCache
 
 if TYPE_CHECKING:
     from skadvtext.models._torch.classifier import Classifier

@@ -12,10 +12,11 @@ import numpy as np
 
 from skadvtext._utils.pairs import as_asked
 from skadvtext._utils.parameters import check_choice, check_count
+from skadvtext.models._asking.cache import Compute, unpack
+from skadvtext.models._asking.concurrent import for_each, pause
+from skadvtext.models._asking.retries import with_retries
 from skadvtext.models._base import Model
-from skadvtext.models._cache import Compute, unpack
-from skadvtext.models._concurrent import for_each, pause
-from skadvtext.models._named_scores import in_order, named_rows, names_any
+from skadvtext.models._kinds.named_scores import in_order, named_rows, names_any
 from skadvtext.models._replies import (
     IS_MULTILABEL,
     Floats,
@@ -24,7 +25,6 @@ from skadvtext.models._replies import (
     read_log_odds,
     read_logits,
 )
-from skadvtext.models._retries import with_retries
 
 _OUTPUTS = ("labels", "probabilities", "logits", "multilabel")
 

@@ -14,7 +14,7 @@ from skadvtext._utils.files import FilePath
 from skadvtext._utils.rows import check_texts
 from skadvtext._utils.seeds import digest
 from skadvtext.models._base import Model
-from skadvtext.models._phrases import Phrases, readings, split
+from skadvtext.models._kinds.phrases import Phrases, readings, split
 from skadvtext.text import fields_of
 
 _COMMENT, _SEPARATOR = re.compile(r"#+(?:\s|$)"), re.compile(r"[,;\t|\uff0c\u3001]")

@@ -12,8 +12,8 @@ from sklearn.linear_model import RidgeClassifierCV
 from skadvtext._utils.pairs import as_asked
 from skadvtext._utils.rows import check_rows
 from skadvtext.models import _language as language
-from skadvtext.models._adapters import as_model
 from skadvtext.models._base import Model
+from skadvtext.models._kinds.adapters import as_model
 from skadvtext.models._labels import known_classes
 from skadvtext.models._replies import Floats
 

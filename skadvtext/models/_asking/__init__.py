@@ -1,0 +1,1 @@
+"""The way of a question: variants, rounds, the cache, retries and workers."""

@@ -1,0 +1,1 @@
+"""The kinds of classifier that can be asked, each behind the interface of `Model`."""
