@@ -7,7 +7,9 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple
 
+import numpy as np
 import regex
+from numpy.typing import NDArray
 from rapidfuzz.distance import Levenshtein
 
 from skadvtext._utils.pairs import like
@@ -62,6 +64,11 @@ def words_within(text: str, start: int, end: int) -> Iterator[Word]:
             return
         if last > start:
             yield Word(match[0], first, last)
+
+
+def word_spans(text: str, start: int, end: int) -> NDArray[np.int64]:
+    """Return the start and the end of each word that `words_within` gives, in two columns."""
+    return np.array([word[1:] for word in words_within(text, start, end)], np.int64).reshape(-1, 2)
 
 
 @dataclass(frozen=True)

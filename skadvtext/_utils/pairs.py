@@ -103,11 +103,16 @@ def sides_of(rows: Sequence[Any], fields: Sequence[int]) -> list[str]:
     return [Side(row, field) for row in rows for field in fields] if fields else list(rows)
 
 
+def as_sides(texts: Sequence[Any]) -> Sequence[Any]:
+    """Put plain strings into the current pair, if `one_by_one` has set one."""
+    if (side := _CURRENT.get()) is None:
+        return texts
+    return [like(side, text) if type(text) is str else text for text in texts]
+
+
 def as_asked(texts: Sequence[Any]) -> list[Any]:
     """Return the rows that a model is asked about."""
-    if (side := _CURRENT.get()) is not None:
-        texts = [like(side, text) if type(text) is str else text for text in texts]
-    return [text.pair if type(text) is Side else text for text in texts]
+    return [text.pair if type(text) is Side else text for text in as_sides(texts)]
 
 
 def one_by_one(function: Callable[[list[str]], Iterable[Result]], sides: list[str]) -> list[Result]:

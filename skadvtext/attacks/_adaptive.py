@@ -5,7 +5,6 @@ from __future__ import annotations
 import contextlib
 import random
 from dataclasses import dataclass, replace
-from functools import partial
 from string import ascii_lowercase
 from typing import Any, NamedTuple
 
@@ -17,7 +16,7 @@ from skadvtext.attacks._set import Outcome
 from skadvtext.attacks._space import SearchSpace
 from skadvtext.attacks._telling import TellingSearch
 from skadvtext.exceptions import SearchOver
-from skadvtext.models import Task, run_in_rounds
+from skadvtext.models import Task
 from skadvtext.perturb import Perturbation
 from skadvtext.text import EditedText
 
@@ -58,9 +57,9 @@ class AdaptiveDisguise(Disguise):
         # The search leaves the tries their share of the budget.
         for_search = max_queries and max(max_queries - N_TRIES, (max_queries + 1) // 2)
         searches = self._searches(bare, texts, truth, for_search, seed)
-        run_in_rounds((search.run() for search in searches), partial(bare.judge, truth=truth))
+        bare.run((search.run() for search in searches), truth)
         tasks = (self._try_recipes(search, filler, max_queries) for search in searches)
-        return run_in_rounds(tasks, partial(goal.judge, truth=truth))
+        return goal.run(tasks, truth)
 
     def _try_recipes(
         self, search: TellingSearch, filler: list[str], max_queries: int | None

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import contextlib
 from dataclasses import dataclass, field
-from functools import partial
 from typing import Any
 
 from skadvtext._utils.files import FilePath
@@ -18,7 +17,7 @@ from skadvtext.attacks._set import Outcome
 from skadvtext.attacks._space import SearchSpace
 from skadvtext.attacks._swarm import ParticleSwarmSearch
 from skadvtext.exceptions import SearchOver
-from skadvtext.models import Task, run_in_rounds
+from skadvtext.models import Task
 from skadvtext.perturb import Perturbation, as_perturbation, get_perturbation
 
 _SEARCHES: dict[str, Search] = {
@@ -74,7 +73,7 @@ class Attack(Attacker):
             self._attack(SearchSpace(text, window, self.perturbation, unknown, max_queries, seed))
             for text, window in zip(texts, goal.target.windows(texts), strict=True)
         )
-        return run_in_rounds(tasks, partial(goal.judge, truth=truth))
+        return goal.run(tasks, truth)
 
     def _attack(self, space: SearchSpace) -> Task[Outcome]:
         with contextlib.suppress(SearchOver):

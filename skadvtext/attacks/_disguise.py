@@ -7,7 +7,6 @@ import copy
 import random
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
-from functools import partial
 from typing import Any, Self
 
 from skadvtext._utils.pairs import Side
@@ -19,7 +18,7 @@ from skadvtext.attacks._set import Outcome
 from skadvtext.attacks._space import SearchSpace
 from skadvtext.attacks._telling import Lesson, Lore, TellingSearch
 from skadvtext.exceptions import SearchOver
-from skadvtext.models import Task, run_in_rounds
+from skadvtext.models import Task
 from skadvtext.perturb import Perturbation
 from skadvtext.text import EditedText, check_texts
 
@@ -80,7 +79,7 @@ class Disguise(Attacker):
         filler = self._innocent(goal, truth, texts) if "padding" in self.tricks else []
         searches = self._searches(goal, texts, truth, max_queries, seed)
         tasks = (self._attack(search, filler) for search in searches)
-        return run_in_rounds(tasks, partial(goal.judge, truth=truth))
+        return goal.run(tasks, truth)
 
     def _innocent(self, goal: Goal, truth: Any, texts: list[str]) -> list[str]:
         if isinstance(texts[0], Side):  # in a pair, no text is innocent by itself

@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 import warnings
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -19,12 +19,18 @@ from skadvtext._utils.rows import check_rows
 from skadvtext.models import (
     Floats,
     Model,
+    Task,
     TextCutWarning,
+    Variants,
     as_model,
     detectors_in,
     final_step,
     margins_of,
+    run_in_rounds,
 )
+from skadvtext.text import EditedText
+
+Result = TypeVar("Result")
 
 
 class Goal:
@@ -39,12 +45,20 @@ class Goal:
         """Return the labels that the attacked system gives."""
         return self.target.labels(texts)
 
-    def judge(self, texts: list[str], truth: Any) -> list[tuple[float, bool]]:
+    def run(self, tasks: Iterable[Task[Result]], truth: Any) -> list[Result]:
+        """Run searches together, and send each the verdicts of the variants that it yields."""
+
+        def ask(edited: Iterable[EditedText]) -> list[tuple[float, bool]]:
+            return [one for part in self.target.in_parts(edited) for one in self.judge(part, truth)]
+
+        return run_in_rounds(tasks, ask)
+
+    def judge(self, texts: Sequence[str], truth: Any) -> list[tuple[float, bool]]:
         """Return each text's progress, where more is better, and whether it succeeds."""
         progress, fooled = self._past_defence(texts, truth, *self._past_target(texts, truth))
         return list(zip(progress.tolist(), fooled.tolist(), strict=True))
 
-    def _past_target(self, texts: list[str], truth: Any) -> tuple[Floats, NDArray[np.bool_]]:
+    def _past_target(self, texts: Sequence[str], truth: Any) -> tuple[Floats, NDArray[np.bool_]]:
         if not self.has_scores:
             fooled = np.array([label != truth for label in self.target.labels(texts)])
             return fooled.astype(float), fooled
@@ -56,7 +70,7 @@ class Goal:
         return wrong.max(axis=1), fooled & (wrong.max(axis=1) >= self.min_confidence)
 
     def _past_defence(
-        self, texts: list[str], truth: Any, progress: Floats, fooled: NDArray[np.bool_]
+        self, texts: Sequence[str], truth: Any, progress: Floats, fooled: NDArray[np.bool_]
     ) -> tuple[Floats, NDArray[np.bool_]]:
         return progress, fooled
 
@@ -69,12 +83,12 @@ class _EvadeDetector(Goal):
         self.detector = detector
 
     def _past_defence(
-        self, texts: list[str], truth: Any, progress: Floats, fooled: NDArray[np.bool_]
+        self, texts: Sequence[str], truth: Any, progress: Floats, fooled: NDArray[np.bool_]
     ) -> tuple[Floats, NDArray[np.bool_]]:
         rows = np.flatnonzero(fooled)
         if len(rows):
             with _cut_quietly():
-                suspicion = margins_of(self.detector, [texts[row] for row in rows])
+                suspicion = margins_of(self.detector, _picked(texts, rows))
             progress[rows] = 1 + expit(-suspicion) + (suspicion <= 0)
             fooled[rows] = suspicion <= 0
         return progress, fooled
@@ -88,11 +102,11 @@ class WhereCorrected(NamedTuple):
 
 class _EvadeCorrectedLabel(_EvadeDetector):
     def _past_defence(
-        self, texts: list[str], truth: Any, progress: Floats, fooled: NDArray[np.bool_]
+        self, texts: Sequence[str], truth: Any, progress: Floats, fooled: NDArray[np.bool_]
     ) -> tuple[Floats, NDArray[np.bool_]]:
         rows = np.flatnonzero(fooled)
         with _cut_quietly():
-            findings = self.detector.examine([texts[row] for row in rows])
+            findings = self.detector.examine(_picked(texts, rows))
         fooled[rows] = [finding.corrected_label != truth for finding in findings]
         progress[rows] = 1 + fooled[rows]
         return progress, fooled
@@ -107,18 +121,18 @@ class _SurviveCorrection(Goal):
 
     def labels(self, texts: Sequence[str]) -> list[Any]:
         with _cut_quietly():
-            classes = self.corrector.predict(texts).tolist()
+            classes = self.corrector.predict(list(texts)).tolist()
         own = {task: label for label, task in self.corrector.label_map_.items()}
         return [own.get(task, task) for task in classes]
 
     def _past_defence(
-        self, texts: list[str], truth: Any, progress: Floats, fooled: NDArray[np.bool_]
+        self, texts: Sequence[str], truth: Any, progress: Floats, fooled: NDArray[np.bool_]
     ) -> tuple[Floats, NDArray[np.bool_]]:
         wrong = np.array([label != truth for label in self.labels(texts)])
         succeeded = wrong if self.min_confidence is None else wrong & fooled
         rows = np.flatnonzero(fooled)
         with _cut_quietly():
-            scores = self.corrector.detector_.adversarial_score([texts[row] for row in rows])
+            scores = self.corrector.detector_.adversarial_score(_picked(texts, rows))
         progress[rows] = 1 + expit(self.corrector.lambda_mis_ - scores)
         return progress + 2 * succeeded, succeeded
 
@@ -133,7 +147,7 @@ class _AfterSteps(Goal):
     def labels(self, texts: Sequence[str]) -> list[Any]:
         return self.inner.labels(self._transformed(texts))
 
-    def judge(self, texts: list[str], truth: Any) -> list[tuple[float, bool]]:
+    def judge(self, texts: Sequence[str], truth: Any) -> list[tuple[float, bool]]:
         return self.inner.judge(self._transformed(texts), truth)
 
     def _transformed(self, texts: Sequence[str]) -> list[str]:
@@ -142,6 +156,10 @@ class _AfterSteps(Goal):
             if texts and step not in (None, "passthrough"):
                 changed = step.transform(changed)
         return check_rows(changed)
+
+
+def _picked(texts: Sequence[str], rows: NDArray[np.intp]) -> list[str]:
+    return list(texts.take(rows)) if isinstance(texts, Variants) else [texts[row] for row in rows]
 
 
 def _target_of(defence: Any) -> Model:

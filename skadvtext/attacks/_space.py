@@ -6,12 +6,14 @@ from collections.abc import Iterable, Sequence
 
 import numpy as np
 
-from skadvtext._utils.seeds import digest, seed_from
+from skadvtext._utils.seeds import seed_from
 from skadvtext.attacks._set import Outcome
 from skadvtext.exceptions import SearchOver
 from skadvtext.models import Task
 from skadvtext.perturb import Perturbation
 from skadvtext.text import EditedText, Word
+
+Edits = frozenset[tuple[Word, str]]
 
 
 class SearchSpace:
@@ -48,11 +50,11 @@ class SearchSpace:
         self._seed = seed_from(seed, text)
         self.rng = np.random.default_rng(self._seed)
         self._options: dict[Word, list[str]] = {}
-        self._verdicts: dict[bytes, tuple[float, bool]] = {}
+        self._verdicts: dict[Edits, tuple[float, bool]] = {}
 
     @property
     def n_queries(self) -> int:
-        """Count distinct texts, cached or not, so that a result never depends on the cache."""
+        """Count distinct variants, cached or not, so that a result never depends on the cache."""
         return len(self._verdicts)
 
     def options(self, words: Sequence[Word]) -> dict[Word, list[str]]:
@@ -108,10 +110,10 @@ class SearchSpace:
 
     def _ask(self, edited: Iterable[EditedText]) -> Task[list[tuple[float, bool]]]:
         """Return the verdicts of as many texts as the budget allows, in order."""
-        keys: list[bytes] = []
-        new: dict[bytes, EditedText] = {}
+        keys: list[Edits] = []
+        new: dict[Edits, EditedText] = {}
         for one in edited:
-            key = digest(one.text)
+            key = frozenset(one.edits.items())
             if key not in self._verdicts and key not in new:
                 if self.n_queries + len(new) == self._max_queries:
                     self.out_of_budget = True
@@ -119,7 +121,7 @@ class SearchSpace:
                 new[key] = one
             keys.append(key)
         if new:
-            verdicts = yield (one.text for one in new.values())
+            verdicts = yield list(new.values())
             self._verdicts.update(zip(new, verdicts, strict=True))
         return [self._verdicts[key] for key in keys]
 

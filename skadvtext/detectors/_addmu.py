@@ -6,16 +6,22 @@ import random
 import warnings
 from collections.abc import Iterator, Sequence
 from functools import partial
+from itertools import chain
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.special import softmax
 
 from skadvtext._utils.parameters import ceil_share, check_count
 from skadvtext._utils.seeds import seed_from
-from skadvtext.detectors._protocol import LearnedDetector, Sample, share_against, with_shared_docs
-from skadvtext.models import Floats, ask_streamed
+from skadvtext.detectors._protocol import (
+    LearnedDetector,
+    Sample,
+    mean_probabilities,
+    share_against,
+    with_shared_docs,
+)
+from skadvtext.models import Floats
 from skadvtext.text import EditedText, words_within
 
 _MASK_RATES = (0.1, 0.2, 0.3, 0.4)
@@ -112,23 +118,26 @@ class ADDMUDetector(LearnedDetector):
     def measure(self, texts: list[str]) -> Floats:
         model, windows = self.model_, self.model_.windows(texts)
         rates = [_MASK_RATES[copy % len(_MASK_RATES)] for copy in range(self.n_copies)]
-        copies = map(partial(self._masked, rates), texts, windows)
-        means = softmax(ask_streamed(copies, model.logits), axis=2).mean(axis=1)
+        copies = chain.from_iterable(map(partial(self._masked, rates), texts, windows))
+        means = mean_probabilities(model.variant_logits(copies), len(texts))
         columns = [share_against(means, model.logits(texts))]
         if self.model_uncertainty_:
             variance = partial(
                 model.dropout_variance, passes=_DROPOUT_PASSES, rate=_DROPOUT_RATE, seed=self.seed_
             )
-            copies = map(partial(self._masked, _DROPOUT_MASK_RATES), texts, windows)
-            columns.append(np.mean(ask_streamed(copies, variance), axis=1))
+            masked = map(partial(self._masked, _DROPOUT_MASK_RATES), texts, windows)
+            variances = [variance(part) for part in model.in_parts(chain.from_iterable(masked))]
+            columns.append(np.concatenate(variances).reshape(len(texts), -1).mean(axis=1))
         return np.column_stack(columns)
 
-    def _masked(self, rates: Sequence[float], text: str, window: tuple[int, int]) -> Iterator[str]:
+    def _masked(
+        self, rates: Sequence[float], text: str, window: tuple[int, int]
+    ) -> Iterator[EditedText]:
         words, mask = list(words_within(text, *window)), self.model_.mask_token
         rng = random.Random(seed_from(self.seed_, text))
         for rate in rates:
             drawn = rng.sample(words, ceil_share(rate, len(words)))
-            yield EditedText(text, dict.fromkeys(drawn, mask)).text
+            yield EditedText(text, dict.fromkeys(drawn, mask))
 
     def learn(self, rows: Floats, y: NDArray[np.int_], classes: NDArray[np.int_]) -> None:
         self.clean_uncertainties_ = np.sort(rows[y == 0].T, axis=1)

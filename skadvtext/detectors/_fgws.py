@@ -124,12 +124,12 @@ class FGWSDetector(CorrectsMixin, SuggestsMixin):
         return self._drop(texts, self.delta_)
 
     def _drop(self, texts: list[str], delta: float) -> Floats:
-        rewritten = [edited.text for edited in self._rewrite(texts, delta)]
-        before, after = (softmax(self.model_.logits(some), axis=1) for some in (texts, rewritten))
+        both = [*map(EditedText, texts), *self._rewrite(texts, delta)]
+        before, after = np.split(softmax(self.model_.variant_logits(both), axis=1), 2)
         return np.maximum(0, (before - after)[np.arange(len(texts)), before.argmax(axis=1)])
 
     def correct_texts(self, texts: list[str]) -> list[Any]:
-        return self.model_.labels([edited.text for edited in self._rewrite(texts, self.delta_)])
+        return self.model_.variant_labels(self._rewrite(texts, self.delta_)).tolist()
 
     def score_words(self, texts: list[str]) -> list[dict[Word, float]]:
         frequency = self._frequency

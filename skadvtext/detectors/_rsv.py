@@ -4,14 +4,19 @@ from __future__ import annotations
 
 import random
 from collections.abc import Iterator
+from itertools import chain
 from typing import Any
-
-from scipy.special import softmax
 
 from skadvtext._utils.parameters import ceil_share, check_count, check_number
 from skadvtext._utils.seeds import seed_from
-from skadvtext.detectors._protocol import CorrectsMixin, Sample, share_against, with_shared_docs
-from skadvtext.models import Floats, ask_streamed
+from skadvtext.detectors._protocol import (
+    CorrectsMixin,
+    Sample,
+    mean_probabilities,
+    share_against,
+    with_shared_docs,
+)
+from skadvtext.models import Floats
 from skadvtext.perturb import as_perturbation, count_words, log_frequency, percentile
 from skadvtext.text import EditedText, words_within
 
@@ -110,9 +115,13 @@ class RSVDetector(CorrectsMixin):
         spared_above = percentile(self.log_frequencies_, _SPARED_PERCENTILE)
         windows = zip(texts, self.model_.windows(texts), strict=True)
         copies = (self._copies(text, window, spared_above) for text, window in windows)
-        return softmax(ask_streamed(copies, self.model_.logits), axis=2).mean(axis=1)
+        return mean_probabilities(
+            self.model_.variant_logits(chain.from_iterable(copies)), len(texts)
+        )
 
-    def _copies(self, text: str, window: tuple[int, int], spared_above: float) -> Iterator[str]:
+    def _copies(
+        self, text: str, window: tuple[int, int], spared_above: float
+    ) -> Iterator[EditedText]:
         auxiliary, words = as_perturbation(self.auxiliary), list(words_within(text, *window))
         changeable = [
             word
@@ -124,4 +133,4 @@ class RSVDetector(CorrectsMixin):
         for _ in range(self.n_copies):
             drawn = rng.sample(words, ceil_share(self.rate, len(words)))
             edits = {word: rng.choice(options[word]) for word in drawn if options.get(word)}
-            yield EditedText(text, edits).text
+            yield EditedText(text, edits)

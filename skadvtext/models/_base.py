@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import copy
 import warnings
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import chain
 from typing import Any, Self
 
 import numpy as np
@@ -14,7 +16,10 @@ from skadvtext._utils.pairs import Side, as_asked
 from skadvtext._utils.rows import check_rows
 from skadvtext.exceptions import TextCutWarning  # also where older pickles look for it
 from skadvtext.models._asking.cache import Compute, ReplyCache, pack, unpack
+from skadvtext.models._asking.rounds import RoundSize
+from skadvtext.models._asking.variants import Variants, in_parts
 from skadvtext.models._replies import Floats, blamed_on_target, read_labels, read_logits
+from skadvtext.text import EditedText
 
 _MOST_LABELS_NOTED = 100
 
@@ -159,6 +164,21 @@ class Model:
             return np.empty((0, 0 if self.classes_ is None else len(self.classes_)))
         return unpack(self._ask("logits", texts, self._checked_logits))
 
+    def variant_labels(self, variants: Variants | Iterable[EditedText]) -> NDArray[np.object_]:
+        labels = (self.labels(part) for part in self.in_parts(variants))
+        return np.fromiter(chain.from_iterable(labels), object)
+
+    def variant_logits(self, variants: Variants | Iterable[EditedText]) -> Floats:
+        parts = [self.logits(part) for part in self.in_parts(variants)]
+        return np.concatenate(parts) if parts else self.logits([])
+
+    def in_parts(self, variants: Variants | Iterable[EditedText]) -> Iterator[Variants]:
+        return in_parts(variants, self.core.round_size.characters)
+
+    @property
+    def round_size(self) -> RoundSize:
+        return RoundSize()
+
     def class_log_odds(self, texts: Sequence[str]) -> Floats:
         if "logits" not in self.offers:
             raise TypeError(f"{self!r} gives labels alone, so no threshold can be set on it.")
@@ -243,7 +263,7 @@ class Model:
 
     def _checked_logits(self, texts: list[str]) -> list[bytes]:
         with blamed_on_target():
-            return self._packed(read_logits(self.compute_logits(texts.copy()), texts, "logits"))
+            return self._packed(read_logits(self.compute_logits(copy.copy(texts)), texts, "logits"))
 
     def _packed(self, logits: Floats) -> list[bytes]:
         if self.classes_ is None:

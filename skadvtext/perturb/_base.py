@@ -131,13 +131,16 @@ class Perturbation:
                 kept[word].append(new)
         return kept
 
-    def options_one_by_one(self, text: str, word: Word, seed: int) -> Iterator[str]:
+    def options_in_steps(self, text: str, word: Word, seed: int) -> Iterator[list[str]]:
         # The same options, checked only as far as they are read: a constraint may run a network.
         proposals = [source.propose(text, [word], seed) for source in self.candidates]
         waiting, step = merge_options([word], proposals)[word], 2
+        if not self.constraints:
+            yield waiting
+            return
         while waiting:
             edited = [EditedText(text, {word: new}) for new in waiting[:step]]
-            yield from (one.edits[word] for one in _passing(edited, self.constraints))
+            yield [one.edits[word] for one in _passing(edited, self.constraints)]
             waiting, step = waiting[step:], 2 * step
 
     def combinable(self, edited: list[EditedText]) -> list[EditedText]:

@@ -124,13 +124,12 @@ class _Pool(Perturbation):
             proposals.append([options.get(word, []) for word in words])
         return merge_options(words, proposals)
 
-    def options_one_by_one(self, text: str, word: Word, seed: int) -> Iterator[str]:
-        seen = set()
+    def options_in_steps(self, text: str, word: Word, seed: int) -> Iterator[list[str]]:
+        seen = set[str]()
         for member in (one for one in self.members if one._may_change(word.text)):
-            for option in member.options_one_by_one(text, word, seed):
-                if option not in seen:
-                    seen.add(option)
-                    yield option
+            for options in member.options_in_steps(text, word, seed):
+                yield [option for option in options if option not in seen]
+                seen.update(options)
 
     def combinable(self, edited: list[EditedText]) -> list[EditedText]:
         return [one for one in edited if self.allows(one)]

@@ -17,6 +17,7 @@ from skadvtext.models._asking.parallel import _Shipped
 from skadvtext.models._torch import matmul
 from skadvtext.models._torch.batching import Batcher
 from skadvtext.models._torch.devices import pick_device, seeded, working_copy
+from skadvtext.models._torch.tokens import Encoded
 from tests.tiny import plain_forward, saved, tiny_model
 from tests.toys import TEXTS
 
@@ -116,12 +117,12 @@ def test_the_batch_grows_again_after_memory_ran_out():
         sizes.append(len(batch))
         return inputs["input_ids"]
 
-    rows = [{"input_ids": [1] * 10}] * 64
-    batcher.run(rows, list, forward)
+    rows = Encoded.of(input_ids=[[1] * 10] * 64)
+    batcher.run(rows, forward)
     assert max(sizes) == 8
     room[0] = 64
     for _ in range(3):
-        batcher.run(rows, list, forward)
+        batcher.run(rows, forward)
     assert sizes[-1] == 64
 
 
@@ -225,6 +226,6 @@ def test_a_batch_that_is_too_large_for_mps_is_run_in_halves():
         return inputs["input_ids"]
 
     rows = Batcher(torch.device("cpu"), 0).run(
-        list(range(8)), lambda some: [{"input_ids": [n]} for n in some], forward
+        Encoded.of(input_ids=[[n] for n in range(8)]), forward
     )
     assert np.ravel(rows).tolist() == list(range(8))

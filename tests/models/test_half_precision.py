@@ -23,7 +23,7 @@ class Network:
         return self.logits[texts]
 
     def run(self, check, size=500):
-        texts = list(range(len(self.logits)))
+        texts = np.arange(len(self.logits))
         batches = (texts[at : at + size] for at in range(0, len(texts), size))
         return np.concatenate([check.winners(some, self.half, self.exact) for some in batches])
 

@@ -4,26 +4,24 @@ from __future__ import annotations
 
 import random
 import warnings
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import partial
-from itertools import chain, islice
+from itertools import chain
 from typing import Any
-
-import numpy as np
 
 from skadvtext._utils.parameters import ceil_share, check_count, check_number
 from skadvtext._utils.seeds import seed_from
 from skadvtext.detectors._checkhard.flip_rates import FlipRates
+from skadvtext.detectors._checkhard.words import Chosen, ProbedWords
 from skadvtext.detectors._protocol import (
     CorrectsMixin,
     Sample,
     SuggestsMixin,
     adapt_supports,
     match_supports,
-    support_labels,
     with_shared_docs,
 )
-from skadvtext.models import Floats, HardLabelAdapter, Model, Task, known_classes, run_in_rounds
+from skadvtext.models import Floats, HardLabelAdapter, Model, known_classes
 from skadvtext.perturb import Perturbation, as_perturbation
 from skadvtext.text import Word
 
@@ -125,83 +123,75 @@ class CheckHardDetector(CorrectsMixin, SuggestsMixin):
         self.support_labels_ = match_supports(self.support_models_, self.model_, sample.clean)
 
     def score_texts(self, texts: list[str]) -> Floats:
-        probed = self._probe(texts, FlipRates.ask_until_settled, score_only=True)
-        return np.array([rates.estimate() for rates in probed])
+        return self._probe(texts, FlipRates.ask_until_settled, score_only=True).scores()
 
     def flag_texts(self, texts: list[str], threshold: float) -> list[bool]:
         if self.max_queries is not None:
             return (self.score_texts(texts) > threshold).tolist()
         settle = partial(FlipRates.ask_until_settled, threshold=threshold)
-        return [rates.best > threshold for rates in self._probe(texts, settle)]
+        return (self._probe(texts, settle).best > threshold).tolist()
 
     def score_words(self, texts: list[str]) -> list[dict[Word, float]]:
-        return [
-            {tally.word: tally.estimate() for tally in rates.tallies if tally.asked}
-            for rates in self._probe(texts, FlipRates.ask_all, supported=False)
-        ]
+        return self._probe(texts, FlipRates.ask_all, supported=False).by_word()
 
     def correct_texts(self, texts: list[str]) -> list[Any]:
-        ask: Callable[[FlipRates], Task[None]] = FlipRates.ask_all
+        ask: Callable[[FlipRates], None] = FlipRates.ask_all
         if self.model_.classes_ is not None and len(self.model_.classes_) == 2:
             ask = partial(FlipRates.ask_until_settled, threshold=0.0)  # one flip decides the vote
+        rates = self._probe(texts, ask)
         return [
-            max(known_classes(self.model_, rates.votes), key=rates.votes.__getitem__)
-            if rates.votes
-            else rates.label
-            for rates in self._probe(texts, ask)
+            max(known_classes(self.model_, votes), key=votes.__getitem__) if votes else label
+            for label, votes in zip(rates.labels, rates.votes(), strict=True)
         ]
 
     def backing(self, texts: list[str]) -> list[int]:
-        probed = self._probe(texts, FlipRates.ask_while_all_flip, score_only=True)
-        return [rates.backing() for rates in probed]
+        return self._probe(texts, FlipRates.ask_while_all_flip, score_only=True).backing().tolist()
 
     def _probe(
         self,
         texts: list[str],
-        ask: Callable[[FlipRates], Task[None]],
+        ask: Callable[[FlipRates], None],
         *,
         supported: bool = True,
         score_only: bool = False,
-    ) -> list[FlipRates]:
-        """Query each text's variants in the way that `ask` says, or as the budget allows."""
-        n_models = 1 + supported * len(self.support_models_)
+    ) -> FlipRates:
+        """Query the texts' variants in the way that `ask` says, or as the budget allows."""
+        supports = [*zip(self.support_models_, self.support_labels_, strict=True)] * supported
+        windows = self.model_.windows(texts)
         if self.max_queries is not None:
-            budget = (self.max_queries - 1) // (n_models * self.n_sides)
+            budget = (self.max_queries - 1) // ((1 + len(supports)) * self.n_sides)
             ask = partial(FlipRates.ask_within, budget=budget, score_only=score_only)
-        elif (longest := max((b - a for a, b in self.model_.windows(texts)), default=0)) > _LONG:
+        elif (longest := max((end - start for start, end in windows), default=0)) > _LONG:
             warnings.warn(
                 f"Exact CheckHARD asks about every variant of every word, so its time is quadratic "
                 f"in a text's length, and one text has {longest:,} characters. Set max_queries.",
                 stacklevel=2,
             )
-        labels = self.model_.labels(texts)
-        probed = [
-            FlipRates(text, label, options, n_models)
-            for text, label, options in zip(texts, labels, self._chosen_words(texts), strict=True)
-        ]
-        run_in_rounds(map(ask, probed), self._all_labels if n_models > 1 else self.model_.labels)
-        return probed
+        choose = partial(self._chosen_words, as_perturbation(self.auxiliary))
+        rates = FlipRates(
+            ProbedWords(texts, list(map(choose, texts, windows))), self.model_, supports
+        )
+        ask(rates)
+        return rates
 
-    def _chosen_words(self, texts: list[str]) -> list[list[tuple[Word, Any]]]:
-        auxiliary, chosen = as_perturbation(self.auxiliary), []
-        for text, window in zip(texts, self.model_.windows(texts), strict=True):
-            changeable = self._options(auxiliary, text, auxiliary.changeable_words(text, window))
-            if self.tau < 1:
-                random.Random(seed_from(self.seed_, text)).shuffle(changeable)
-                changeable = changeable[: max(1, ceil_share(self.tau, len(changeable)))]
-            chosen.append(changeable)
-        return chosen
-
-    def _options(self, auxiliary: Perturbation, text: str, words: list[Word]) -> list[Any]:
-        """Pair words with their options: under a budget, iterators that check as they go."""
+    def _chosen_words(self, auxiliary: Perturbation, text: str, window: tuple[int, int]) -> Chosen:
+        """Pair words with their options: under a budget, iterators that find them as they go."""
+        words = auxiliary.changeable_words(text, window)
+        chosen: Chosen
         if self.max_queries is None:
-            return [pair for pair in auxiliary.options(text, words, self.seed_).items() if pair[1]]
-        lazy = [(word, auxiliary.options_one_by_one(text, word, self.seed_)) for word in words]
+            chosen = [one for one in auxiliary.options(text, words, self.seed_).items() if one[1]]
+        else:
+            lazy = [(word, auxiliary.options_in_steps(text, word, self.seed_)) for word in words]
+            chosen = list(lazy if self.tau == 1 else _with_an_option(lazy))
         if self.tau == 1:
-            return lazy
-        return [(word, chain([first], rest)) for word, rest in lazy for first in islice(rest, 1)]
+            return chosen
+        random.Random(seed_from(self.seed_, text)).shuffle(chosen)
+        return chosen[: max(1, ceil_share(self.tau, len(chosen)))]
 
-    def _all_labels(self, texts: list[str]) -> list[tuple[Any, ...]]:
-        supports = zip(self.support_models_, self.support_labels_, strict=True)
-        others = [support_labels(*support, self.model_, texts) for support in supports]
-        return list(zip(self.model_.labels(texts), *others, strict=True))
+
+def _with_an_option(
+    lazy: list[tuple[Word, Iterator[list[str]]]],
+) -> Iterator[tuple[Word, Iterator[list[str]]]]:
+    for word, steps in lazy:
+        if first := next(filter(None, steps), None):
+            yield word, chain([first], steps)

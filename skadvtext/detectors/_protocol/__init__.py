@@ -3,7 +3,12 @@
 from skadvtext.detectors._protocol.base import BaseDetector
 from skadvtext.detectors._protocol.both_sides import strongest
 from skadvtext.detectors._protocol.check_y import check_y
-from skadvtext.detectors._protocol.confidence import log_odds_against, margins, share_against
+from skadvtext.detectors._protocol.confidence import (
+    log_odds_against,
+    margins,
+    mean_probabilities,
+    share_against,
+)
 from skadvtext.detectors._protocol.corrector import (
     PredictionCorrector,
     detector_and_threshold,

@@ -238,7 +238,7 @@ class BaseDetector(TextClassifierMixin, SharesModels, ABC):
             n_jobs=self.n_jobs,
             verbose=self.verbose,
             description=description,
-            largest=self._largest_chunk,
+            largest=self._largest_chunk * self.model_.core.round_size.scale,
         )
         if known := getattr(self, "labels_seen_", None):
             self.model_.core.warn_of_new_labels(known)

@@ -10,6 +10,7 @@ from typing import Any
 from skadvtext.models import (
     HardLabelAdapter,
     Model,
+    Variants,
     is_from_transformers,
     known_classes,
     match_labels,
@@ -50,7 +51,8 @@ def support_labels(
     support: Model, matches: dict[Any, Any], target: Model, texts: Sequence[str]
 ) -> list[Any]:
     """Return a support model's labels in the target's terms."""
-    labels = support.labels(texts)
+    variants = texts if isinstance(texts, Variants) else Variants.unedited(texts)
+    labels = support.variant_labels(variants).tolist()
     if not matches.keys() >= set(labels):  # a function may hold back a label until after fit
         seen, what = matches.values(), f"The labels of {support!r},"
         matches = match_labels([*matches, *labels], target, seen, what, support)

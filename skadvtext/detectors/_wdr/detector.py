@@ -2,17 +2,18 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from itertools import repeat
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from skadvtext._utils.parameters import check_count
+from skadvtext._utils.ragged import lengths_of, ranges
 from skadvtext.detectors._protocol import Sample, SupervisedDetector, margins, with_shared_docs
 from skadvtext.detectors._wdr.trees import fit_trees, run_trees
-from skadvtext.models import Floats, ask_streamed
-from skadvtext.text import EditedText, words_within
+from skadvtext.models import Floats, Variants
+from skadvtext.text import word_spans
 
 
 @with_shared_docs
@@ -79,19 +80,18 @@ class WDRDetector(SupervisedDetector):
         check_count(self.n_margins, "n_margins")
 
     def measure(self, texts: list[str]) -> Floats:
-        windows = self.model_.windows(texts)
-        rows = np.empty((len(texts), self.n_margins))
-        replies = ask_streamed(map(self._probes, texts, windows), self.model_.logits)
-        for row, logits in zip(rows, map(np.array, replies), strict=True):
-            own, *others = margins(logits, int(logits[0].argmax()))
-            row[:] = own
-            row[: len(others)] = sorted(others)[: self.n_margins]
+        model, windows = self.model_, zip(texts, self.model_.windows(texts), strict=True)
+        spans = [word_spans(text, *window) for text, window in windows]
+        counts, (starts, ends) = lengths_of(spans), np.concatenate(spans).T
+        owners = np.repeat(np.arange(len(texts)), counts)
+        probes = Variants.one_edit_each(texts, owners, starts, ends, repeat(model.unknown_token))
+        logits = model.variant_logits(Variants.unedited(texts) + probes)
+        columns = logits[: len(texts)].argmax(axis=1)
+        own, others = np.split(margins(logits, np.append(columns, columns[owners])), [len(texts)])
+        ranks = ranges(np.zeros_like(counts), counts)
+        is_low, rows = ranks < self.n_margins, np.tile(own[:, None], self.n_margins)
+        rows[owners[is_low], ranks[is_low]] = others[np.lexsort((others, owners))][is_low]
         return rows
-
-    def _probes(self, text: str, window: tuple[int, int]) -> Iterator[str]:
-        yield text
-        unknown = self.model_.unknown_token
-        yield from (EditedText(text, {word: unknown}).text for word in words_within(text, *window))
 
     def learn(self, rows: Floats, y: NDArray[np.int_], classes: NDArray[np.int_]) -> None:
         self.trees_ = fit_trees(rows, y, self.seed_)

@@ -2,21 +2,36 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Generator, Iterable
-from itertools import pairwise
-from typing import Any, TypeVar
+from collections.abc import Callable, Generator, Iterable, Sequence
+from itertools import accumulate, chain, pairwise
+from typing import Any, NamedTuple, TypeVar
+
+from skadvtext.text import EditedText
 
 Result = TypeVar("Result")
 
-#: The work on one text. It yields the texts that it wants asked about, is sent one reply for
+#: The work on one text. It yields the variants that it wants asked about, is sent one reply for
 #: each, and returns its result.
-Task = Generator[Iterable[str], list[Any], Result]
+Task = Generator[Sequence[EditedText], list[Any], Result]
 
-_CHARACTERS_HELD = 2_000_000
+
+class RoundSize(NamedTuple):
+    """How much a model is best asked at once."""
+
+    #: So many times the usual number of texts advance together.
+    scale: int = 1
+    #: The most characters in one call, which bounds its memory.
+    characters: int = 2_000_000
+    #: So many characters take no longer than one.
+    free_characters: int = 0
+
+
+#: A pass on a GPU costs the same for one sentence or a hundred, and the host waits after each call.
+ON_A_GPU = RoundSize(scale=8, characters=16_000_000, free_characters=40_000)
 
 
 def run_in_rounds(
-    tasks: Iterable[Task[Result]], ask: Callable[[list[str]], Iterable[Any]]
+    tasks: Iterable[Task[Result]], ask: Callable[[Iterable[EditedText]], list[Any]]
 ) -> list[Result]:
     """Run every task to its end, pooling the requests of each round."""
     running = dict(enumerate(tasks))
@@ -30,7 +45,9 @@ def run_in_rounds(
             except StopIteration as finished:
                 results[index] = finished.value
                 del running[index]
-        replies = ask_streamed(requests, ask)
+        answers = ask(chain.from_iterable(requests))
+        bounds = accumulate(map(len, requests), initial=0)
+        replies = [answers[start:end] for start, end in pairwise(bounds)]
     return results
 
 
@@ -40,12 +57,12 @@ def ask_streamed(
     """Return the replies to each request, holding only a bounded share of its texts at once."""
     replies: list[Any] = []
     pending: list[str] = []
-    held, bounds = 0, [0]
+    held, bounds, most = 0, [0], RoundSize().characters
     for request in requests:
         for text in request:
             pending.append(text)
             held += len(text)
-            if held > _CHARACTERS_HELD:
+            if held > most:
                 replies.extend(ask(pending))
                 pending, held = [], 0
         bounds.append(len(replies) + len(pending))

@@ -103,7 +103,7 @@ class PipelineModel(Model):
         if not has_stock(self.pipeline, "preprocess"):
             return super().windows(texts)
         with self._cache.lock:
-            return [self._tokens.window(text) for text in texts]
+            return self._tokens.windows(texts)
 
     @property
     def _outputs(self) -> list[str]:
@@ -137,7 +137,10 @@ class PipelineModel(Model):
         )
 
     def _scores(self, texts: list[Any]) -> Floats:
-        rows = self._ask_zero_shot(texts) if self.is_zero_shot else self._classify(texts)
+        from skadvtext.models._torch.settings import stated_precision
+
+        with stated_precision(self.pipeline.device):
+            rows = self._ask_zero_shot(texts) if self.is_zero_shot else self._classify(texts)
         names = self._outputs
         return np.array([[row.get(name, 1 - sum(row.values())) for name in names] for row in rows])
 

@@ -11,7 +11,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from skadvtext._utils.parameters import check_choice, check_count
-from skadvtext.models._asking.cache import pack, unpack
+from skadvtext.models._asking.cache import Compute, KeyedTexts, pack, some_of, unpack
+from skadvtext.models._asking.rounds import ON_A_GPU, RoundSize
+from skadvtext.models._asking.variants import Variants
 from skadvtext.models._base import Model
 from skadvtext.models._kinds.loaded import Shared, slot_of
 from skadvtext.models._kinds.pipeline_settings import (
@@ -190,6 +192,7 @@ class TransformerModel(Model):
                 from skadvtext.models._torch.classifier import Classifier
                 from skadvtext.models._torch.devices import pick_device
                 from skadvtext.models._torch.loading import load_classifier
+                from skadvtext.models._torch.tokens import Tokens
 
                 device = pick_device(self.torch_device, fall_back=self._restored)
                 revision = self.commit() if isinstance(self.model, str) else None
@@ -198,9 +201,8 @@ class TransformerModel(Model):
                 )
                 is_loaded = isinstance(self.model, str)
                 dtype = self.dtype.replace("auto", "float32") if is_loaded else self.dtype
-                self._shared.classifier = Classifier(
-                    network, tokenizer, device, dtype, self.max_length, self._truncation
-                )
+                tokens = Tokens(tokenizer, network, self.max_length, self._truncation)
+                self._shared.classifier = Classifier(network, tokens, device, dtype)
             return self._shared.classifier
 
     @property
@@ -212,26 +214,51 @@ class TransformerModel(Model):
     def has_dropout(self) -> bool:
         return self._classifier.has_dropout
 
-    def compute_logits(self, texts: list[str]) -> Floats:
+    @property
+    def round_size(self) -> RoundSize:
+        return ON_A_GPU if self._classifier.is_on_gpu else RoundSize()
+
+    def compute_logits(self, texts: Sequence[str]) -> Floats:
         self._refuse_multilabel()
         return self._classifier.run(texts)
 
     def labels(self, texts: Sequence[str]) -> list[Any]:
-        # A subclass may have logits of its own.
-        if self.dtype != "auto" or type(self) is not TransformerModel:
-            return super().labels(texts)
-        return self._ask("labels", texts, self._new_labels)
+        may_halve = self.dtype == "auto" and self._is_stock and len(texts)
+        if may_halve and self._classifier.gains_from_half:
+            return self._ask("labels", texts, self._new_labels)
+        return super().labels(texts)
 
-    def _new_labels(self, texts: list[str]) -> list[Any]:
-        known = self._cache.known("logits", texts)
-        rest = [text for text in texts if text not in known]
-        if len(rest) < _FEWEST_IN_HALF or not self._classifier.gains_from_half:
+    def _new_labels(self, texts: Sequence[str]) -> list[Any]:
+        is_known = np.array([one is not None for one in self._cache.at_hand("logits", texts)])
+        known, rest = np.flatnonzero(is_known), np.flatnonzero(~is_known)
+        if len(rest) < _FEWEST_IN_HALF:
             return super().labels(texts)
         self._refuse_multilabel()
+        labels = np.empty(len(texts), int)
         with blamed_on_target():
-            found = dict(zip(rest, self._classifier.labels_in_half(rest), strict=True))
-        found.update(zip(known, super().labels(list(known)), strict=True))
-        return [found[text] for text in texts]
+            labels[rest] = self._classifier.labels_in_half(some_of(texts, rest))
+        labels[known] = super().labels(some_of(texts, known))
+        return labels.tolist()
+
+    def _ask(self, kind: str, texts: Sequence[str], compute: Compute) -> list[Any]:
+        """Ask in spliced ids, where the tokenizer allows it."""
+        if isinstance(texts, KeyedTexts):
+            return self._cache.fetch_batch(kind, texts, compute)
+        replies: list[Any] = []
+        for part in self.in_parts(
+            texts if isinstance(texts, Variants) else Variants.unedited(texts)
+        ):
+            with self._cache.lock:
+                if self._is_stock and (splicer := self._classifier.tokens.splicer):
+                    replies += self._cache.fetch_batch(kind, splicer.splice(part), compute)
+                else:
+                    replies += super()._ask(kind, part, compute)
+        return replies
+
+    @property
+    def _is_stock(self) -> bool:
+        """A subclass may have logits of its own, and expects strings."""
+        return type(self) is TransformerModel
 
     def class_log_odds(self, texts: Sequence[str]) -> Floats:
         is_independent = self._activation == "sigmoid" or self._is_multilabel
@@ -259,7 +286,7 @@ class TransformerModel(Model):
 
     def windows(self, texts: Sequence[str]) -> list[tuple[int, int]]:
         with self._cache.lock:
-            return [self._classifier.tokens.window(text) for text in texts]
+            return self._classifier.tokens.windows(texts)
 
     @property
     def unknown_token(self) -> str:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
 from functools import lru_cache
 from typing import Any
@@ -10,13 +11,17 @@ import numpy as np
 import torch
 from transformers.activations import NewGELUActivation
 
+from skadvtext._utils.ragged import Ints, bounds_of, lengths_of, ranges
+from skadvtext.models._asking.rounds import RoundSize
+from skadvtext.models._asking.variants import Variants, in_parts
 from skadvtext.models._language import Passage
 from skadvtext.models._replies import Floats
 from skadvtext.models._torch.batching import Batcher, Inputs
 from skadvtext.models._torch.devices import pick_device
 from skadvtext.models._torch.loading import load_network, load_tokenizer
 from skadvtext.models._torch.matmul import speed_up_linear_layers
-from skadvtext.models._torch.tokens import Encoding, Tokens, without_surrogates
+from skadvtext.models._torch.settings import stated_precision
+from skadvtext.models._torch.tokens import Encoded, Tokens, without_surrogates
 from skadvtext.text import Word
 
 _NODES_PER_PASS = 512
@@ -43,7 +48,8 @@ class SentenceEncoder(_Network):
             total = (states * inputs["attention_mask"][..., None]).sum(1)
             return torch.nn.functional.normalize(total, dim=1)
 
-        return np.array(self.batcher.run(texts, self.tokens.encode, forward))
+        parts = in_parts(Variants.unedited(texts), RoundSize().characters)
+        return np.vstack([self.batcher.run(self.tokens.encode(part), forward) for part in parts])
 
 
 class MaskFiller(_Network):
@@ -68,25 +74,25 @@ class MaskFiller(_Network):
     def fills(self, texts: list[str], n: int) -> list[list[str]]:
         def forward(inputs: Inputs, _: Any) -> torch.Tensor:
             gaps = (inputs["input_ids"] == self.tokenizer.mask_token_id).int().argmax(1)
-            rows = torch.arange(len(gaps))
+            rows = torch.arange(len(gaps), device=gaps.device)
             # Scoring the vocabulary is a fifth of the work, so do it for the gap alone.
             head = self.network.get_output_embeddings()
             with head.register_forward_pre_hook(lambda _, args: (args[0][rows, gaps][:, None],)):
                 logits = self.network(**inputs).logits[:, 0, self._whole]
             return self._whole[logits.topk(min(n, len(self._whole))).indices]
 
-        ranked = self.batcher.run(texts, self._encode_around_mask, forward)
-        return [[self._words[int(token)] for token in row] for row in ranked]
+        ranked = self.batcher.run(self._encode_around_mask(texts), forward)
+        return [[self._words[token] for token in row] for row in ranked.astype(int).tolist()]
 
-    def _encode_around_mask(self, texts: list[str]) -> list[Encoding]:
+    def _encode_around_mask(self, texts: list[str]) -> Encoded:
         """Cut a long text on both sides, so that its gap stays in the window."""
-        encodings, room = [], self.tokens.limit - 2
+        rows, room = [], self.tokens.limit - 2
         for first, *body, last in self.tokenizer(
             list(map(without_surrogates, texts)), verbose=False
         )["input_ids"]:
             start = max(0, body.index(self.tokenizer.mask_token_id) - room // 2)
-            encodings.append({"input_ids": [first, *body[start : start + room], last]})
-        return encodings
+            rows.append([first, *body[start : start + room], last])
+        return Encoded.of(input_ids=rows)
 
 
 class CausalScorer(_Network):
@@ -120,47 +126,52 @@ class CausalScorer(_Network):
 
     def read(self, passages: list[Passage]) -> list[Floats]:
         """Return the log-probability of each word and its alternatives, from one pass a text."""
+        encoded = self._encode([text for text, _ in passages], return_offsets_mapping=True)
+        room = self.tokens.limit - 1
+        rows = zip(passages, encoded["input_ids"], encoded["offset_mapping"], strict=True)
+        wanted = [self._wanted(*passage, ids[:room], spans[:room]) for passage, ids, spans in rows]
+        counts, flat = lengths_of(wanted), np.concatenate(wanted)
+        firsts = bounds_of(counts)[:-1]
 
-        def forward(inputs: Inputs, batch: list[Encoding]) -> torch.Tensor:
+        def forward(inputs: Inputs, places: Ints) -> torch.Tensor:
+            positions, tokens, _ = flat[ranges(firsts[places], counts[places])].T
+            cells = np.stack([np.repeat(np.arange(len(places)), counts[places]), positions, tokens])
+            row, position, token = torch.from_numpy(cells).to(self._reader.device)
             logits = self.network(**inputs, use_cache=False).logits
-            totals = logits.logsumexp(-1)
-            rows = [
-                logits[row, asked["positions"], asked["tokens"]] - totals[row, asked["positions"]]
-                for row, asked in enumerate(batch)
-            ]
-            return torch.nn.utils.rnn.pad_sequence(rows, batch_first=True)
+            return logits[row, position, token] - logits.logsumexp(-1)[row, position]
 
-        encodings = [self._encode_passage(*passage) for passage in passages]
-        rows = self._reader.run(encodings, list, forward)
+        texts = Encoded.of(input_ids=[[self._start, *ids[:room]] for ids in encoded["input_ids"]])
+        order, outputs = self._reader.run_sorted(texts, forward)
+        found = np.empty(len(flat))
+        found[ranges(firsts[order], counts[order])] = outputs
         values = []
-        for (_, words), asked, row in zip(passages, encodings, rows, strict=True):
-            size = sum(1 + len(alternatives) for _, alternatives in words)
-            sums = np.bincount(asked["slots"], row[: len(asked["slots"])], size).astype(float)
-            values.append(np.where(np.isin(np.arange(size), asked["slots"]), sums, np.nan))
+        for (_, words), asked, row in zip(
+            passages, wanted, np.split(found, firsts[1:]), strict=True
+        ):
+            size, slots = sum(1 + len(alternatives) for _, alternatives in words), asked[:, 2]
+            sums = np.bincount(slots, row, size)
+            values.append(np.where(np.bincount(slots, minlength=size), sums, np.nan))
         return values
 
-    def _encode_passage(self, text: str, words: Sequence[tuple[Word, Sequence[str]]]) -> Encoding:
-        """List each token whose probability is wanted: where, and which result it adds to."""
-        encoded = self._encode([text], return_offsets_mapping=True)
-        ids = encoded["input_ids"][0][: self.tokens.limit - 1]
-        starts, ends = np.array(encoded["offset_mapping"][0][: len(ids)]).reshape(-1, 2).T
+    def _wanted(
+        self,
+        text: str,
+        words: Sequence[tuple[Word, Sequence[str]]],
+        ids: list[int],
+        spans: list[tuple[int, int]],
+    ) -> Ints:
+        """List each token whose probability is wanted: its place, its id, and the sum it joins."""
+        starts, ends = [start for start, _ in spans], [end for _, end in spans]
         wanted, slot = [], 0
         for word, alternatives in words:
-            first = int(np.searchsorted(ends, word.start, "right"))
-            last = int(np.searchsorted(starts, word.end))
+            first, last = bisect_right(ends, word.start), bisect_left(starts, word.end)
             wanted += [(at, ids[at], slot) for at in range(first, last)]
             space = " " if word.start and text[word.start - 1] == " " else ""
             for offset, alternative in enumerate(alternatives, start=1):
                 if first < last and (token := self._single_token(space + alternative)) is not None:
                     wanted.append((first, token, slot + offset))
             slot += 1 + len(alternatives)
-        positions, tokens, slots = np.array(wanted, dtype=int).reshape(-1, 3).T.tolist()
-        return {
-            "input_ids": [self._start, *ids],
-            "positions": positions,
-            "tokens": tokens,
-            "slots": slots,
-        }
+        return np.array(wanted, dtype=np.int64).reshape(-1, 3)
 
     def _encode(self, texts: list[str], **options: bool) -> Any:
         texts = list(map(without_surrogates, texts))
@@ -180,16 +191,20 @@ class CausalScorer(_Network):
             if parent >= 0:
                 sees[node] |= sees[parent]
         mask = torch.from_numpy(np.where(sees, 0, -1e30).astype(np.float32))
-        logits = self.network(
-            input_ids=torch.tensor([tree.tokens], device=device),
-            position_ids=torch.from_numpy(sees.sum(1) - 1).to(device)[None],
-            attention_mask=mask.to(device)[None, None],
-            use_cache=False,
-        ).logits[0]
-        table = logits.log_softmax(-1).cpu().numpy()
+        with stated_precision(device):
+            logits = self.network(
+                input_ids=torch.tensor([tree.tokens], device=device),
+                position_ids=torch.from_numpy(sees.sum(1) - 1).to(device)[None],
+                attention_mask=mask.to(device)[None, None],
+                use_cache=False,
+            ).logits[0]
+        # The whole table is too large to copy back.
+        nodes = [node for nodes in tree.paths.values() for node in nodes]
+        following = [token for path in tree.paths for token in path[1:]]
+        steps = logits.log_softmax(-1)[nodes, following].cpu().numpy()
+        rows = np.split(steps, np.cumsum(lengths_of(tree.paths.values()))[:-1])
         return {
-            path: float(table[nodes, list(path[1:])].sum(dtype=np.float64))
-            for path, nodes in tree.paths.items()
+            path: float(row.sum(dtype=float)) for path, row in zip(tree.paths, rows, strict=True)
         }
 
 

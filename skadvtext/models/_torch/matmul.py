@@ -49,7 +49,7 @@ def _processor() -> str:
 
 def _linear(inputs: torch.Tensor, weight: torch.Tensor, bias: torch.Tensor | None) -> torch.Tensor:
     rows = inputs.reshape(-1, inputs.shape[-1])
-    if len(rows) < _FEWEST_ROWS or torch.is_autocast_enabled("cpu") or rows.dtype != weight.dtype:
+    if len(rows) < _FEWEST_ROWS or rows.dtype != weight.dtype:
         return torch.nn.functional.linear(inputs, weight, bias)
     outputs = torch.nn.functional.linear(rows.to_mkldnn(), weight, bias).to_dense()
     return outputs.view(*inputs.shape[:-1], -1)

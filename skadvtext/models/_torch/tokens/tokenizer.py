@@ -3,19 +3,23 @@
 from __future__ import annotations
 
 import copy
-import re
+import inspect
 from bisect import bisect_right
+from collections.abc import Sequence
+from functools import cached_property
 from typing import Any
 
 from cachetools import LRUCache
 
-from skadvtext._utils.pairs import Side
+from skadvtext._utils.pairs import Side, as_asked
 from skadvtext._utils.seeds import digest
+from skadvtext.models._asking.rounds import RoundSize
+from skadvtext.models._asking.variants import Variants, in_parts
 from skadvtext.models._torch.adapters import n_virtual_tokens, stock_network
+from skadvtext.models._torch.tokens.chunks import without_surrogates
+from skadvtext.models._torch.tokens.encoded import Encoded
+from skadvtext.models._torch.tokens.splicer import Splicer, can_splice
 
-Encoding = dict[str, list[int]]
-
-_SURROGATE = re.compile("[\ud800-\udfff]")
 _WINDOW_IF_UNLIMITED = 512
 # Cutting a text may change the tokens of the word at the cut, so keep this many more.
 _SPARE_TOKENS = 128
@@ -41,9 +45,26 @@ class Tokens:
         self._truncation = truncation
         self._keeps_end = tokenizer.truncation_side == "left"
         self._windows: LRUCache[tuple[bytes, int], tuple[int, int]] = LRUCache(_WINDOWS_KEPT)
+        self._names = ["input_ids"]
+        takes = inspect.signature(stock_network(network).forward).parameters
+        if "token_type_ids" in takes and "token_type_ids" in tokenizer.model_input_names:
+            self._names.append("token_type_ids")
 
-    def encode(self, texts: list[Any]) -> list[Encoding]:
-        """Return the unpadded inputs of each text, or each pair."""
+    @cached_property
+    def splicer(self) -> Splicer | None:
+        """It is None where splicing might give other ids than the tokenizer, or once it has."""
+        if not can_splice(self.tokenizer):
+            return None
+        return Splicer(self.tokenizer, self.limit, self._truncation, len(self._names) > 1)
+
+    def encode(self, texts: Sequence[Any]) -> Encoded:
+        """Return the inputs of texts, pairs or variants."""
+        if self.splicer and (encoded := self.splicer.encode(texts, self.encode_strings)):
+            return encoded
+        self.splicer = None
+        return self.encode_strings(as_asked(texts))
+
+    def encode_strings(self, texts: list[Any]) -> Encoded:
         are_pairs = isinstance(texts[0], tuple)
         fields = zip(*texts, strict=True) if are_pairs else [texts]
         columns = self.tokenizer(
@@ -52,14 +73,23 @@ class Tokens:
             max_length=self.limit,
             return_attention_mask=False,
         )
-        names = list(columns)
-        rows = [dict(zip(names, row, strict=True)) for row in zip(*columns.values(), strict=True)]
-        return [row if row["input_ids"] else self._empty(names) for row in rows]
+        return Encoded.of(
+            **{name: [row or self._empty(name) for row in columns[name]] for name in self._names}
+        )
 
-    def window(self, text: str) -> tuple[int, int]:
-        """Return the span of `text` that the model reads."""
+    def windows(self, texts: Sequence[str]) -> list[tuple[int, int]]:
+        """Return the span of each text that the model reads."""
+        room, fitting = self._room, set[str]()
+        if self.splicer:
+            singles = [one for one in texts if type(one) is str and not _surely_fits(one, room)]
+            for part in in_parts(Variants.unedited(singles), RoundSize().characters):
+                counts = zip(part, self.splicer.count_tokens(part).tolist(), strict=True)
+                fitting.update(text for text, count in counts if 0 <= count <= room)
+        return [(0, len(text)) if text in fitting else self._window(text) for text in texts]
+
+    def _window(self, text: str) -> tuple[int, int]:
         room = self._room_beside(text) if isinstance(text, Side) else self._room
-        if len(text) < room and text.isascii():
+        if _surely_fits(text, room):
             return 0, len(text)
         if (key := (digest(text), room)) not in self._windows:
             self._windows[key] = self._find_window(text, room) if room > 0 else (0, 0)
@@ -107,16 +137,15 @@ class Tokens:
     def _plain(self, text: str, **options: bool) -> Any:
         return self.tokenizer(text, add_special_tokens=False, verbose=False, **options)
 
-    def _empty(self, names: list[str]) -> Encoding:
+    def _empty(self, name: str) -> list[int]:
         """Stand in for a text with no token at all, which GPT-2 can't run."""
         specials = (getattr(self.tokenizer, f"{kind}_token_id") for kind in ("bos", "eos", "unk"))
         token = next((token for token in specials if token is not None), 0)
-        return {name: [token if name == "input_ids" else 0] for name in names}
+        return [token if name == "input_ids" else 0]
 
 
-def without_surrogates(text: str) -> str:
-    """Replace lone surrogates, one of which makes a tokenizer refuse its whole batch."""
-    return text if text.isascii() else _SURROGATE.sub("\ufffd", text)
+def _surely_fits(text: str, room: int) -> bool:
+    return len(text) < room and text.isascii()
 
 
 def _smallest_limit(tokenizer: Any, network: Any, max_length: int | None) -> int:
