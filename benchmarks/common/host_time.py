@@ -53,7 +53,12 @@ def tiny_target(tokenizer=DEFAULT_MODEL):
     torch.manual_seed(0)
     tokenizer = transformers.AutoTokenizer.from_pretrained(tokenizer)
     config = transformers.DistilBertConfig(
-        len(tokenizer), dim=16, n_layers=1, n_heads=1, hidden_dim=16, initializer_range=0.5
+        vocab_size=len(tokenizer),
+        dim=16,
+        n_layers=1,
+        n_heads=1,
+        hidden_dim=16,
+        initializer_range=0.5,
     )
     return transformers.DistilBertForSequenceClassification(config).eval(), tokenizer
 

@@ -7,8 +7,12 @@ import pickle
 import socket
 import tempfile
 import warnings
+from concurrent.futures import ProcessPoolExecutor
 from importlib.util import find_spec
+from multiprocessing import get_context
 from pathlib import Path
+
+from joblib import cpu_count
 
 from skadvtext.io import read_archive
 from skadvtext.monitor import check_store
@@ -30,12 +34,14 @@ def run(settings: Settings, host: str, port: int, workers: int) -> None:
     with tempfile.TemporaryDirectory(prefix="skadvtext-") as folder:
         # Prometheus's client reads this when it is imported, and adds the workers' files up.
         os.environ[FOLDER] = os.environ["PROMETHEUS_MULTIPROC_DIR"] = folder
-        from skadvtext.serve._current import load_warm
-
-        load_warm(settings, Path(folder), settings.path)
+        # torch would start a thread for each of the host's cores, whatever a container's quota.
+        os.environ.setdefault("OMP_NUM_THREADS", str(max(cpu_count() // workers, 1)))
+        if workers == 1:
+            _try_loading(settings, Path(folder))
+        else:  # the supervisor would otherwise keep a network, and a GPU, that it never uses
+            with ProcessPoolExecutor(1, get_context("spawn")) as apart:
+                apart.submit(_try_loading, settings, Path(folder)).result()
         Path(folder, "settings").write_bytes(pickle.dumps(settings))
-        if workers > 1:  # each would otherwise start a thread for every core
-            os.environ.setdefault("OMP_NUM_THREADS", str(max((os.cpu_count() or 1) // workers, 1)))
         uvicorn.run(
             "skadvtext.serve._app:create_app",
             factory=True,
@@ -47,6 +53,12 @@ def run(settings: Settings, host: str, port: int, workers: int) -> None:
             timeout_graceful_shutdown=int(settings.timeout) + 1,
             timeout_worker_healthcheck=_SILENCE_OF_A_DEAD_WORKER,
         )
+
+
+def _try_loading(settings: Settings, folder: Path) -> None:
+    from skadvtext.serve._current import load_warm
+
+    load_warm(settings, folder, settings.path)
 
 
 def _check(settings: Settings, host: str, port: int) -> None:

@@ -11,9 +11,10 @@ import pytest
 import torch
 import transformers
 
-from skadvtext import ADDMUDetector, MSPDetector, TamperDetector
+from skadvtext import ADDMUDetector, CheckHardDetector, MSPDetector, TamperDetector
 from skadvtext.models import TransformerModel, as_model, language, release_models
 from skadvtext.models._asking.parallel import _Shipped
+from skadvtext.models._asking.rounds import ON_A_GPU, RoundSize
 from skadvtext.models._torch import matmul
 from skadvtext.models._torch.batching import Batcher
 from skadvtext.models._torch.devices import pick_device, seeded, working_copy
@@ -165,12 +166,73 @@ def test_an_offloaded_model_runs_as_it_is_and_travels_whole(tmp_path):
     np.testing.assert_allclose(model.predict_logits(UNEVEN), expected, atol=1e-4)
 
 
-def test_the_onednn_path_under_autocast(monkeypatch):
-    monkeypatch.setattr(matmul, "onednn_is_faster", torch.backends.mkldnn.is_available)
+@pytest.mark.parametrize("onednn", {False, torch.backends.mkldnn.is_available()})
+def test_the_callers_autocast_changes_no_logit_and_stays_on(monkeypatch, onednn):
+    monkeypatch.setattr(matmul, "onednn_is_faster", lambda: onednn)
     network, tokenizer = tiny_model()
+    model, plain = (TransformerModel((network, tokenizer), device="cpu") for _ in range(2))
     with torch.autocast("cpu", torch.bfloat16):
-        logits = TransformerModel((network, tokenizer), device="cpu").predict_logits(TEXTS)
-    np.testing.assert_allclose(logits, reference(network, tokenizer, TEXTS), atol=0.3)
+        logits, variance = model.predict_logits(TEXTS), model.dropout_variance(TEXTS, 3, 0.1, 0)
+        assert torch.is_autocast_enabled("cpu")
+    np.testing.assert_allclose(logits, reference(network, tokenizer, TEXTS), atol=1e-5)
+    np.testing.assert_array_equal(variance, plain.dropout_variance(TEXTS, 3, 0.1, 0))
+
+
+@pytest.mark.parametrize("precision", ["high", "medium"])
+def test_the_callers_matmul_precision_and_cudnn_are_off_for_a_pass_and_then_as_they_were(precision):
+    def settings():
+        return torch.get_float32_matmul_precision(), torch.backends.cuda.cudnn_sdp_enabled()
+
+    model, inside = as_model(tiny_model()), set()
+    model._classifier.network.register_forward_hook(lambda *_: inside.add(settings()))
+    torch.set_float32_matmul_precision(precision)
+    try:
+        model.predict_logits(TEXTS)
+        assert (inside, settings()) == ({("highest", False)}, (precision, True))
+    finally:
+        torch.set_float32_matmul_precision("highest")
+
+
+@pytest.mark.skipif(not hasattr(torch.backends, "fp32_precision"), reason="it needs torch 2.9")
+def test_a_back_ends_own_precision_is_off_for_a_pass_too(monkeypatch):
+    model, inside, backend = as_model(tiny_model()), set(), torch.backends.cuda.matmul
+    model._classifier.network.register_forward_hook(lambda *_: inside.add(backend.fp32_precision))
+    monkeypatch.setattr(backend, "fp32_precision", "tf32")
+    model.predict_logits(TEXTS)
+    assert (inside, backend.fp32_precision) == ({"ieee"}, "tf32")
+
+
+@pytest.mark.filterwarnings("ignore::DeprecationWarning", "ignore::UserWarning")
+def test_a_dynamically_quantised_network_scores_each_text_as_if_alone():
+    network, tokenizer = tiny_model()
+    network = torch.ao.quantization.quantize_dynamic(network.eval(), {torch.nn.Linear})
+    logits = TransformerModel((network, tokenizer), device="cpu").predict_logits(TEXTS)
+    np.testing.assert_allclose(logits, reference(network, tokenizer, TEXTS), atol=1e-6)
+
+
+def test_a_call_copies_back_once_however_many_batches_it_has(monkeypatch):
+    model, passes, copies, cpu = as_model(tiny_model()), [], [], torch.Tensor.cpu
+    model._classifier.network.register_forward_hook(lambda *_: passes.append(1))
+    model._classifier.batcher.budget = model._classifier.batcher._full_budget = 40
+    monkeypatch.setattr(torch.Tensor, "cpu", lambda tensor: copies.append(1) or cpu(tensor))
+    model.predict_logits(TEXTS)
+    assert (len(passes), len(copies)) == (10, 1)
+
+
+@pytest.mark.parametrize("method", ["predict", "decision_function", "suggest", "correct"])
+def test_where_a_pass_is_free_a_lone_text_takes_one_round_and_gets_the_same_answer(
+    method, monkeypatch
+):
+    def run():
+        detector, calls = CheckHardDetector(tiny_model(), lambda_adv=0.38).fit(["a"]), []
+        batcher = detector.model_.core._classifier.batcher
+        batcher.run = lambda *given: calls.append(1) or Batcher.run(batcher, *given)
+        return list(getattr(detector, method)(TEXTS[:1])), len(calls)
+
+    monkeypatch.setattr(TransformerModel, "round_size", RoundSize())
+    expected, _ = run()
+    monkeypatch.setattr(TransformerModel, "round_size", ON_A_GPU)
+    assert run() == (expected, 1)
 
 
 def test_workers_get_the_model_as_one_array_that_joblib_shares():

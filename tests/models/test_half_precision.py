@@ -59,6 +59,15 @@ def test_it_falls_back_where_most_texts_must_be_asked_again(trouble):
     assert not check.pays
 
 
+def test_float16_has_a_band_that_suits_its_smaller_errors():
+    asked_again = []
+    for precision in ("bfloat16", "float16"):
+        net = network(noise=0.004)
+        np.testing.assert_array_equal(net.run(CheckedHalf(precision)), net.logits.argmax(1))
+        asked_again.append(net.n_exact)
+    assert asked_again[1] < 0.6 * asked_again[0]
+
+
 @pytest.fixture
 def _any_machine_gains(monkeypatch):
     monkeypatch.setattr("skadvtext.models._torch.devices.has_bfloat16", lambda: True)

@@ -57,7 +57,7 @@ def test_hidden_features_come_from_the_summary_token(family, position):
 
 
 def test_the_users_weights_are_shared_not_copied(tiny_bert):
-    working = as_model(tiny_bert)._classifier.network
+    working = TransformerModel(tiny_bert, device="cpu")._classifier.network
     assert working.classifier.weight.data_ptr() == tiny_bert[0].classifier.weight.data_ptr()
 
 

@@ -105,3 +105,15 @@ def test_two_services_share_a_store_and_go_on_without_it(folder):
         with redis_server(folder, port):
             wait_for(lambda: both[0].client().check("hi")[1]["monitor"] == "on")
             assert both[0].client().check(tries[4], senders=["a"])[1]["findings"][0]["probing"]
+
+
+def test_the_supervisor_never_loads_the_target_and_threads_follow_the_quota(folder, monkeypatch):
+    note = "\nopen('loads', 'a').write(f'{os.getpid()} {os.environ[\"OMP_NUM_THREADS\"]}\\n')"
+    (folder / "noting.py").write_text((folder / "target.py").read_text() + note)
+    monkeypatch.delenv("OMP_NUM_THREADS", raising=False)
+    monkeypatch.setenv("LOKY_MAX_CPU_COUNT", "1")  # joblib reads it beside a container's quota
+    monkeypatch.setenv("PYTHON_CPU_COUNT", "64")
+    with service(folder, "-d guard.skadv -m noting.py:model", workers=2) as started:
+        loads = dict(map(str.split, (folder / "loads").read_text().splitlines()))
+        assert str(started.process.pid) not in loads
+    assert list(loads.values()) == ["1"] * 3
