@@ -1,6 +1,7 @@
 """Time detectors and attacks by their public names alone, so that any commit can be timed."""
 
 import contextlib
+import gc
 import io
 import os
 import tempfile
@@ -72,6 +73,7 @@ def time_job(data, job):
         run = _runner(data, job, Path(folder))
         run([_WARM_UP])
         _wordnet.synonyms.cache_clear()
+        gc.collect()  # what loading has left to collect would fall on either commit by chance
         before = MODEL.n_queries_
         with Meter() as meter:
             answers = run(texts)

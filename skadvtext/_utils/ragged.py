@@ -24,9 +24,12 @@ def bounds_of(lengths: Ints) -> Ints:
 
 def ranges(starts: Ints, lengths: Ints) -> Ints:
     """Return ``range(start, start + length)`` for each row, end to end."""
-    places = np.repeat(starts - (np.cumsum(lengths) - lengths), lengths)
-    places += np.arange(len(places))
-    return places
+    starts, lengths = starts[lengths > 0], lengths[lengths > 0]
+    bounds = bounds_of(lengths)
+    steps = np.ones(bounds[-1], np.int64)
+    steps[bounds[:-1]] = starts
+    steps[bounds[1:-1]] -= (starts + lengths - 1)[:-1]
+    return np.cumsum(steps, out=steps)
 
 
 def row_sums(values: NDArray[np.generic], bounds: Ints) -> Ints:

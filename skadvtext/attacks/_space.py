@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Hashable, Iterable, Sequence
 
 import numpy as np
 
@@ -12,8 +12,6 @@ from skadvtext.exceptions import SearchOver
 from skadvtext.models import Task
 from skadvtext.perturb import Perturbation
 from skadvtext.text import EditedText, Word
-
-Edits = frozenset[tuple[Word, str]]
 
 
 class SearchSpace:
@@ -50,7 +48,7 @@ class SearchSpace:
         self._seed = seed_from(seed, text)
         self.rng = np.random.default_rng(self._seed)
         self._options: dict[Word, list[str]] = {}
-        self._verdicts: dict[Edits, tuple[float, bool]] = {}
+        self._verdicts: dict[Hashable, tuple[float, bool]] = {}
 
     @property
     def n_queries(self) -> int:
@@ -110,10 +108,10 @@ class SearchSpace:
 
     def _ask(self, edited: Iterable[EditedText]) -> Task[list[tuple[float, bool]]]:
         """Return the verdicts of as many texts as the budget allows, in order."""
-        keys: list[Edits] = []
-        new: dict[Edits, EditedText] = {}
+        keys: list[Hashable] = []
+        new: dict[Hashable, EditedText] = {}
         for one in edited:
-            key = frozenset(one.edits.items())
+            key = _key(one)
             if key not in self._verdicts and key not in new:
                 if self.n_queries + len(new) == self._max_queries:
                     self.out_of_budget = True
@@ -129,3 +127,11 @@ class SearchSpace:
     def _stop_if(over: bool) -> None:
         if over:
             raise SearchOver
+
+
+def _key(edited: EditedText) -> Hashable:
+    """Most variants have one edit, and the garbage collector ignores a tuple of plain values."""
+    if len(edited.edits) != 1:
+        return frozenset(edited.edits.items())
+    [(word, new)] = edited.edits.items()
+    return word.start, word.end, new

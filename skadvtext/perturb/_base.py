@@ -5,6 +5,7 @@ from __future__ import annotations
 from abc import ABC, abstractmethod
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, field
+from itertools import chain
 from typing import Self
 
 from skadvtext.perturb._stop_words import ENGLISH_STOP_WORDS
@@ -152,7 +153,7 @@ def merge_options(words: Sequence[Word], proposals: Sequence[Sequence[Sequence[s
     """Join what several sources propose for each word, without repeats or the word itself."""
     merged = {}
     for word, *groups in zip(words, *proposals, strict=True):
-        distinct = {new: None for group in groups for new in group}
+        distinct = dict.fromkeys(groups[0] if len(groups) == 1 else chain.from_iterable(groups))
         distinct.pop(word.text, None)
         merged[word] = list(distinct)
     return merged

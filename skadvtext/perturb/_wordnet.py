@@ -26,6 +26,7 @@ _SUFFIX_RULES = {
     "adj": (("er", ""), ("est", ""), ("er", "e"), ("est", "e")),
     "adv": (),
 }  # fmt: skip
+_ENDINGS = {part: tuple(end for end, _ in rules) for part, rules in _SUFFIX_RULES.items()}
 
 _EXPECTED_AFTER = {
     word: parts
@@ -55,8 +56,10 @@ def _base_forms(word: str, part: str) -> list[str]:
     table = _table()
     if irregular := table["exceptions"][part].get(word):
         bases = irregular.split()
-    else:
+    elif word.endswith(_ENDINGS[part]):
         bases = [word[: -len(end)] + new for end, new in _SUFFIX_RULES[part] if word.endswith(end)]
+    else:
+        return [word] if word in table["synonyms"][part] else []
     return [form for form in (word, *bases) if form in table["synonyms"][part]]
 
 
@@ -95,8 +98,8 @@ def synonyms(word: str, language: str = "eng") -> tuple[str, ...]:
     """
     if language == "eng":
         lemmas = [lemma for part in _SUFFIX_RULES for lemma in english_lemmas(word, part)]
-        uses = _uses()
-        lemmas.sort(key=lambda lemma: (-uses[lemma], len(lemma)))
+        uses = _uses().get
+        lemmas = sorted(dict.fromkeys(lemmas), key=lambda lemma: (-uses(lemma, 0), len(lemma)))
     else:
         lemmas = _multilingual_lemmas(word, language)
     return tuple(lemma for lemma in dict.fromkeys(lemmas) if lemma != word)

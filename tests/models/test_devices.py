@@ -194,12 +194,15 @@ def test_the_callers_matmul_precision_and_cudnn_are_off_for_a_pass_and_then_as_t
 
 
 @pytest.mark.skipif(not hasattr(torch.backends, "fp32_precision"), reason="it needs torch 2.9")
-def test_a_back_ends_own_precision_is_off_for_a_pass_too(monkeypatch):
+def test_a_back_ends_own_precision_is_off_for_a_pass_too():
     model, inside, backend = as_model(tiny_model()), set(), torch.backends.cuda.matmul
     model._classifier.network.register_forward_hook(lambda *_: inside.add(backend.fp32_precision))
-    monkeypatch.setattr(backend, "fp32_precision", "tf32")
-    model.predict_logits(TEXTS)
-    assert (inside, backend.fp32_precision) == ({"ieee"}, "tf32")
+    earlier, backend.fp32_precision = backend.fp32_precision, "tf32"
+    try:
+        model.predict_logits(TEXTS)
+        assert (inside, backend.fp32_precision) == ({"ieee"}, "tf32")
+    finally:
+        backend.fp32_precision = earlier
 
 
 @pytest.mark.filterwarnings("ignore::DeprecationWarning", "ignore::UserWarning")

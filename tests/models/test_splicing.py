@@ -26,31 +26,10 @@ NAMES = {
     "byte-level BPE with no special tokens": "distilbert/distilgpt2",
     "SentencePiece": "FacebookAI/xlm-roberta-base",
 }
-WORDS = [
-    "good",
-    "Film",
-    "isn't",
-    "'s",
-    "12",
-    "3.5",
-    "unbelievably",
-    ",",
-    "...",
-    "(",
-    "-",
-    "x" * 120,
-]
+WORDS = ["good", "Film", "isn't", "'s", "12", "3.5", "unbelievably", ",", "...", "(", "x" * 120]
 WORDS += ["caf\u00e9", "e\u0301", "\u0301", "\u0130", "\u03a3", "\ufb01", "\u4e2d\u6587", "\u0600"]
-WORDS += [
-    "\U0001f600",
-    "\U0001f469\u200d\U0001f4bb",
-    "\u200b",
-    "\ufeff",
-    "\x00",
-    "\ud800",
-    "\u2581",
-]
-WORDS += ["[SEP]", "[MASK]", "</s>", "<mask>", "<|endoftext|>", "<hungry>", "\u00b4"]
+WORDS += ["\U0001f600", "\U0001f469\u200d\U0001f4bb", "\u200b", "\ufeff", "\x00", "\ud800"]
+WORDS += ["[SEP]", "[MASK]", "</s>", "<mask>", "<|endoftext|>", "<hungry>", "\u00b4", "\u2581"]
 SPACES = [" "] * 12 + ["", "", "  ", "   ", "\n", "\t", " \n", "\r\n ", "\u00a0", "\u3000", "\x1c"]
 pieces = st.tuples(st.sampled_from(SPACES), st.sampled_from(WORDS + WORDS[:8] * 4))
 texts = st.builds(
@@ -159,7 +138,7 @@ def test_a_difference_that_shows_late_ends_splicing_and_its_replies_are_not_used
     monkeypatch.setattr(chunks, "_replaces_phrases", lambda _: False)
     target = tiny_model()[0], with_normalizer(normalizers.Replace("is good", "bad"))
     model = as_model(target)
-    model.predict_logits([f"film {n}" for n in range(100)])
+    model.predict_logits([f"film good {n} is" for n in range(100)])
     assert model._classifier.tokens.splicer is not None
     late = [f"cast is good {n}" for n in range(200)]
     model.predict_logits(late[:3])

@@ -9,6 +9,7 @@ from __future__ import annotations
 import json
 import re
 from array import array
+from collections.abc import Iterable
 from itertools import chain, compress, repeat
 from typing import Any
 
@@ -76,7 +77,8 @@ class ChunkTable:
     def __init__(self, backend: Any) -> None:
         self.backend = backend
         self._numbers: dict[str, int] = {}
-        self._records, self._tokens, self._bytes = array("q"), array("q"), 0
+        self._last_split: dict[str, list[str]] = {}
+        self._records, self._tokens, self._bytes = array("q"), array("i"), 0
         added = [token.content for token in backend.get_added_tokens_decoder().values()]
         self._added = re.compile("|".join(map(re.escape, added)) or "(?!)", re.IGNORECASE)
         self._before, both = self._encode([_NEIGHBOUR, f"{_NEIGHBOUR} {_NEIGHBOUR}"])
@@ -85,6 +87,12 @@ class ChunkTable:
     @property
     def is_full(self) -> bool:
         return self._bytes > _MOST_BYTES
+
+    def split(self, texts: Iterable[str]) -> list[list[str]]:
+        """Cut texts into chunks. The next round mostly has the same texts, so these are kept."""
+        texts, earlier = list(texts), self._last_split
+        self._last_split = {text: earlier.get(text) or chunks_of(text) for text in texts}
+        return list(map(self._last_split.__getitem__, texts))
 
     def records(self, chunks: list[str]) -> Ints:
         """Return a row for each chunk, and tokenise those that are new."""
@@ -95,8 +103,8 @@ class ChunkTable:
             numbers[is_new] = list(map(self._numbers.__getitem__, new))
         return np.frombuffer(self._records, np.int64).reshape(-1, 5).take(numbers, axis=0)
 
-    def tokens(self, places: Ints) -> Ints:
-        return np.frombuffer(self._tokens, np.int64)[places]
+    def tokens(self, places: Ints) -> Any:
+        return np.frombuffer(self._tokens, np.intc)[places]
 
     def _add(self, chunks: list[str]) -> None:
         plain, odd, long = list[str](), list[str](), list[str]()
@@ -150,7 +158,7 @@ class ChunkTable:
         # Of the bytes, since `hash` gives "ab" and one Chinese character the same value.
         records[:, HASH] = [hash(chunk.encode("utf-8", "surrogatepass")) for chunk in chunks]
         records[:, IS_WHOLE] = list(map(bool, map(_WHOLE.fullmatch, chunks)))
-        self._tokens.frombytes(tokens.tobytes())
+        self._tokens.frombytes(tokens.astype(np.intc).tobytes())
         self._records.frombytes(records.tobytes())
         self._numbers.update(zip(chunks, range(first, first + len(chunks)), strict=True))
         self._bytes += _ENTRY_BYTES * len(chunks) + sum(map(len, chunks)) + tokens.nbytes

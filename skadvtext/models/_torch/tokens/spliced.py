@@ -21,7 +21,6 @@ from skadvtext.models._torch.tokens.chunks import (
     SIZE,
     START,
     ChunkTable,
-    chunks_of,
 )
 
 # Drawn anew in each process, so that no sender can write two texts that share a key.
@@ -41,7 +40,7 @@ class Layout:
         texts = as_sides([variants.texts[row] for row in used.tolist()])
         asked = as_asked(texts)
         self.n_fields = 2 if isinstance(asked[0], tuple) else 1
-        split = list(map(chunks_of, chain.from_iterable(asked) if self.n_fields > 1 else asked))
+        split = table.split(chain.from_iterable(asked) if self.n_fields > 1 else asked)
         chunks = list(chain.from_iterable(split))
         #: Each chunk's record, and where each string's chunks start.
         self.old, self.firsts = table.records(chunks), bounds_of(lengths_of(split))

@@ -19,7 +19,7 @@ class Template:
         types = example.get("token_type_ids", [0] * len(ids))
         # A slot is a special token, or all the tokens of a text.
         slots = [at for at, one in enumerate(fields) if one is None or fields.index(one) == at]
-        self._ids, self._types = np.array(ids)[slots], np.array(types)[slots]
+        self._ids, self._types = np.array([ids, types], np.intc)[:, slots]
         self._text_slots = [at for at, slot in enumerate(slots) if fields[slot] is not None]
         self._room = limit - fields.count(None)
         self._keeps_end = tokenizer.truncation_side == "left"

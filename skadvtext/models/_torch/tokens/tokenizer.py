@@ -109,10 +109,10 @@ class Tokens:
 
     def _find_window(self, text: str, room: int) -> tuple[int, int]:
         piece = self._cut(text)
-        if self._count(piece) <= room:
+        encoded = self._plain(piece, return_offsets_mapping=self.tokenizer.is_fast)
+        if len(encoded["input_ids"]) <= room:
             return 0, len(text)
-        if self.tokenizer.is_fast:
-            offsets = self._plain(piece, return_offsets_mapping=True)["offset_mapping"]
+        if offsets := encoded.get("offset_mapping"):
             left, right = offsets[-room][0], offsets[room - 1][1]
             size = len(piece) - left if self._keeps_end else right
         else:
