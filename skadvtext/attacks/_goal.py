@@ -21,6 +21,7 @@ from skadvtext.models import (
     Model,
     Task,
     TextCutWarning,
+    Variant,
     Variants,
     as_model,
     detectors_in,
@@ -28,7 +29,6 @@ from skadvtext.models import (
     margins_of,
     run_in_rounds,
 )
-from skadvtext.text import EditedText
 
 Result = TypeVar("Result")
 
@@ -48,8 +48,8 @@ class Goal:
     def run(self, tasks: Iterable[Task[Result]], truth: Any) -> list[Result]:
         """Run searches together, and send each the verdicts of the variants that it yields."""
 
-        def ask(edited: Iterable[EditedText]) -> list[tuple[float, bool]]:
-            return [one for part in self.target.in_parts(edited) for one in self.judge(part, truth)]
+        def ask(asked: Iterable[Variant]) -> list[tuple[float, bool]]:
+            return [one for part in self.target.in_parts(asked) for one in self.judge(part, truth)]
 
         return run_in_rounds(tasks, ask)
 

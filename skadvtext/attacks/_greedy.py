@@ -53,10 +53,7 @@ class RankedSearch(Search):
         blank = "" if self.by == "deletion" else space.unknown_token
         effects = yield from space.measure(space.original.replace(word, blank) for word in words)
         if self.by == "weighted" and words:
-            groups = [space.neighbors(space.original, word) for word in words]
-            flat = yield from space.attempt([one for group in groups for one in group], stop=False)
-            starts = np.cumsum([0] + [len(group) for group in groups[:-1]])
-            effects = (softmax(effects) * np.maximum.reduceat(flat, starts)).tolist()
+            effects = (softmax(effects) * (yield from space.best_alone(words))).tolist()
         return [words[row] for row in np.argsort(np.negative(effects), kind="stable")]
 
 

@@ -2,14 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
+from itertools import accumulate, pairwise
 
 import numpy as np
 
 from skadvtext._utils.seeds import seed_from
 from skadvtext.attacks._set import Outcome
 from skadvtext.exceptions import SearchOver
-from skadvtext.models import Task
+from skadvtext.models import Edits, Task, edits_of
 from skadvtext.perturb import Perturbation
 from skadvtext.text import EditedText, Word
 
@@ -48,7 +49,7 @@ class SearchSpace:
         self._seed = seed_from(seed, text)
         self.rng = np.random.default_rng(self._seed)
         self._options: dict[Word, list[str]] = {}
-        self._verdicts: dict[Hashable, tuple[float, bool]] = {}
+        self._verdicts: dict[Edits, tuple[float, bool]] = {}
 
     @property
     def n_queries(self) -> int:
@@ -80,11 +81,25 @@ class SearchSpace:
     def attempt(self, edited: Sequence[EditedText], *, stop: bool = True) -> Task[list[float]]:
         """Return the progress of allowed texts. With `stop`, the best success ends the search."""
         verdicts = yield from self._ask(edited)
-        wins = [row for row, (_, succeeded) in enumerate(verdicts) if succeeded]
-        if wins:
-            self.found = edited[max(wins, key=verdicts.__getitem__)]
-        self._stop_if(self.out_of_budget or (stop and bool(wins)))
+        has_won = self._keep_best_success(verdicts, edited.__getitem__)
+        self._stop_if(self.out_of_budget or (stop and has_won))
         return [progress for progress, _ in verdicts]
+
+    def best_alone(self, words: Sequence[Word]) -> Task[list[float]]:
+        """Attempt each replacement of these words as a lone edit, and go on after a success.
+
+        Return the most progress for each word that has a replacement.
+        """
+        options = self.options(words)
+        lone = [((word.start, word.end, new),) for word in options for new in options[word]]
+        owners = [word for word in options for _ in options[word]]
+        verdicts = yield from self._verdicts_of(lone)
+        self._keep_best_success(
+            verdicts, lambda at: self.original.replace(owners[at], lone[at][0][2])
+        )
+        self._stop_if(self.out_of_budget)
+        bounds = accumulate(map(len, options.values()), initial=0)
+        return [max(verdicts[start:end])[0] for start, end in pairwise(bounds)]
 
     def first_success(self, edited: Sequence[EditedText]) -> Task[bool]:
         """Make the first allowed text that succeeds `found`, if any does. The search goes on."""
@@ -107,31 +122,31 @@ class SearchSpace:
         return Outcome("out_of_budget" if self.out_of_budget else "failed", self.n_queries)
 
     def _ask(self, edited: Iterable[EditedText]) -> Task[list[tuple[float, bool]]]:
-        """Return the verdicts of as many texts as the budget allows, in order."""
-        keys: list[Hashable] = []
-        new: dict[Hashable, EditedText] = {}
-        for one in edited:
-            key = _key(one)
-            if key not in self._verdicts and key not in new:
-                if self.n_queries + len(new) == self._max_queries:
+        return self._verdicts_of(edits_of(one.edits) for one in edited)
+
+    def _verdicts_of(self, variants: Iterable[Edits]) -> Task[list[tuple[float, bool]]]:
+        """Return the verdicts of as many variants as the budget allows, in order."""
+        allowed, new = list[Edits](), dict[Edits, None]()
+        for edits in variants:
+            if edits not in self._verdicts and edits not in new:
+                if len(self._verdicts) + len(new) == self._max_queries:
                     self.out_of_budget = True
                     break
-                new[key] = one
-            keys.append(key)
+                new[edits] = None
+            allowed.append(edits)
         if new:
-            verdicts = yield list(new.values())
+            verdicts = yield [(self.original.original, edits) for edits in new]
             self._verdicts.update(zip(new, verdicts, strict=True))
-        return [self._verdicts[key] for key in keys]
+        return [self._verdicts[edits] for edits in allowed]
+
+    def _keep_best_success(
+        self, verdicts: list[tuple[float, bool]], edited: Callable[[int], EditedText]
+    ) -> bool:
+        if wins := [row for row, (_, succeeded) in enumerate(verdicts) if succeeded]:
+            self.found = edited(max(wins, key=verdicts.__getitem__))
+        return bool(wins)
 
     @staticmethod
     def _stop_if(over: bool) -> None:
         if over:
             raise SearchOver
-
-
-def _key(edited: EditedText) -> Hashable:
-    """Most variants have one edit, and the garbage collector ignores a tuple of plain values."""
-    if len(edited.edits) != 1:
-        return frozenset(edited.edits.items())
-    [(word, new)] = edited.edits.items()
-    return word.start, word.end, new

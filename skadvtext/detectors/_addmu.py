@@ -21,8 +21,8 @@ from skadvtext.detectors._protocol import (
     share_against,
     with_shared_docs,
 )
-from skadvtext.models import Floats
-from skadvtext.text import EditedText, words_within
+from skadvtext.models import Floats, Variant, edits_of
+from skadvtext.text import words_within
 
 _MASK_RATES = (0.1, 0.2, 0.3, 0.4)
 _DROPOUT_RATE, _DROPOUT_PASSES, _DROPOUT_MASK_RATES = 0.2, 10, (0.1,) * 10
@@ -132,12 +132,12 @@ class ADDMUDetector(LearnedDetector):
 
     def _masked(
         self, rates: Sequence[float], text: str, window: tuple[int, int]
-    ) -> Iterator[EditedText]:
+    ) -> Iterator[Variant]:
         words, mask = list(words_within(text, *window)), self.model_.mask_token
         rng = random.Random(seed_from(self.seed_, text))
         for rate in rates:
             drawn = rng.sample(words, ceil_share(rate, len(words)))
-            yield EditedText(text, dict.fromkeys(drawn, mask))
+            yield text, edits_of(dict.fromkeys(drawn, mask))
 
     def learn(self, rows: Floats, y: NDArray[np.int_], classes: NDArray[np.int_]) -> None:
         self.clean_uncertainties_ = np.sort(rows[y == 0].T, axis=1)

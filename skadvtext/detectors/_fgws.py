@@ -17,7 +17,7 @@ from skadvtext.detectors._protocol import (
     assign_folds,
     with_shared_docs,
 )
-from skadvtext.models import Floats
+from skadvtext.models import Floats, Variants, edits_of
 from skadvtext.perturb import as_perturbation, count_words, log_frequency, percentile
 from skadvtext.text import EditedText, Word
 
@@ -124,12 +124,12 @@ class FGWSDetector(CorrectsMixin, SuggestsMixin):
         return self._drop(texts, self.delta_)
 
     def _drop(self, texts: list[str], delta: float) -> Floats:
-        both = [*map(EditedText, texts), *self._rewrite(texts, delta)]
+        both = Variants.unedited(texts) + self._variants(texts, delta)
         before, after = np.split(softmax(self.model_.variant_logits(both), axis=1), 2)
         return np.maximum(0, (before - after)[np.arange(len(texts)), before.argmax(axis=1)])
 
     def correct_texts(self, texts: list[str]) -> list[Any]:
-        return self.model_.variant_labels(self._rewrite(texts, self.delta_)).tolist()
+        return self.model_.variant_labels(self._variants(texts, self.delta_)).tolist()
 
     def score_words(self, texts: list[str]) -> list[dict[Word, float]]:
         frequency = self._frequency
@@ -137,6 +137,11 @@ class FGWSDetector(CorrectsMixin, SuggestsMixin):
             {word: frequency(new) - frequency(word.text) for word, new in edited.edits.items()}
             for edited in self._rewrite(texts, self.delta_)
         ]
+
+    def _variants(self, texts: list[str], delta: float) -> Variants:
+        return Variants.of(
+            [(one.original, edits_of(one.edits)) for one in self._rewrite(texts, delta)]
+        )
 
     def _rewrite(self, texts: list[str], delta: float) -> list[EditedText]:
         auxiliary, frequency = as_perturbation(self.auxiliary), self._frequency

@@ -16,9 +16,9 @@ from skadvtext.detectors._protocol import (
     share_against,
     with_shared_docs,
 )
-from skadvtext.models import Floats
+from skadvtext.models import Floats, Variant, edits_of
 from skadvtext.perturb import as_perturbation, count_words, log_frequency, percentile
-from skadvtext.text import EditedText, words_within
+from skadvtext.text import words_within
 
 _SPARED_PERCENTILE = 98
 
@@ -119,9 +119,7 @@ class RSVDetector(CorrectsMixin):
             self.model_.variant_logits(chain.from_iterable(copies)), len(texts)
         )
 
-    def _copies(
-        self, text: str, window: tuple[int, int], spared_above: float
-    ) -> Iterator[EditedText]:
+    def _copies(self, text: str, window: tuple[int, int], spared_above: float) -> Iterator[Variant]:
         auxiliary, words = as_perturbation(self.auxiliary), list(words_within(text, *window))
         changeable = [
             word
@@ -133,4 +131,4 @@ class RSVDetector(CorrectsMixin):
         for _ in range(self.n_copies):
             drawn = rng.sample(words, ceil_share(self.rate, len(words)))
             edits = {word: rng.choice(options[word]) for word in drawn if options.get(word)}
-            yield EditedText(text, edits)
+            yield text, edits_of(edits)

@@ -4,7 +4,7 @@ from skadvtext.exceptions import TextCutWarning
 from skadvtext.models import _language as language
 from skadvtext.models._asking.parallel import map_chunks
 from skadvtext.models._asking.rounds import Task, ask_streamed, run_in_rounds
-from skadvtext.models._asking.variants import Variants, sizes_of
+from skadvtext.models._asking.variants import Edits, Variant, Variants, edits_of, sizes_of
 from skadvtext.models._base import Model, label_array
 from skadvtext.models._kinds.adapters import (
     HardLabelAdapter,

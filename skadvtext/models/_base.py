@@ -17,9 +17,8 @@ from skadvtext._utils.rows import check_rows
 from skadvtext.exceptions import TextCutWarning  # also where older pickles look for it
 from skadvtext.models._asking.cache import Compute, ReplyCache, pack, unpack
 from skadvtext.models._asking.rounds import RoundSize
-from skadvtext.models._asking.variants import Variants, in_parts
+from skadvtext.models._asking.variants import Variant, Variants, in_parts
 from skadvtext.models._replies import Floats, blamed_on_target, read_labels, read_logits
-from skadvtext.text import EditedText
 
 _MOST_LABELS_NOTED = 100
 
@@ -164,15 +163,15 @@ class Model:
             return np.empty((0, 0 if self.classes_ is None else len(self.classes_)))
         return unpack(self._ask("logits", texts, self._checked_logits))
 
-    def variant_labels(self, variants: Variants | Iterable[EditedText]) -> NDArray[np.object_]:
+    def variant_labels(self, variants: Variants | Iterable[Variant]) -> NDArray[np.object_]:
         labels = (self.labels(part) for part in self.in_parts(variants))
         return np.fromiter(chain.from_iterable(labels), object)
 
-    def variant_logits(self, variants: Variants | Iterable[EditedText]) -> Floats:
+    def variant_logits(self, variants: Variants | Iterable[Variant]) -> Floats:
         parts = [self.logits(part) for part in self.in_parts(variants)]
         return np.concatenate(parts) if parts else self.logits([])
 
-    def in_parts(self, variants: Variants | Iterable[EditedText]) -> Iterator[Variants]:
+    def in_parts(self, variants: Variants | Iterable[Variant]) -> Iterator[Variants]:
         return in_parts(variants, self.core.round_size.characters)
 
     @property

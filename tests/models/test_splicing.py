@@ -14,7 +14,7 @@ from tokenizers import AddedToken, Regex, normalizers
 from skadvtext import CheckHardDetector, make_attack_set
 from skadvtext._utils.pairs import Pair, Side, as_asked
 from skadvtext.detectors import ADDMUDetector, FGWSDetector, RSVDetector, WDRDetector
-from skadvtext.models import ThresholdAdapter, TransformerModel, Variants, as_model
+from skadvtext.models import ThresholdAdapter, TransformerModel, Variants, as_model, edits_of
 from skadvtext.models._torch.tokens import Tokens, chunks, splicer
 from skadvtext.text import EditedText, Word
 from tests.tiny import tiny_model, tiny_tokenizer
@@ -71,7 +71,9 @@ def test_spliced_ids_and_keys_are_those_of_the_strings(kind, side, data, pairs):
     tokens = tokens_of(kind, side)
     variants = [one for _ in range(3) for one in data.draw(edited(pairs))]
     strings = as_asked([one.text for one in variants])
-    spliced = tokens.splicer.splice(Variants.of(variants))
+    spliced = tokens.splicer.splice(
+        Variants.of([(one.original, edits_of(one.edits)) for one in variants])
+    )
     assert list(spliced) == strings
     assert tokens.encode(spliced).equals(tokens.encode_strings(strings))
     assert tokens.splicer is not None

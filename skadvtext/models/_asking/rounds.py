@@ -6,13 +6,13 @@ from collections.abc import Callable, Generator, Iterable, Sequence
 from itertools import accumulate, chain, pairwise
 from typing import Any, NamedTuple, TypeVar
 
-from skadvtext.text import EditedText
+from skadvtext.models._asking.variants import Variant
 
 Result = TypeVar("Result")
 
 #: The work on one text. It yields the variants that it wants asked about, is sent one reply for
 #: each, and returns its result.
-Task = Generator[Sequence[EditedText], list[Any], Result]
+Task = Generator[Sequence[Variant], list[Any], Result]
 
 
 class RoundSize(NamedTuple):
@@ -31,7 +31,7 @@ ON_A_GPU = RoundSize(scale=8, characters=16_000_000, free_characters=40_000)
 
 
 def run_in_rounds(
-    tasks: Iterable[Task[Result]], ask: Callable[[Iterable[EditedText]], list[Any]]
+    tasks: Iterable[Task[Result]], ask: Callable[[Iterable[Variant]], list[Any]]
 ) -> list[Result]:
     """Run every task to its end, pooling the requests of each round."""
     running = dict(enumerate(tasks))

@@ -7,10 +7,11 @@ transformer splices token ids instead, and never makes the strings.
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import chain, islice
+from operator import itemgetter
 from typing import Any, Self
 
 import numpy as np
@@ -18,9 +19,19 @@ from numpy.typing import NDArray
 
 from skadvtext._utils.pairs import Side, like, row_of
 from skadvtext._utils.ragged import Bools, Ints, bounds_of, lengths_of, ranges
-from skadvtext.text import EditedText
+from skadvtext.text import Word
+
+#: The start, the end and the replacement of each edit, from left to right.
+Edits = tuple[tuple[int, int, str], ...]
+#: One text with its edits. Plain tuples cost the garbage collector nothing.
+Variant = tuple[str, Edits]
 
 _NONE = np.empty(0, np.int64)
+
+
+def edits_of(replacements: Mapping[Word, str]) -> Edits:
+    edits = [(word.start, word.end, new) for word, new in replacements.items()]
+    return tuple(sorted(edits, key=itemgetter(0)))
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,16 +60,13 @@ class Variants(Sequence[str]):
         return cls(texts, rows, counts, starts, ends, np.fromiter(news, object, len(rows)))
 
     @classmethod
-    def of(cls, edited: Sequence[EditedText]) -> Self:
+    def of(cls, variants: Sequence[Variant]) -> Self:
         numbers: dict[str, int] = {}
-        rows = np.array([numbers.setdefault(one.original, len(numbers)) for one in edited], int)
-        edits = [one.edits for one in edited]
-        words, counts = list(chain.from_iterable(edits)), lengths_of(edits)
-        starts = np.array([word.start for word in words], int)
-        ends = np.array([word.end for word in words], int)
-        news = np.array([new for one in edits for new in one.values()], object)
-        order = np.lexsort((starts, np.repeat(np.arange(len(edits)), counts)))
-        return cls(list(numbers), rows, counts, starts[order], ends[order], news[order])
+        rows = np.array([numbers.setdefault(text, len(numbers)) for text, _ in variants], np.int64)
+        edits = [edits for _, edits in variants]
+        table = np.fromiter(chain.from_iterable(chain.from_iterable(edits)), object).reshape(-1, 3)
+        starts, ends = table[:, :2].astype(np.int64).T
+        return cls(list(numbers), rows, lengths_of(edits), starts, ends, table[:, 2])
 
     def __len__(self) -> int:
         return len(self.rows)
@@ -105,7 +113,7 @@ class Variants(Sequence[str]):
         return (self + strings).take(places)
 
 
-def in_parts(variants: Variants | Iterable[EditedText], characters: int) -> Iterator[Variants]:
+def in_parts(variants: Variants | Iterable[Variant], characters: int) -> Iterator[Variants]:
     """Yield the variants in order, in parts that would hold about so many characters as strings."""
     if isinstance(variants, Variants):
         parts = np.cumsum(sizes_of(variants.texts)[variants.rows]) // characters
@@ -118,7 +126,7 @@ def in_parts(variants: Variants | Iterable[EditedText], characters: int) -> Iter
     pending, held = [], 0
     for one in variants:
         pending.append(one)
-        held += _size(one.original)
+        held += _size(one[0])
         if held > characters:
             yield Variants.of(pending)
             pending, held = [], 0

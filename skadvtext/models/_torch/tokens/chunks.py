@@ -9,8 +9,7 @@ from __future__ import annotations
 import json
 import re
 from array import array
-from collections.abc import Iterable
-from itertools import chain, compress, repeat
+from itertools import chain, compress, pairwise, repeat
 from typing import Any
 
 import numpy as np
@@ -19,11 +18,11 @@ from skadvtext._utils.ragged import Ints, bounds_of, lengths_of
 
 #: The columns of a chunk's record. A whole chunk stays one wherever it is put, and a sound one
 #: keeps its tokens there.
-START, SIZE, HASH, IS_WHOLE, IS_SOUND = range(5)
+START, SIZE, CHARACTERS, HASH, IS_WHOLE, IS_SOUND = range(_COLUMNS := 6)
 
 _CHUNK = re.compile(r"\s*+\S++(?:[^\S ]\s*+\S*+)*+|\s++")
 _WHOLE = re.compile(r"\s*+\S++(?:[^\S ]\s*+\S++)*+")
-_PLAIN = re.compile(" [!-~]+")
+_PLAIN = re.compile(" ?[!-~]+")
 _SURROGATE = re.compile("[\ud800-\udfff]")
 # A longer text is mostly beyond the window, and a longer chunk is not likely to come again.
 _LONGEST_TEXT, _LONGEST_CHUNK = 20_000, 100
@@ -75,9 +74,9 @@ class ChunkTable:
     """The chunks that have been met, each with a number, a record and its tokens."""
 
     def __init__(self, backend: Any) -> None:
-        self.backend = backend
+        self.backend, self.chunks = backend, list[str]()
         self._numbers: dict[str, int] = {}
-        self._last_split: dict[str, list[str]] = {}
+        self._last_split: dict[str, bytes] = {}
         self._records, self._tokens, self._bytes = array("q"), array("i"), 0
         added = [token.content for token in backend.get_added_tokens_decoder().values()]
         self._added = re.compile("|".join(map(re.escape, added)) or "(?!)", re.IGNORECASE)
@@ -88,38 +87,53 @@ class ChunkTable:
     def is_full(self) -> bool:
         return self._bytes > _MOST_BYTES
 
-    def split(self, texts: Iterable[str]) -> list[list[str]]:
-        """Cut texts into chunks. The next round mostly has the same texts, so these are kept."""
-        texts, earlier = list(texts), self._last_split
-        self._last_split = {text: earlier.get(text) or chunks_of(text) for text in texts}
-        return list(map(self._last_split.__getitem__, texts))
+    def split(self, texts: list[str]) -> tuple[Ints, Ints]:
+        """Return the numbers of the texts' chunks end to end, and how many each text has.
 
-    def records(self, chunks: list[str]) -> Ints:
-        """Return a row for each chunk, and tokenise those that are new."""
+        The next round mostly has the same texts, so these are kept until then.
+        """
+        earlier = self._last_split
+        known = {text: earlier.get(text, b"") for text in texts}
+        new = {text: chunks_of(text) for text, numbers in known.items() if not numbers}
+        if new:
+            numbers = self.numbers(list(chain.from_iterable(new.values())))
+            packed, bounds = numbers.tobytes(), bounds_of(lengths_of(new.values())) * 8
+            known.update(zip(new, (packed[a:b] for a, b in pairwise(bounds.tolist())), strict=True))
+        self._last_split, rows = known, list(map(known.__getitem__, texts))
+        return np.frombuffer(b"".join(rows), np.int64), lengths_of(rows) // 8
+
+    def numbers(self, chunks: list[str]) -> Ints:
+        """Return each chunk's number, and tokenise those that are new."""
         numbers = np.fromiter(map(self._numbers.get, chunks, repeat(-1)), np.int64, len(chunks))
         if (is_new := numbers < 0).any():
             new = list(compress(chunks, is_new.tolist()))
             self._add(list(dict.fromkeys(new)))
             numbers[is_new] = list(map(self._numbers.__getitem__, new))
-        return np.frombuffer(self._records, np.int64).reshape(-1, 5).take(numbers, axis=0)
+        return numbers
+
+    def records(self, numbers: Ints) -> Ints:
+        return np.frombuffer(self._records, np.int64).reshape(-1, _COLUMNS).take(numbers, axis=0)
 
     def tokens(self, places: Ints) -> Any:
         return np.frombuffer(self._tokens, np.intc)[places]
 
     def _add(self, chunks: list[str]) -> None:
-        plain, odd, long = list[str](), list[str](), list[str]()
+        inner, first, odd, long = list[str](), list[str](), list[str](), list[str]()
         for chunk in chunks:
             if len(chunk) > _LONGEST_CHUNK:
                 long.append(chunk)
+            elif _PLAIN.fullmatch(chunk) and not self._added.search(chunk):
+                (inner if chunk[0] == " " else first).append(chunk)
             else:
-                is_plain = _PLAIN.fullmatch(chunk) and not self._added.search(chunk)
-                (plain if is_plain else odd).append(chunk)
-        if plain:
-            self._store(plain, *self._encode_together(plain), is_sound=True)
+                odd.append(chunk)
+        if inner:
+            self._store(inner, *self._encode_together(inner), is_sound=True)
+        if first:
+            self._store(first, *_end_to_end(self._encode(first)), is_sound=True)
         if odd:
             self._store(odd, *self._encode_and_check(odd))
         if long:
-            self._store(long, np.empty(0, np.int64), np.zeros(len(long), np.int64), is_sound=False)
+            self._store(long, *_end_to_end([[]] * len(long)), is_sound=False)
 
     def _encode_together(self, chunks: list[str]) -> tuple[Ints, Ints]:
         """A tokenizer takes less time for one long string than for its words one by one."""
@@ -145,20 +159,27 @@ class ChunkTable:
             self._before * inner + own + self._after == together
             for own, together, inner in zip(alone, between, is_inner, strict=True)
         ]
-        return np.fromiter(chain.from_iterable(alone), np.int64), lengths_of(alone), is_sound
+        return *_end_to_end(alone), is_sound
 
     def _encode(self, strings: list[str]) -> list[list[int]]:
         encodings = self.backend.encode_batch_fast(strings, add_special_tokens=False)
         return [one.ids for one in encodings]
 
     def _store(self, chunks: list[str], tokens: Ints, sizes: Ints, is_sound: Any) -> None:
-        records, first = np.empty((len(chunks), 5), np.int64), len(self._records) // 5
+        records, first = np.empty((len(chunks), _COLUMNS), np.int64), len(self.chunks)
         records[:, START] = len(self._tokens) + bounds_of(sizes)[:-1]
         records[:, SIZE], records[:, IS_SOUND] = sizes, is_sound
+        records[:, CHARACTERS] = lengths_of(chunks)
         # Of the bytes, since `hash` gives "ab" and one Chinese character the same value.
         records[:, HASH] = [hash(chunk.encode("utf-8", "surrogatepass")) for chunk in chunks]
         records[:, IS_WHOLE] = list(map(bool, map(_WHOLE.fullmatch, chunks)))
         self._tokens.frombytes(tokens.astype(np.intc).tobytes())
+        del self._records[first * _COLUMNS :]  # what Ctrl-C may have left
         self._records.frombytes(records.tobytes())
+        self.chunks += chunks
         self._numbers.update(zip(chunks, range(first, first + len(chunks)), strict=True))
         self._bytes += _ENTRY_BYTES * len(chunks) + sum(map(len, chunks)) + tokens.nbytes
+
+
+def _end_to_end(rows: list[list[int]]) -> tuple[Ints, Ints]:
+    return np.fromiter(chain.from_iterable(rows), np.int64), lengths_of(rows)

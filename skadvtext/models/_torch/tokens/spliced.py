@@ -11,10 +11,11 @@ from typing import Any, Self
 import numpy as np
 
 from skadvtext._utils.pairs import as_asked, as_sides, field_of
-from skadvtext._utils.ragged import Bools, Ints, bounds_of, lengths_of, ranges, row_sums
+from skadvtext._utils.ragged import Bools, Ints, bounds_of, ranges, row_sums
 from skadvtext.models._asking.cache import KeyedTexts
 from skadvtext.models._asking.variants import Variants
 from skadvtext.models._torch.tokens.chunks import (
+    CHARACTERS,
     HASH,
     IS_SOUND,
     IS_WHOLE,
@@ -40,23 +41,24 @@ class Layout:
         texts = as_sides([variants.texts[row] for row in used.tolist()])
         asked = as_asked(texts)
         self.n_fields = 2 if isinstance(asked[0], tuple) else 1
-        split = table.split(chain.from_iterable(asked) if self.n_fields > 1 else asked)
-        chunks = list(chain.from_iterable(split))
+        numbers, counts = table.split([*chain(*asked)] if self.n_fields > 1 else asked)
         #: Each chunk's record, and where each string's chunks start.
-        self.old, self.firsts = table.records(chunks), bounds_of(lengths_of(split))
+        self.old, self.firsts = table.records(numbers), bounds_of(counts)
         #: For each variant, its strings and the field that its edits are in.
         self.strings = rows[:, None] * self.n_fields + np.arange(self.n_fields)
         self.fields = np.array([field_of(text) or 0 for text in texts])[rows]
 
         edited = np.repeat(rows * self.n_fields + self.fields, variants.counts)
-        first, offsets = self.firsts[edited], bounds_of(lengths_of(chunks))
+        first, offsets = self.firsts[edited], bounds_of(self.old[:, CHARACTERS])
         starts, ends = variants.starts + offsets[first], variants.ends + offsets[first]
         found = np.searchsorted(offsets, starts, "right")
         #: For each edit, the place of its chunk, and the record of what that becomes.
         self.places = places = np.minimum(found, self.firsts[edited + 1]) - 1
         spans = (starts - offsets[places]).tolist(), (ends - offsets[places]).tolist()
-        edits = zip(map(chunks.__getitem__, places.tolist()), *spans, variants.news, strict=True)
-        self.new = table.records([old[:start] + new + old[end:] for old, start, end, new in edits])
+        olds = map(table.chunks.__getitem__, numbers[places].tolist())
+        edits = zip(olds, *spans, variants.news.tolist(), strict=True)
+        news = [old[:start] + new + old[end:] for old, start, end, new in edits]
+        self.new = table.records(table.numbers(news))
 
         is_swap = (ends <= offsets[places + 1]) & (self.new[:, IS_WHOLE] > 0)
         is_swap &= (starts > offsets[places]) | (places == first)
