@@ -14,6 +14,7 @@ from benchmarks.common.data import reference_rows
 from benchmarks.common.harness import percent, queries_per_text, run_tables
 from skadvtext import CheckHardDetector
 from skadvtext.models import TransformerModel
+from skadvtext.models._torch.devices import pick_device
 from skadvtext.models._torch.matmul import onednn_is_faster, speed_up_linear_layers
 from skadvtext.perturb import get_perturbation
 from skadvtext.text import EditedText
@@ -25,8 +26,8 @@ OPTIONS = {"--every": {"type": int, "default": 1, "help": "time every nth refere
 class PlainLoop:
     """The baseline: one padded float32 batch per word, and every variant asked."""
 
-    def __init__(self, name):
-        self.network = AutoModelForSequenceClassification.from_pretrained(name).eval()
+    def __init__(self, name, device):
+        self.network = AutoModelForSequenceClassification.from_pretrained(name).to(device).eval()
         self.tokenizer = AutoTokenizer.from_pretrained(name)
         self.n_queries = 0
 
@@ -34,7 +35,7 @@ class PlainLoop:
     def labels(self, texts):
         self.n_queries += len(texts)
         inputs = self.tokenizer(texts, padding=True, truncation=True, return_tensors="pt")
-        return self.network(**inputs).logits.argmax(1).numpy()
+        return self.network(**inputs.to(self.network.device)).logits.argmax(1).cpu().numpy()
 
     def score(self, text):
         pwws, [label] = get_perturbation("pwws"), self.labels([text])
@@ -57,7 +58,7 @@ def speed(arguments):
     detector = CheckHardDetector(model, lambda_adv=LAMBDA_ADV).fit(["Warm up."])
     detector.predict(["Load the weights and the table."])
 
-    plain, rows = PlainLoop(model.model), []
+    plain, rows = PlainLoop(model.model, pick_device(model.torch_device)), []
 
     def measure(name, run, expected=None):
         """Record a run that returns its answers and queries. The first is the baseline."""
@@ -69,7 +70,7 @@ def speed(arguments):
                 "Method": name,
                 "Texts": len(test),
                 "Queries per text": round(queries, 1),
-                "Seconds per text": round(seconds, 3),
+                "Seconds per text": round(seconds, 5),
                 "Speed-up": round(rows[0]["Seconds per text"] / seconds, 2) if rows else 1.0,
                 "Same answers %": None
                 if expected is None
@@ -79,7 +80,8 @@ def speed(arguments):
         return answers
 
     scores = measure("plain loop", partial(plain.score_all, test.X))
-    if onednn_is_faster():  # shows how much of the gain other processors would get too
+    # It shows how much of the gain other processors would get too.
+    if onednn_is_faster() and plain.network.device.type == "cpu":
         speed_up_linear_layers(plain.network)
         measure("plain loop on oneDNN", partial(plain.score_all, test.X), scores)
     expected = {"predict": scores > LAMBDA_ADV, "decision_function": scores - LAMBDA_ADV}

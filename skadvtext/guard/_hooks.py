@@ -70,7 +70,6 @@ class GuardHooks(CorrectsMixin, SuggestsMixin):
 
     repairs_text = _suggests_shares = True
     # Each round of a chunk costs a call of the target.
-    _largest_chunk = 4096
     repairers_: list[Repairer]
     traffic_: TrafficSummary
     judge_: Judge

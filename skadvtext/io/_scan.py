@@ -5,6 +5,7 @@ from __future__ import annotations
 import hashlib
 import json
 import os
+import time
 import warnings
 from collections import Counter
 from collections.abc import Callable, Iterator
@@ -31,7 +32,8 @@ from skadvtext.monitor import ProbeMonitor
 from skadvtext.text import fields_of
 
 # Chunks start small, so that progress shows and is saved at once, and grow to fill batches.
-_FIRST_CHUNK, _LARGEST_CHUNK, _CHARACTERS_PER_CHUNK = 16, 256, 1_000_000
+# They grow past the usual size only while one takes less than a second.
+_FIRST_CHUNK, _USUAL_CHUNK, _LARGEST_CHUNK, _CHARACTERS_PER_CHUNK = 16, 256, 4096, 1_000_000
 
 
 class Counts(NamedTuple):
@@ -140,8 +142,10 @@ def _chunks(texts: TextTable, skip: int) -> Iterator[list[Any]]:
             chunk.append(text)
             characters += sum(len(one) for _, one in fields_of(text))
         if len(chunk) == size or characters > _CHARACTERS_PER_CHUNK:
+            start = time.monotonic()
             yield chunk
-            chunk, size, characters = [], min(2 * size, _LARGEST_CHUNK), 0
+            largest = _LARGEST_CHUNK if time.monotonic() - start < 1 else max(size, _USUAL_CHUNK)
+            chunk, size, characters = [], min(2 * size, largest), 0
     if chunk:
         yield chunk
 

@@ -41,6 +41,8 @@ from skadvtext.models import (
 
 Result = TypeVar("Result")
 
+# Large chunks make few rounds. But a user's method may hold all of one in a costly form.
+_LARGEST_CHUNK, _LARGEST_CHUNK_OF_A_USERS = 4096, 512
 _NEEDS = {"logits": "probabilities or logits", "features": "a transformer's hidden features"}
 _WORKING_WITH = {
     "labels": "CheckHardDetector or TamperDetector",
@@ -85,7 +87,6 @@ class BaseDetector(TextClassifierMixin, SharesModels, ABC):
     clean_scores_: Floats
     attack_scores_: Floats
     _threshold_parameter = "threshold"
-    _largest_chunk = 512
     _suggests_shares = False
     # A search that routes groups to its splitter must not fail for want of a request here.
     __metadata_request__fit: ClassVar = {"groups": False}
@@ -229,7 +230,8 @@ class BaseDetector(TextClassifierMixin, SharesModels, ABC):
         self, function: Callable[[list[str]], Iterable[Result]], texts: list[str], description: str
     ) -> list[Result]:
         # The built-in methods keep each variant in its pair, and so can ask about many at once.
-        if self.fields_ and not type(self).__module__.startswith("skadvtext."):
+        is_built_in = type(self).__module__.startswith("skadvtext.")
+        if self.fields_ and not is_built_in:
             function = partial(one_by_one, function)
         distinct, function = list(dict.fromkeys(texts)), language.beside(self.model_, function)
         results = map_chunks(
@@ -238,7 +240,7 @@ class BaseDetector(TextClassifierMixin, SharesModels, ABC):
             n_jobs=self.n_jobs,
             verbose=self.verbose,
             description=description,
-            largest=self._largest_chunk * self.model_.core.round_size.scale,
+            largest=_LARGEST_CHUNK if is_built_in else _LARGEST_CHUNK_OF_A_USERS,
         )
         if known := getattr(self, "labels_seen_", None):
             self.model_.core.warn_of_new_labels(known)

@@ -18,8 +18,6 @@ Task = Generator[Sequence[Variant], list[Any], Result]
 class RoundSize(NamedTuple):
     """How much a model is best asked at once."""
 
-    #: So many times the usual number of texts advance together.
-    scale: int = 1
     #: The most characters in one call, which bounds its memory.
     characters: int = 2_000_000
     #: So many characters take no longer than one.
@@ -27,7 +25,7 @@ class RoundSize(NamedTuple):
 
 
 #: A pass on a GPU costs the same for one sentence or a hundred, and the host waits after each call.
-ON_A_GPU = RoundSize(scale=8, characters=16_000_000, free_characters=40_000)
+ON_A_GPU = RoundSize(characters=16_000_000, free_characters=40_000)
 
 
 def run_in_rounds(
