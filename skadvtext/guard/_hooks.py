@@ -69,7 +69,6 @@ class GuardHooks(CorrectsMixin, SuggestsMixin):
     language_model: str | None
 
     repairs_text = _suggests_shares = True
-    # Each round of a chunk costs a call of the target.
     repairers_: list[Repairer]
     traffic_: TrafficSummary
     judge_: Judge
