@@ -32,7 +32,7 @@ DETECTORS = {
     },
     "ADDMU": ("ADDMU", {}),
     "Tamper": ("Tamper", {}),
-    "Tamper, protect": ("Tamper", {"protect": 1}),
+    "Tamper, protect": ("Tamper", {"protect": 0}),
 }
 ATTACKS = (*ATTACK_NAMES, "disguise", "adaptive")
 _N_FITTED, _WARM_UP = 160, "A warm and funny story, told with charm and wit."
