@@ -5,9 +5,9 @@ from skadvtext.io._journal import journal_path
 from skadvtext.io._logs.pairs import PairColumns
 from skadvtext.io._logs.reader import read_attack_log
 from skadvtext.io._logs.writer import write_attack_log
-from skadvtext.io._message import parse_mail, read_mail
+from skadvtext.io._mail.message import parse_mail, read_mail
 from skadvtext.io._repair import repair_file
-from skadvtext.io._results import editable_text
+from skadvtext.io._results import editable_text, partly_read
 from skadvtext.io._saved.archive import read_archive
 from skadvtext.io._saved.saving import load, restore, save
 from skadvtext.io._scan import scan_file

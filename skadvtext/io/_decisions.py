@@ -13,6 +13,7 @@ import pandas as pd
 
 from skadvtext._utils.files import FilePath
 from skadvtext._utils.pairs import USUAL_NAMES
+from skadvtext._utils.rows import is_missing
 from skadvtext.guard import fingerprint
 from skadvtext.io._tables.cells import is_blank, read_flag
 from skadvtext.io._tables.header import normalize
@@ -21,6 +22,7 @@ from skadvtext.text import fields_of
 
 DECISIONS = ("missed", "cleared", "right")
 _DOWNLOAD = re.compile(rb'\W*row": ?\d+, ?"decision"')
+_DAY_FIRST = re.compile(r"^(\d\d?)\. ?(\d\d?)\. ?(\d{4})\.?,?")
 _ONLY_FROM_SCAN = {"corrected_label", "suspect_words", "repaired_text", "repaired_second"}
 _HOW_TO_REVIEW = (
     "Give reviewed rows to fit as --reviewed, with the file that the report downloads, or as "
@@ -35,11 +37,14 @@ class Decision(NamedTuple):
     stop: bool | None
     #: Whether it was drawn as one of a sample, and not looked for.
     sample: bool = False
+    #: In ISO 8601 or, if it can be read in several ways or none, as it was written.
     time: str | None = None
     #: The names that a moderator chose for it to teach.
     names: list[str] | None = None
     row: int = 0
     columns: Any = None
+    #: What tells the sample that it is in from other samples.
+    draw: str | None = None
 
     def line(self) -> dict[str, Any]:
         """Return it as the report downloads it."""
@@ -103,16 +108,16 @@ def decisions_in(table: Table, texts: Iterable[Any]) -> Iterator[Decision]:
             )
         # Earlier downloads don't say which verdict was right.
         stop = read_flag(cells["stop"]) if kind == "right" else kind == "missed"
-        time = pd.to_datetime(cells["time"], utc=True, errors="coerce", format="ISO8601")
         yield Decision(
             text,
             kind,
             None if stop is None else bool(stop),
             bool(read_flag(cells["sample"])),
-            None if pd.isna(time) else time.isoformat(),
+            _time(cells["time"]),
             _names(cells["names"]),
             cells["row"] if isinstance(cells["row"], int) else line,
             cells["columns"] if isinstance(cells["columns"], dict) else {},
+            None if is_blank(cells["draw"]) else str(cells["draw"]),
         )
 
 
@@ -121,10 +126,35 @@ def latest(decisions: Iterable[Decision]) -> dict[str, Decision]:
     kept: dict[str, Decision] = {}
     for new in decisions:
         old = kept.setdefault(key := fingerprint(new.text), new)
-        is_older = old.time and new.time and pd.Timestamp(new.time) < pd.Timestamp(old.time)
-        stands = old if is_older or new.stop is None else new
-        kept[key] = stands._replace(sample=old.sample or new.sample)
+        stands = old if new.stop is None or _is_older(new, old) else new
+        drawn = new if new.sample else old
+        kept[key] = stands._replace(sample=drawn.sample, draw=drawn.draw)
     return kept
+
+
+def _is_older(new: Decision, old: Decision) -> bool:
+    if not (new.time and old.time) or new.time == old.time:
+        return False
+    if not (unclear := [one.time for one in (new, old) if pd.isna(_iso(one.time))]):
+        return bool(_iso(new.time) < _iso(old.time))
+    if (new.stop, new.names) != (old.stop, old.names):
+        raise ValueError(
+            f"Rows {old.row} and {new.row} decide one text differently, and the time "
+            f"{unclear[0]!r:.40} doesn't tell which is the later. Write it as 2026-03-04 10:02."
+        )
+    return False
+
+
+def _time(cell: Any) -> str | None:
+    """With dots, the day comes first everywhere. With slashes, that depends on the country."""
+    if is_blank(cell) or is_missing(cell):
+        return None
+    time = _iso(_DAY_FIRST.sub(r"\3-\2-\1", written := str(cell).strip()))
+    return written if pd.isna(time) else time.isoformat()
+
+
+def _iso(time: str | None) -> Any:
+    return pd.to_datetime(time, utc=True, errors="coerce", format="ISO8601")
 
 
 def _names(cell: Any) -> list[str] | None:

@@ -1,12 +1,18 @@
-"""A finding as the cells that `scan` and the service give."""
+"""A finding as the cells that `scan` gives."""
 
 from __future__ import annotations
 
+from dataclasses import replace
 from typing import Any
 
 from skadvtext.detectors import CorrectsMixin, Finding, SuggestsMixin, detector_and_threshold
 from skadvtext.io._repair import repaired_columns
 from skadvtext.text import fields_of
+
+
+def partly_read(finding: Finding) -> Finding:
+    """Return the finding for a text of which the detector got only a part, and so can't pass."""
+    return replace(finding, truncated=True, is_unchecked=True)
 
 
 def results_of(finding: Finding) -> dict[str, Any]:

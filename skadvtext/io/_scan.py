@@ -24,8 +24,9 @@ from skadvtext.detectors import (
 from skadvtext.exceptions import TrafficChangedWarning
 from skadvtext.guard import change_in_traffic, not_as_traffic
 from skadvtext.io._journal import Journal, journal_path, only_scan, open_journal
-from skadvtext.io._results import editable_text, result_columns, results_of
+from skadvtext.io._results import editable_text, partly_read, result_columns, results_of
 from skadvtext.io._stream import for_a_stream, monitor_for
+from skadvtext.io._tables.table import IS_CUT
 from skadvtext.io._tables.writers import beside_input, check_output, check_rows, write_table
 from skadvtext.io._texts import TextFile, TextTable, open_texts
 from skadvtext.monitor import ProbeMonitor
@@ -152,6 +153,6 @@ def _chunks(texts: TextTable, skip: int) -> Iterator[list[Any]]:
 
 def _replay(texts: TextTable, journal: Journal) -> Iterator[tuple[dict[str, Any], Finding]]:
     rows, again = tee(texts.rows())
-    return zip(
-        (cells for _, cells, _ in rows), journal.findings(one for *_, one in again), strict=True
-    )
+    findings = journal.findings(text for *_, text in again)
+    for (_, cells, _), finding in zip(rows, findings, strict=True):
+        yield cells, partly_read(finding) if cells.get(IS_CUT) else finding

@@ -14,10 +14,11 @@ from typing import IO, Any
 
 from skadvtext._utils.pairs import Form, Pair
 from skadvtext.detectors import detector_and_threshold
+from skadvtext.io._mail.boxes import MAIL_FORMATS
 from skadvtext.io._results import editable_text, result_columns, results_of
-from skadvtext.io._tables.formats import format_of
+from skadvtext.io._tables.formats import FORMATS, format_of
 from skadvtext.io._tables.header import OTHER_TEXT_COLUMNS, normalize
-from skadvtext.io._tables.limits import LONGEST_LINE
+from skadvtext.io._tables.limits import LONGEST_LINE, allow_long_cells
 from skadvtext.io._tables.writers import beside_input, json_line
 from skadvtext.io._texts import TextFile
 from skadvtext.models import is_targets_failure
@@ -27,6 +28,7 @@ from skadvtext.monitor import ProbeMonitor
 _BYTES_CACHED = 10 * 2**20
 _DELIMITERS = {"csv": ",", "tsv": "\t"}
 _USUAL_COLUMNS = ["text", *OTHER_TEXT_COLUMNS]
+_LIKE_A_COMMENT = re.compile(r"\s*(?:#+(?!\w)|//|/\*|--\s)")
 _LIKE_JSON, _UNDECODED = re.compile(r'\s*\{\s*"'), re.compile("[\udc80-\udcff]")
 
 
@@ -90,10 +92,12 @@ def _records(
 ) -> Iterator[tuple[int, dict[str, Any] | ValueError]]:
     """Nothing can be read ahead, so the format is the one given, or that of the first line."""
     kind, names, delimiter = _format_of(file), list[str](), file.layout.delimiter
+    is_guessed = kind is None
+    allow_long_cells()
     for number, line in enumerate(_lines(stream, file.encoding or "utf-8"), start=1):
-        if kind is None and line and line.strip():
-            kind = "jsonl" if _LIKE_JSON.match(line) else "txt"
         try:
+            if is_guessed and line and line.strip():
+                kind = _guessed(kind, line)
             if line is None:
                 raise ValueError(f"It is over the limit of {LONGEST_LINE:,} characters.")
             if _UNDECODED.search(line):
@@ -114,6 +118,14 @@ def _records(
             yield number, ValueError("It is not JSON." if is_json else str(error))
 
 
+def _guessed(so_far: str | None, line: str) -> str:
+    if so_far is None and _LIKE_A_COMMENT.match(line):
+        raise ValueError("It may be a comment. If the lines are texts, give --format txt.")
+    if so_far == "txt" and _LIKE_JSON.match(line):
+        raise ValueError("It is like JSON, but the first line is not. Give --format jsonl or txt.")
+    return so_far or ("jsonl" if _LIKE_JSON.match(line) else "txt")
+
+
 def _header(line: str, file: TextFile) -> tuple[list[str], str]:
     """A title may stand above it. Its delimiter is the one that brings out the text's column."""
     wanted = set(map(normalize, file.text_columns or _USUAL_COLUMNS))
@@ -126,9 +138,10 @@ def _header(line: str, file: TextFile) -> tuple[list[str], str]:
 
 def _format_of(file: TextFile) -> str | None:
     named = format_of(f"a.{file.layout.format}" if file.layout.format else file.path)
-    if named in ("txt", "jsonl", *_DELIMITERS) and not str(file.path).lower().endswith(".gz"):
+    is_packed = str(file.path).lower().endswith(".gz")
+    if named in ("txt", "jsonl", *_DELIMITERS) and not is_packed:
         return named
-    if named:
+    if named in (*FORMATS, *MAIL_FORMATS) or file.layout.format or is_packed:
         raise ValueError("--stream reads a row on each line: give --format txt, jsonl, csv or tsv.")
     return None
 

@@ -24,7 +24,7 @@ from skadvtext.io._decisions import (
 from skadvtext.io._logs.markup import LINE_BREAK, markup_of, unmark
 from skadvtext.io._logs.pairs import PairColumns
 from skadvtext.io._logs.reader import from_table, from_text_log, is_textattack_table, read_log
-from skadvtext.io._mail import mail_format, open_mail, open_mail_folder
+from skadvtext.io._mail.boxes import mail_format, open_mail, open_mail_folder
 from skadvtext.io._tables.cells import read_flag, read_label
 from skadvtext.io._tables.formats import format_of
 from skadvtext.io._tables.header import OTHER_TEXT_COLUMNS, normalize
@@ -98,7 +98,8 @@ class TextTable:
             column = f", columns {names}" if len(self.columns) > 1 else f", column {names}"
             if self.log or table.format in ("one text a line", "mail"):
                 column = ""
-            self.file.announce(f"Read {table.name} as {table.format}{column}: {count:,} rows.")
+            read = f"Read {table.name} as {table.format}{column}: {count:,} rows."
+            self.file.announce(f"{read} Not read: {table.left_out}." if table.left_out else read)
 
     def texts(self) -> list[Any]:
         if texts := list(self.checked_texts()):

@@ -92,7 +92,12 @@ def test_a_damaged_message_costs_its_own_row_alone(scan, damage):
     rows, err = scan("mail")
     assert [row["message"] for row in rows] == ["1.eml", "2.eml", "old/3.EML"]
     assert [bool(row["problem"]) for row in rows[:2]] == [False, True]
-    assert rows[2]["problem"] == "1 attachment(s) were not read: notes.txt."
+    assert rows[2]["problem"] == (
+        "1 attachment(s) were not read: notes.txt. "
+        "5 word(s) that a mail client doesn't show were not read."
+    )
+    assert [row["truncated"] for row in rows] == [0, damage == "nested", 0]
+    assert rows[1]["action"] == "review" or damage != "nested"
     assert rows[1]["text"].endswith("see you")
     assert rows[2]["adversarial"] == 1
     assert "1 message(s) of mail are damaged" in " ".join(err.split())

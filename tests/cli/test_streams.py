@@ -1,5 +1,6 @@
 """Scans that stay open, that are damaged halfway, or that meet another."""
 
+import csv
 import io
 import json
 import os
@@ -163,3 +164,20 @@ def test_a_file_that_grows_too_large_is_named(week):
         text=True,
     )
     assert "File too large: out.csv.partial" in scan.stderr
+
+
+@pytest.mark.parametrize("first", [b"# exported today", b"// today", b"#today", b"Last week"])
+def test_json_after_a_comment_is_never_read_as_plain_text(run, monkeypatch, first):
+    top, row = streamed(run, monkeypatch, first + b'\n{"id": 7, "text": "a good film"}')
+    if b" " in first[:3]:
+        assert ("may be a comment" in top["problem"], row["id"]) == (True, 7)
+    else:
+        assert (top["text"], "--format" in row["problem"]) == (first.decode(), True)
+
+
+def test_a_stream_takes_a_long_cell_and_any_name(run, monkeypatch):
+    long, limit = "x" * 140_000, csv.field_size_limit(131_072)
+    assert streamed(run, monkeypatch, f"text\n{long}".encode(), "--format csv")[0]["text"] == long
+    csv.field_size_limit(limit)
+    Path("x.log").write_text("a good film\n")
+    assert json.loads(run(STREAM.replace(" - ", " x.log "))[1])["label"] == 1

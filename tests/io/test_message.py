@@ -7,25 +7,15 @@ from email import policy
 import pytest
 
 from skadvtext.io import read_mail
-from skadvtext.io._message import parse_mail
-
-
-def part(kind, body, *headers):
-    body = body if isinstance(body, bytes) else body.encode()
-    return "\n".join([f"Content-Type: {kind}", *headers, "", ""]).encode() + body
-
-
-def multipart(kind, *parts):
-    mark = f"edge{len(b''.join(parts))}"
-    body = b"".join(f"--{mark}\n".encode() + one + b"\n" for one in parts) + f"--{mark}--".encode()
-    return part(f"multipart/{kind}; boundary={mark}", body)
-
+from skadvtext.io._mail.message import parse_mail
+from tests.io.planted import multipart, part
 
 ONE, TWO, PAGE = (
     part("text/plain", "one"),
     part("text/plain", "two <3"),
     part("text/html", "<p>page"),
 )
+AS_PAGE, ENCODING = part("text/plain", "Page"), "Content-Transfer-Encoding: "
 IMAGE = part("image/png", "x", "Content-Disposition: inline")
 
 
@@ -38,9 +28,18 @@ IMAGE = part("image/png", "x", "Content-Disposition: inline")
             multipart("mixed", ONE, part("message/rfc822", b"Subject: Fwd\n" + TWO)),
             "one|Fwd|two <3",
         ),
-        (multipart("alternative", ONE, part("text/html", "<p>first"), PAGE), "<p>page"),
-        (multipart("alternative", PAGE, ONE, part("text/calendar", "BEGIN")), "one"),
-        (multipart("alternative", ONE, multipart("related", PAGE, IMAGE)), "<p>page"),
+        (multipart("alternative", AS_PAGE, part("text/html", "<i>page"), PAGE), "<p>page"),
+        (multipart("alternative", PAGE, ONE), "<p>page|one"),
+        (multipart("alternative", PAGE, part("text/plain", "")), "<p>page"),
+        (multipart("alternative", ONE, part("text/html", " \n")), "one"),
+        (multipart("alternative", AS_PAGE, multipart("related", PAGE, IMAGE)), "<p>page"),
+        (part("text/plain", "cas= \nino caf\xe9", f"{ENCODING}quoted-printable"), "casino caf\xe9"),
+        (part("text/plain", "cas=\t\r\nino =\rnow", f"{ENCODING}quoted-printable"), "casino now"),
+        (part("text/plain", "SGVsbG8=\nIGNhc2lubw==", f"{ENCODING}base64"), "Hello casino"),
+        (part("text/plain; charset=utf-16", b"\xfe\xff\0h\0i"), "hi"),
+        (part("text/plain; charset=koi8-r", b"\xff\xfeh\0i\0"), "hi"),
+        (part("text/plain; charset=utf-32", "hi".encode("utf-32")), "hi"),
+        (part("text/plain", "one", "Subject: a", "Subject: b"), "a|b|one"),
         (multipart("signed", ONE, part("application/pgp-signature", "x")), "one"),
         (
             part("text/plain; format=flowed; delsp=yes", "cas \nino  \nnow\n >a\n-- \nme"),
@@ -102,3 +101,58 @@ def test_a_parsed_message_gives_the_text_of_its_bytes(rules):
     assert {*map(read_mail, parsed), read_mail(data)} == {"Caf\xe9\n\nFrom Zo\xeb\n\n<p>page"}
     with pytest.raises(TypeError, match="not str"):
         read_mail(data.decode())
+
+
+def test_what_no_client_shows_is_counted():
+    mail = parse_mail(multipart("alternative", ONE, PAGE, part("text/calendar", "BEGIN now")))
+    assert mail.text == "<p>page"
+    assert mail.problem == "3 word(s) that a mail client doesn't show were not read."
+
+
+@pytest.mark.parametrize(
+    ("subject", "text"),
+    [
+        ("=?UTF-8?B?Q2xhaW0geW91ciBwcml6ZQ==?= caf\xe9", "Claim your prize caf\xe9"),
+        ("=?utf-8?b?abcde?= =?utf-8?q?win?=", "=?utf-8?b?abcde?= win"),
+        ("cas=?utf-8?q?=C3?= =?utf-8?q?=AD?=no", "cas\xedno"),
+        ("=?punycode?q?win?=", "win"),
+    ],
+)
+def test_a_header_is_decoded_word_by_word_and_affects_nothing_else(subject, text):
+    mail = parse_mail(part("text/plain", "b25l", f"Subject: {subject}", f"{ENCODING}base64"))
+    assert (mail.headers["subject"], mail.text, mail.problem) == (text, f"{text}\n\none", "")
+
+
+@pytest.mark.parametrize(
+    "written",
+    [
+        "Hans (Sales) <h@b.example>",
+        "=?utf-8?Q?boss=40c.example?= <h@b.example>",
+        "=?utf-8?Q?<boss@c.example>?= h@b.example",
+        "boss@c.example <H@B.example>",
+        '"Boss <boss@c.example>" <h@b.example>',
+        "h@b.example (<boss@c.example>)",
+        f"{'Doe, ' * 200} <h@b.example>",
+    ],
+)
+def test_the_sender_is_the_address_and_never_the_name(written):
+    assert parse_mail(f"From: {written}\n\nhi".encode()).sender == "h@b.example"
+
+
+@pytest.mark.parametrize(
+    ("levels", "n_parts", "n_lines", "limit"),
+    [
+        (20, 1, 1, None),
+        (21, 1, 1, "20 deep"),
+        (1, 999, 1, None),
+        (1, 1000, 1, "1,000 parts"),
+        (1, 1, 10**6, "1,000,000 lines"),
+    ],
+)
+def test_a_mail_has_limits_on_depth_parts_and_lines(levels, n_parts, n_lines, limit):
+    message = multipart("mixed", *[part("text/plain", "one" + "\n" * n_lines)] * n_parts)
+    for _ in range(levels - 1):
+        message = multipart("mixed", message)
+    mail = parse_mail(message)
+    assert ("one" in mail.text, mail.is_cut) == (True, bool(limit))
+    assert f"over {limit}" in mail.problem if limit else not mail.problem

@@ -8,6 +8,7 @@ from typing import Any
 
 from skadvtext._utils.rows import is_missing
 from skadvtext.attacks import AttackSet
+from skadvtext.io._logs.cells import TRUTH_COLUMNS, Endings, read_prediction
 from skadvtext.io._logs.markup import as_rows, markup_of, unmark
 from skadvtext.io._tables.cells import is_blank, read_flag, read_label
 from skadvtext.io._tables.header import ROWS_SEARCHED, normalize
@@ -21,7 +22,6 @@ _ORIGINALS, _ATTACKS = (
         ("perturbed", "adversarial", "attacked", "adv"),
     )
 )
-_LABELS = ("ground_truth_output", "label", "true_label", "ground_truth", "original_label")
 
 
 @dataclass(frozen=True)
@@ -54,25 +54,27 @@ class PairColumns:
 
 
 def from_pairs_table(table: Table, columns: tuple[str, str], label: str | None) -> AttackSet:
-    label = table.require(label, "--label-column") if label else table.find(*_LABELS)
-    result, originals, attacks, labels = table.find("result_type"), [], [], []
+    label = table.require(label, "--label-column") if label else table.find(*TRUTH_COLUMNS)
+    endings, originals, attacks, labels, names = Endings(table), [], [], [], []
     for line, row in table.rows():
         original, attack = (_text(row.get(column)) for column in columns)
         if is_blank(original):
             raise ValueError(f"Line {line} of {table.name} has no text in {columns[0]!r}.")
         if label and read_label(row.get(label)) is None:
             raise ValueError(f"Line {line} of {table.name} has no value in {label!r}.")
-        failed = is_blank(attack) or normalize(row.get(result or "")) in ("failed", "skipped")
+        status, name = endings.of(line, row)
+        failed = is_blank(attack) or status != "succeeded"
+        names.append(name)
         originals.append(original)
         attacks.append(original if failed else attack)
-        labels.append(read_label(row.get(label or "")))
+        labels.append(read_prediction(row.get(label or "")))
     if not originals:
         raise ValueError(f"{table.name} holds no attack results.")
     rows = as_rows([*originals, *attacks], table.name)
     originals, attacks = rows[: len(originals)], rows[len(originals) :]
     markup = markup_of([new for old, new in zip(originals, attacks, strict=True) if new != old])
     plain = ([unmark(text, markup)[0] for text in texts] for texts in (originals, attacks))
-    return AttackSet.from_pairs(next(plain), next(plain), labels if label else None)
+    return AttackSet.from_pairs(next(plain), next(plain), labels if label else None, attack=names)
 
 
 def _text_columns(table: Table, usual: list[str]) -> list[str]:

@@ -10,6 +10,7 @@ from typing import Any
 
 from skadvtext._utils.files import FilePath
 from skadvtext.attacks import AttackSet, Outcome, Spans, assemble
+from skadvtext.io._logs.cells import STATUSES, TRUTH_COLUMNS, Endings, read_prediction
 from skadvtext.io._logs.markup import (
     BRACKETS,
     Markup,
@@ -25,12 +26,6 @@ from skadvtext.io._tables.source import Source, open_source
 from skadvtext.io._tables.table import Layout, Table, read_table
 from skadvtext.text import changed_spans, fields_of
 
-_STATUSES = {
-    "successful": "succeeded",
-    "maximized": "succeeded",
-    "failed": "failed",
-    "skipped": "skipped",
-}
 _RESULT_HEADING = re.compile(r"^-{5,} Result \d+ -{5,}\s*$", re.MULTILINE)
 _SUMMARY = re.compile(r"^(\+-{5,}\+|Number of successful attacks:)", re.MULTILINE)
 _OPENATTACK_HEADING = re.compile(r"Sample: \d+ ={5,}")
@@ -127,34 +122,26 @@ def is_textattack_table(table: Table) -> bool:
 
 def _table_entries(table: Table) -> Iterator[_Entry]:
     texts = ("original_text", "perturbed_text")
-    labels = ("original_output", "perturbed_output", "ground_truth_output")
-    others = ("result_type", "num_queries", "attack")
-    columns = {name: table.find(name) for name in (*texts, *labels, *others)}
+    labels = ("original_output", "perturbed_output", "truth")
+    columns = {name: table.find(name) for name in (*texts, *labels[:2], "num_queries")}
+    columns["truth"], endings = table.find(*TRUTH_COLUMNS), Endings(table)
     for line, row in table.rows():
         cells = {name: row.get(column) for name, column in columns.items() if column}
         place = f"Line {line} of {table.name}"
         if normalize(cells["original_text"]) == "original_text":
             continue  # the header of a second log, joined to the first
-        result = normalize(cells.get("result_type", "successful"))
-        if result not in _STATUSES:
-            raise ValueError(
-                f"{place} has the result_type {cells['result_type']!r}, not Successful, Failed "
-                "or Skipped."
-            )
+        status, attack = endings.of(line, row)
         original, perturbed = (
             unescape_formula("" if cells[name] is None else str(cells[name])) for name in texts
         )
-        before, after, truth = (read_label(cells.get(name)) for name in labels)
-        if before is None or (_STATUSES[result] == "succeeded" and after is None):
+        before, after, truth = (read_prediction(cells.get(name)) for name in labels)
+        if before is None or (status == "succeeded" and after is None):
             raise ValueError(f"{place} lacks its original_output or perturbed_output.")
-        if _STATUSES[result] == "succeeded" and is_blank(perturbed):
+        if status == "succeeded" and is_blank(perturbed):
             raise ValueError(f"{place} is a successful attack, but its perturbed_text is empty.")
         queries = read_label(cells.get("num_queries"))
         n_queries = queries if isinstance(queries, int) and abs(queries) < 2**53 else math.nan
-        attack = str(cells.get("attack") or "").strip()
-        yield _Entry(
-            original, perturbed, _STATUSES[result], before, after, truth, n_queries, attack
-        )
+        yield _Entry(original, perturbed, status, before, after, truth, n_queries, attack)
 
 
 def _text_entries(source: Source) -> Iterator[_Entry]:
@@ -162,7 +149,7 @@ def _text_entries(source: Source) -> Iterator[_Entry]:
     for number, block in enumerate(blocks, start=1):
         verdict, _, body = _SUMMARY.split(block)[0].strip("\n").partition("\n")
         before, arrow, after = unmark(verdict, markup_of([verdict]))[0].partition(" --> ")
-        status = _STATUSES.get(normalize(after), "succeeded")
+        status = STATUSES.get(normalize(after), "succeeded")
         paragraphs = re.split(r"\n\s*\n", body.strip("\n"))
         if not arrow or (status == "succeeded" and len(paragraphs) % 2):
             raise ValueError(

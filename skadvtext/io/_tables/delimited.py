@@ -17,7 +17,7 @@ from skadvtext.io._tables.header import (
     guess_header,
     is_like_prose,
 )
-from skadvtext.io._tables.limits import LONGEST_LINE, too_long
+from skadvtext.io._tables.limits import LONGEST_LINE, allow_long_cells, too_long
 from skadvtext.io._tables.source import Source
 
 _DELIMITERS = ("\t", ",", ";", "|")
@@ -33,7 +33,7 @@ class Dialect:
 
     def records(self, source: Source, *, strict: bool = True) -> Iterator[Record]:
         """Yield the cells of each row that isn't blank, with the line where it starts."""
-        csv.field_size_limit(max(csv.field_size_limit(), LONGEST_LINE))
+        allow_long_cells()
         line, length, ending = 1, 0, ""
 
         def lines() -> Iterator[str]:

@@ -28,6 +28,8 @@ from skadvtext.io._tables.limits import check_unpacked
 from skadvtext.io._tables.source import Source
 
 Row = tuple[int, dict[str, Any]]
+#: A row of mail has this cell beside its columns: whether a part of its text is missing.
+IS_CUT = "\0is cut"
 Records = Callable[[], Iterator[Record]]
 
 
@@ -49,6 +51,8 @@ class Table:
     format: str
     columns: list[str]
     rows: Callable[[], Iterator[Row]]
+    #: What the file holds besides its rows, in words.
+    left_out: str = ""
 
     def find(self, *names: str) -> str | None:
         """Return the column with the first of `names` that the table has, however it is spelled."""

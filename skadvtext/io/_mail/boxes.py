@@ -15,10 +15,10 @@ from typing import IO, Any, cast
 
 from skadvtext._utils.files import FilePath
 from skadvtext._utils.parameters import check_choice
-from skadvtext.io._message import EMPTY_LINES_FIRST, HEADERS, LARGEST_MESSAGE, Mail, parse_mail
+from skadvtext.io._mail.message import EMPTY_LINES_FIRST, HEADERS, LARGEST_MESSAGE, Mail, parse_mail
 from skadvtext.io._tables.formats import FORMATS, format_of
 from skadvtext.io._tables.source import Source
-from skadvtext.io._tables.table import Row, Table
+from skadvtext.io._tables.table import IS_CUT, Row, Table
 
 MAIL_FORMATS = ("eml", "mbox")
 _COLUMNS = ["message", *HEADERS, "text", "problem"]
@@ -101,7 +101,12 @@ def _as_table(name: str, messages: Iterable[_Message]) -> Iterator[Table]:
         with open(path, "w", encoding="ascii") as spool:
             for own_name, data in messages:
                 mail = _mail(data)
-                cells = {"message": own_name, "text": mail.text, "problem": mail.problem}
+                cells = {
+                    "message": own_name,
+                    "text": mail.text,
+                    "problem": mail.problem,
+                    IS_CUT: mail.is_cut,
+                }
                 row = dict.fromkeys(_COLUMNS, "") | mail.headers | cells
                 damaged += [own_name] if mail.damage else []
                 print(json.dumps(row), file=spool)
@@ -121,5 +126,5 @@ def _as_table(name: str, messages: Iterable[_Message]) -> Iterator[Table]:
 
 def _mail(data: bytes | OSError) -> Mail:
     if isinstance(data, OSError):
-        return Mail({}, "", f"It can't be read: {data.strerror}.")
+        return Mail({}, "", f"It can't be read: {data.strerror}.", is_cut=True)
     return parse_mail(data)
