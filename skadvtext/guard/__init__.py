@@ -13,6 +13,7 @@ from skadvtext.guard._protect import protected_labels
 from skadvtext.guard._review import FEWEST_IN_A_SAMPLE, Review
 from skadvtext.guard._sampling import Sampler
 from skadvtext.guard._signals import signal_names
+from skadvtext.guard._sketch import is_mostly_in
 from skadvtext.guard._student import Student
 from skadvtext.guard._traffic import TrafficSummary, fingerprint
 

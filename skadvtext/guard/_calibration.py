@@ -25,9 +25,10 @@ class Known(NamedTuple):
 
     #: Whether it is among the clean or raw texts, whose false alarms `fpr` bounds.
     in_traffic: Flags
-    #: Whether a moderator decided on it, and whether it was drawn for that.
+    #: Whether a moderator decided on it, whether it was drawn for that, and from this traffic.
     is_decided: Flags
     in_sample: Flags
+    in_own_sample: Flags
     #: Whether it is an attack or should be stopped, as far as anyone has said.
     is_bad: Flags
 
@@ -43,11 +44,21 @@ class Calibration(NamedTuple):
 
 
 def known_of(
-    texts: Sequence[str], traffic: Container[str], attacks: Container[str], judged: Judged
+    texts: Sequence[str],
+    traffic: Container[str],
+    attacks: Container[str],
+    judged: Judged,
+    own_sample: Container[str],
 ) -> Known:
     verdicts, keys = judged.verdicts, [fingerprint(text) if judged.stops else "" for text in texts]
     facts = [
-        (text in traffic, key in verdicts, key in judged.sample, verdicts.get(key, text in attacks))
+        (
+            text in traffic,
+            key in verdicts,
+            key in judged.sample,
+            key in own_sample,
+            verdicts.get(key, text in attacks),
+        )
         for text, key in zip(texts, keys, strict=True)
     ]
     return Known(*np.reshape(facts, (len(texts), len(Known._fields))).T.astype(bool))
@@ -82,7 +93,7 @@ def calibrate(
         return _judged(names, table, honesty, folds, known.is_bad, is_label)
 
     def reviewed(found: Calibration) -> Calibration:
-        _, is_decided, in_sample, is_bad = (column[own] for column in known)
+        _, is_decided, _, in_sample, is_bad = (column[own] for column in known)
         is_doubted = (presumed[own] < 0.5) & (in_sample | ~is_decided)
         review = Review.of(found.scores[own], is_doubted, in_sample, is_bad)
         honesty = np.zeros(len(own))
@@ -90,7 +101,7 @@ def calibrate(
         return found._replace(honesty=honesty, review=review)
 
     first = judged(np.where(known.is_decided, ~known.is_bad, presumed) * own)
-    if not is_raw or np.sum(known.in_sample & own) < FEWEST_IN_A_SAMPLE:
+    if not is_raw or np.sum(known.in_own_sample & own) < FEWEST_IN_A_SAMPLE:
         return first
     # Bad texts flatten the tails of the signals, so the surprises are taken anew without them.
     return reviewed(judged(reviewed(first).honesty))

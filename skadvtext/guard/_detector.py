@@ -103,6 +103,8 @@ class TamperDetector(GuardHooks):
         The signals of the honest texts at `fit`. Its fields may change.
     review_ : dataclass or None
         What lies behind `review_estimates`, if a sample was reviewed. Its fields may change.
+    sketch_ : ndarray or None
+        A few bits for each text of `fit`, by which a comparison knows that file again.
     honesty_, copies_ : ndarray
         For each of `clean_scores_`, how much it counted as honest, and how many rows had its text.
     language_model_, language_model_revision_ : str or None
@@ -195,10 +197,11 @@ class TamperDetector(GuardHooks):
             labels. With both present, the threshold has the best F1, unless `fpr` is set.
         groups : array-like, optional
             Rows of one group stay in one fold while the weights of the signals are learned.
-        reviewed : dict of str to bool, optional
-            For each text of a `sample_for_review`, whether it should be stopped. From 20 decisions,
-            they set the weights and, where those texts are in `X`, the threshold. Like the two
-            below, it needs `protect`, and each decided text gets its decision from now on.
+        reviewed : dict of str to bool, or list of them, optional
+            For each text of a `sample_for_review`, whether it should be stopped. Give samples of
+            different traffic as a list. From 20 decisions, they set the weights. A sample that has
+            nine tenths of its texts in `X` also sets the threshold. Like the two below, it needs
+            `protect`, and each decided text gets its decision from now on.
         missed : collection of str, optional
             Other texts that should be stopped, which are no sample. Like those in `reviewed`,
             each teaches the name that it advertises.

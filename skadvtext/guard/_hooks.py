@@ -10,6 +10,7 @@ from itertools import compress
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from skadvtext._utils.parameters import check_count
 from skadvtext._utils.seeds import digest
@@ -42,6 +43,7 @@ from skadvtext.guard._protect import protected_labels
 from skadvtext.guard._read.guesser import Guesser
 from skadvtext.guard._review import Review
 from skadvtext.guard._signals import Row, signal_names
+from skadvtext.guard._sketch import sketch_of
 from skadvtext.guard._traffic import TrafficSummary, fingerprint
 from skadvtext.models import Floats, HardLabelAdapter, Model, as_model, is_light, is_local, language
 from skadvtext.repair import (
@@ -75,6 +77,7 @@ class GuardHooks(CorrectsMixin, SuggestsMixin):
     #: Whether `fit` had `protect` and no `y`, so that evasions may have been among its texts.
     is_raw_ = False
     review_: Review | None = None
+    sketch_: NDArray[np.uint8] | None = None
     _judged = Judged()
 
     def adapt_model(self) -> Model:
@@ -120,18 +123,20 @@ class GuardHooks(CorrectsMixin, SuggestsMixin):
         traffic = {text: passed[text] for text in texts if text in passed and text not in attacks}
         # What is known to be bad says nothing of how many of the other disguised texts are.
         sought = {text for text, stop in self._judged.stops.items() if stop}
-        sought = {text for text in sought if fingerprint(text) not in self._judged.sample}
+        own_sample = self._judged.drawn_from(texts)
+        sought = {text for text in sought if fingerprint(text) not in own_sample}
         presumed = self._estimate_honesty({t: row for t, row in traffic.items() if t not in sought})
         fold_of = dict(zip(sample.texts, assign_folds(sample, self.seed_), strict=True))
         self.judge_, self.weights_, scores, honesty, self.review_ = calibrate(
             self.signals_,
             list(passed.values()),
-            known_of(list(passed), traffic, attacks, self._judged),
+            known_of(list(passed), traffic, attacks, self._judged, own_sample),
             np.array([presumed.get(text, 0.0) for text in passed]),
             np.array([fold_of.get(text, 0) for text in passed]),
             self.is_raw_,
         )
         self._honesty = dict(compress(zip(passed, honesty, strict=True), map(traffic.get, passed)))
+        self.sketch_ = sketch_of(texts)
         self.intercept_, self.reading_ = 0.0, record_reading(self.repairers_)
         score_of = dict(zip(passed, scores.tolist(), strict=True))
         return np.array([score_of.get(text, BLOCKED_SCORE) for text in sample.texts])

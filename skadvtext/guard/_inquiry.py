@@ -121,8 +121,7 @@ class Inquiry:
         return _where(cases, partial(self._has_hope, slack=1.0), self._pile_up)
 
     def _with_words(self, case: Case) -> Case:
-        repairs = self.guesser.slow_repairs(case.text, self._span_read(case.sent))
-        return case._replace(guesses=case.guesses._replace(words=tuple(repairs)))
+        return self.guesser.with_words(case, self._span_read(case.sent))
 
     def _has_hope(self, case: Case, slack: float = 0.0) -> bool:
         """The rule of the early stop. A step that costs few queries is given some slack."""

@@ -12,6 +12,7 @@ from skadvtext.repair._base import (
 from skadvtext.repair._disguise import DisguiseRepairer, FoldRepairer
 from skadvtext.repair._draft import Draft
 from skadvtext.repair._evidence import fit_evidence
+from skadvtext.repair._failures import Unread
 from skadvtext.repair._fold import SURE
 from skadvtext.repair._habits import disguise_of, is_deliberate
 from skadvtext.repair._languages import check_languages

@@ -7,6 +7,8 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple, Self
 
+from skadvtext.repair._failures import UNREAD, Unread
+
 
 class Repair(NamedTuple):
     """A guess that ``text[start:end]`` was made from `replacement`.
@@ -85,7 +87,9 @@ class Repairer(ABC):
 
 
 def checked_repairs(repairer: Repairer, text: str) -> Iterator[Repair]:
-    for repair in repairer.propose(text):
+    if (proposed := repairer.propose(text)) is UNREAD:
+        raise Unread
+    for repair in proposed:
         if not (
             isinstance(repair, Repair)
             and 0 <= repair.start <= repair.end <= len(text)

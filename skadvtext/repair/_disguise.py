@@ -10,6 +10,7 @@ from typing import Any
 
 from skadvtext.repair._base import Repair, Repairer
 from skadvtext.repair._costs import COSTS
+from skadvtext.repair._failures import fails_alone
 from skadvtext.repair._fold import Fold
 from skadvtext.repair._languages import check_languages
 from skadvtext.repair._reader import TRICKS, Reader
@@ -83,6 +84,7 @@ class DisguiseRepairer(Repairer):
     def __setstate__(self, state: dict[str, Any]) -> None:
         vars(self).update({"min_evidence": {}, **state}, costs={**COSTS, **state["costs"]})
 
+    @fails_alone
     def propose(self, text: str) -> Iterator[Repair]:
         return iter(self._reader.propose(text))
 
@@ -109,5 +111,6 @@ class FoldRepairer(Repairer):
 
     language: tuple[str, ...]
 
+    @fails_alone
     def propose(self, text: str) -> Sequence[Repair]:
         return Fold(self.language)(text).repairs

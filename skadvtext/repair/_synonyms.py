@@ -22,6 +22,7 @@ from skadvtext.perturb import (
     usual_form,
 )
 from skadvtext.repair._base import Repair, Repairer
+from skadvtext.repair._failures import fails_alone
 from skadvtext.repair._languages import check_languages
 from skadvtext.repair._vocabulary import check_vocabulary
 from skadvtext.repair._word_origins import (
@@ -90,6 +91,7 @@ class SynonymRepairer(Repairer):
         object.__setattr__(self, "language", check_languages(self.language))
         object.__setattr__(self, "vocabulary", check_vocabulary(self.vocabulary))
 
+    @fails_alone
     def propose(self, text: str) -> Iterator[Repair]:
         likeliest = nlargest(_MOST_GUESSES, self.swaps(text), key=lambda s: (s.plausibility, s))
         return (swap.repair() for swap in likeliest)

@@ -15,6 +15,7 @@ from skadvtext._utils.parameters import check_number
 from skadvtext.repair._base import Repair, Repairer, apply_repairs, best_apart
 from skadvtext.repair._disguise import DisguiseRepairer, FoldRepairer
 from skadvtext.repair._evidence import fit_evidence, usual_evidence
+from skadvtext.repair._failures import UNREAD
 from skadvtext.repair._frames import yields_texts
 from skadvtext.repair._languages import check_languages
 from skadvtext.repair._layers import INLINE, LayerRepairer, lifted
@@ -102,6 +103,10 @@ class TextRepairer(TransformerMixin, BaseEstimator):
 
     def find_repairs(self, X: Any) -> list[list[Repair]]:
         """Return the repairs that `transform` applies to each text, in the text's order."""
+        return [repairs for repairs, _ in self.read(X)]
+
+    def read(self, X: Any) -> list[tuple[list[Repair], bool]]:
+        # Each text's repairs, and whether a part of it was left unread.
         repairer = getattr(self, "repairer_", None) or self._new_repairer()
         vocabulary = frozenset(getattr(repairer, "vocabulary", ()))
         layers = LayerRepairer(repairer.language, vocabulary, spares_lists=not self.guess)
@@ -133,9 +138,11 @@ class TextRepairer(TransformerMixin, BaseEstimator):
         )
 
 
-def _repairs(text: str, layers: LayerRepairer, repairer: Repairer) -> list[Repair]:
+def _repairs(text: str, layers: LayerRepairer, repairer: Repairer) -> tuple[list[Repair], bool]:
     """A link or a bold word hides nothing, so a text with no other markup keeps it."""
     peeled = layers.peel(text)
-    if peeled is None or peeled.plausibility <= INLINE:
-        return best_apart(repairer.propose(text))
-    return list(lifted(peeled.draft, best_apart(repairer.propose(peeled.draft.text))).repairs)
+    draft = peeled.draft if peeled and peeled.plausibility > INLINE else None
+    guesses = repairer.propose(draft.text if draft else text)
+    is_cut = guesses is UNREAD or bool(peeled and peeled.is_cut)
+    repairs = best_apart(guesses)
+    return list(lifted(draft, repairs).repairs) if draft else repairs, is_cut

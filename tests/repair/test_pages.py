@@ -4,6 +4,7 @@ import pytest
 
 from skadvtext import TextRepairer
 from skadvtext.repair import LayerRepairer
+from tests.repair.odd_pages import SHOW_HI
 
 peel = LayerRepairer().peel
 
@@ -31,6 +32,7 @@ def read(text):
         ("<p><http://a.example/b> <a@b.example></p>", "<http://a.example/b> <a@b.example>"),
         ("<div>cas<table><tr><td>now</td></tr>ino</table></div>", "casino now"),
         ("<style>u{max-height:0;overflow:hidden}</style>Fo<u>ok</u>r zz<u>q</u>x", "Fookr zzqx"),
+        *((page, "hi") for page in SHOW_HI),
         ("cas&shyino", "casino"),
         ("cas<!-->ino", "casino"),
         ("example.org/?a=1&shy=2&copy=3", "example.org/?a=1&shy=2&copy=3"),
@@ -72,8 +74,14 @@ def test_what_is_hidden_is_still_a_part(wrapper):
         "<p>" + "".join(f"<b a={at}>" for at in range(2000)) + "<p>x" * 2000,
         "<p>" + "".join(f'<b a=">{at}">' for at in range(2000)) + "<p>x" * 2000,
         "<style>p div div div div div div div {color:red}</style>" + "<div>" * 400,
+        "<style>p{" + "top:0;" * 30_000 + "}</style>" + "<p>hi" * 19_990,
+        "<p " + " ".join(f"a{at}" for at in range(50_000)) + "></p>",
+        '<!-- <a x=" --><p ' + " ".join(f"a{at}" for at in range(50_000)) + '></p>">',
+        "<p>" + "".join(f"<html a{at}=1>" for at in range(15_000)),
+        f"<p><b a={'x' * 100_000}>" + "<p>x" * 10_000,
+        f"<p style='display:none;{'top:0;' * 2000}display:block'>",
     ],
-    ids=["tags", "copies", "copies behind quotes", "selector"],
+    ids=range(10),
 )
 def test_a_page_that_would_cost_too_much_is_cut_and_keeps_its_text(page):
     peeled = peel(page + "the end")

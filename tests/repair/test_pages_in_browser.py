@@ -7,6 +7,7 @@ import pytest
 
 from benchmarks.common.browser import chromium_reader, share_lost, tricky_pages, words_of
 from skadvtext import TextRepairer
+from tests.repair.odd_pages import SHOW_HI
 from tests.toys import DATA, needs_data
 
 repair = TextRepairer(guess=False).transform
@@ -30,3 +31,7 @@ def test_real_mails_lose_no_words(read):
     mails = [text for text in texts if re.search("(?i)<body", text)][:60]
     assert len(mails) == 60
     assert max(map(share_lost, map(read, mails), repair(mails))) <= 0.05
+
+
+def test_chromium_shows_what_we_say_of_the_odd_pages(read):
+    assert [page for page in SHOW_HI if words_of(read(page)) != ["hi"]] == []

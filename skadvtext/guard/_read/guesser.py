@@ -20,6 +20,7 @@ from skadvtext.repair import (
     Repair,
     Repairer,
     Span,
+    Unread,
     best_apart,
     checked_repairs,
     without_stray_marks,
@@ -36,6 +37,20 @@ class Guesser:
 
     def with_tricks(self, case: Case, span: Span) -> Case:
         """Add the guesses at the disguises and the padding in a span of the text."""
+        try:
+            return self._with_tricks(case, span)
+        except Unread:
+            return case._replace(is_cut=True)
+
+    def with_words(self, case: Case, span: Span) -> Case:
+        """Add the slow repairers' guesses at the ordinary words in a span of the text."""
+        try:
+            repairs = _gather(self.slow, case.text[slice(*span)], span[0])
+        except Unread:
+            return case._replace(is_cut=True)
+        return case._replace(guesses=case.guesses._replace(words=tuple(repairs)))
+
+    def _with_tricks(self, case: Case, span: Span) -> Case:
         text, (start, end) = case.text, span
         read = self._allowance.within(whole := text[start:end])
         if read is not whole:
@@ -51,9 +66,6 @@ class Guesser:
         evident, padded = disguises.evident(choices, text), pieces if len(pieces) > 1 else ()
         return case._replace(guesses=Guesses(choices, evident, tuple(folded), tuple(padded)))
 
-    def slow_repairs(self, text: str, span: Span) -> list[Repair]:
-        return _gather(self.slow, text[slice(*span)], span[0])
-
     def likely_repairs(self, texts: list[str]) -> tuple[list[list[Repair]], bool]:
         """Return the best guess at each disguise, in texts that share one allowance.
 
@@ -62,7 +74,10 @@ class Guesser:
         is_covered = self._allowance.covers(" ".join(texts))
         found: list[list[Repair]] = [[] for _ in texts]
         for at in range(len(texts)) if is_covered else self._allowance.chosen(texts):
-            guesses = _gather(self._quick, self._allowance.within(texts[at]))
+            try:
+                guesses = _gather(self._quick, self._allowance.within(texts[at]))
+            except Unread:
+                guesses, is_covered = [], False
             likely = (one for one in guesses if one.plausibility > 0 and one.kind != "synonym")
             found[at] = best_apart(likely)
         return found, not is_covered

@@ -8,6 +8,8 @@ from functools import cached_property, lru_cache
 from typing import Any
 
 from skadvtext.repair._base import Repair, Repairer
+from skadvtext.repair._draft import Draft
+from skadvtext.repair._failures import Unread, failing_alone
 from skadvtext.repair._fold import Fold
 from skadvtext.repair._layers.language import Words
 from skadvtext.repair._layers.peel import Peeler
@@ -31,9 +33,14 @@ class LayerRepairer(Repairer):
 
     def peel(self, text: str) -> Peeled | None:
         """Return None for a text that has no layer, or only what programs put into any text."""
-        if not (signs := self._signs)(text):
-            return None
-        peeled = Peeler(signs, Fold(tuple(self.language))).peel(text)
+        signs = self._signs
+        try:
+            with failing_alone():
+                if not signs(text):
+                    return None
+                peeled = Peeler(signs, Fold(tuple(self.language))).peel(text)
+        except Unread:
+            return Peeled(Draft(text), is_cut=True)
         return peeled if peeled.plausibility >= INLINE or peeled.is_cut else None
 
     def __getstate__(self) -> dict[str, Any]:

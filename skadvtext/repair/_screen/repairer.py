@@ -13,6 +13,7 @@ from typing import Any
 from skadvtext.perturb import match_case, synonyms
 from skadvtext.repair._base import Repair, apply_repairs, best_apart
 from skadvtext.repair._disguise import DisguiseRepairer
+from skadvtext.repair._failures import fails_alone
 from skadvtext.repair._habits import is_deliberate
 from skadvtext.repair._reader import Step
 from skadvtext.repair._screen.index import Index
@@ -48,6 +49,7 @@ class ScreenedRepairer(DisguiseRepairer):
         caches, state = ("_screen", "_tangles", "_synonyms"), super().__getstate__()
         return {name: value for name, value in state.items() if name not in caches}
 
+    @fails_alone
     def propose(self, text: str) -> Iterator[Repair]:
         if not self.screens:
             guesses = list(self._read_whole(text))

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable, Iterator, Mapping
 from functools import lru_cache
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import tinycss2
 from tinycss2.color4 import parse_color
@@ -16,23 +16,30 @@ from skadvtext.repair._layers.page.tags import BLOCKS, names
 _SIZES = ("width", "height", "max-width", "max-height")
 _OFFSETS = ("left", "top", "margin-left", "margin-top", "text-indent")
 PROPERTIES = {*_SIZES, *_OFFSETS} | names(
-    "background background-color background-image clip color content-visibility display float font "
-    "font-size opacity overflow position text-shadow transform visibility -webkit-text-fill-color"
+    "all background background-color background-image clip color content-visibility display float "
+    "font font-size opacity overflow position text-shadow transform visibility "
+    "-webkit-text-fill-color"
 )
 _UNSHOWN = names(
     "audio datalist defs desc head iframe metadata meter noembed noframes progress rp script style "
     "template title video"
 )
 _WITH_BACKGROUND = names("body marquee table tbody td tfoot th thead tr")
-_IN_THE_LINE = names("contents inline inline-block inline-flex inline-grid inline-table ruby")
-_DISPLAYS = _IN_THE_LINE | names(
-    "block flex flow-root grid initial list-item none table table-cell table-row unset"
+_IN_THE_LINE = re.compile(r"contents|initial|math|unset|(?:-webkit-)?inline.*|.* inline|ruby.*")
+_OUTSIDE, _INSIDE = "block|inline", "flex|flow|flow-root|grid|list-item|math|ruby|table"
+_DISPLAY = re.compile(
+    rf"contents|inherit|initial|none|revert|revert-layer|unset|ruby-text|.*\(.*|{_OUTSIDE}|{_INSIDE}"
+    rf"|(?:{_OUTSIDE})\s+(?:{_INSIDE})|(?:{_INSIDE})\s+(?:{_OUTSIDE})|(?:.*\s)?list-item(?:\s.*)?"
+    r"|inline-(?:block|flex|grid|table)|-webkit-(?:inline-)?(?:box|flex)"
+    r"|table-(?:caption|cell|column|row|(?:column|footer|header|row)-group)"
 )
-_LENGTH = re.compile(r"([+-]?\d*\.?\d+(?:e[+-]?\d)?)([a-z%]*)")
+#: What `all` does, as far as it can bring text back.
+_RESET = dict.fromkeys(sorted(PROPERTIES - {"all", "background", "font"}), "initial")
+_LENGTH = re.compile(r"([+-]?(?:[0-9]*+\.)?[0-9]++(?:e[+-]?[0-9])?)([a-z%]*)")
 _PIXELS = {"": 1, "px": 1, "pt": 1.33, "pc": 16, "mm": 3.8, "cm": 38, "in": 96, "rem": 16}
 _PIXELS |= {"vw": 4, "vh": 4}
 _OF_THE_FONT = {"em": 1, "ex": 0.5, "ch": 0.5, "%": 0.01}
-_SIZE_IN_FONT = re.compile(r"(?:^|\s)(?![1-9]00\s)([\d.]+[a-z%]*)[\s/]")
+_SIZE_IN_FONT = re.compile(r"(?:^|\s)(?![1-9]00\s)([\d.]++[a-z%]*+)(?:\s*+/\s*+\S++)?+\s++[^\s\d/]")
 _NO_AREA = re.compile(r"scale[xy]?\(0(?:\.0*)?[,)]|rect\((?:[01](?:px)?[\s,]*){4}\)")
 _MEDIUM, _SMALLEST_READABLE, _FAINTEST, _OFF_THE_SCREEN, _LEAST_CONTRAST = 16, 3, 0.1, -2000, 0.1
 
@@ -74,15 +81,20 @@ def look_of(
     parent: Look,
     has_quirks: bool,
 ) -> Look:
-    """A page with no doctype has quirks: its tables inherit no font, and colours need no "#"."""
-    look, style = _by_its_tag(tag, attributes, parent, has_quirks), dict(_longhands(declarations))
+    """With quirks, tables inherit no font, colours need no "#", and lengths no unit."""
+    look, style = (
+        _by_its_tag(tag, attributes, parent, has_quirks),
+        dict(_longhands(declarations, has_quirks)),
+    )
     if not style:
         return look
     if "display" in style:
-        is_block = style["display"] not in {*_IN_THE_LINE, "initial", "unset"}
-        is_gone = (
-            parent.is_gone or style["display"] == "none" or tag in _UNSHOWN - {"head", "title"}
-        )
+        display = style["display"]
+        is_as_its_tag = display.startswith("revert")
+        is_block = look.is_block if is_as_its_tag else not _IN_THE_LINE.fullmatch(display)
+        is_block = parent.is_block if display == "inherit" else is_block
+        unshown = _UNSHOWN if is_as_its_tag else _UNSHOWN - {"head", "title"}
+        is_gone = parent.is_gone or display == "none" or tag in unshown
         look = look._replace(is_block=is_block, is_gone=is_gone)
     is_moved = style.get("position") in ("absolute", "fixed")
     is_block = look.is_block or is_moved or style.get("float") in ("left", "right")
@@ -143,18 +155,33 @@ def _by_its_tag(tag: str, attributes: Mapping[str, str], parent: Look, has_quirk
     return look
 
 
-def _longhands(declarations: Iterable[tuple[str, str, bool]]) -> Iterator[tuple[str, str]]:
+def _longhands(
+    declarations: Iterable[tuple[str, str, bool]], has_quirks: bool
+) -> Iterator[tuple[str, str]]:
+    """A browser skips a declaration that is not valid, so an earlier one then stands."""
     for name, value, _ in declarations:
-        if name == "font":
-            yield "font-size", found[1] if (found := _SIZE_IN_FONT.search(value)) else "medium"
+        if name == "all":
+            yield from _RESET.items()
+        elif name == "font":
+            size = found[1] if (found := _SIZE_IN_FONT.search(value)) else "medium"
+            yield "font-size", size if _is_valid("font-size", size, False) else "medium"
         elif name == "background":
             yield "background-color", _colour_among(value)
             yield (
                 "background-image",
                 value if re.search(r"(?:url|gradient|var)\(", value) else "none",
             )
-        elif name != "display" or value in _DISPLAYS or "(" in value:
+        elif _is_valid(name, value, has_quirks):
             yield name, value
+
+
+def _is_valid(name: str, value: str, has_quirks: bool) -> bool:
+    if name == "display":
+        return bool(_DISPLAY.fullmatch(value[:100]))
+    if name not in (*_SIZES, *_OFFSETS, "font-size") or not (length := _LENGTH.fullmatch(value)):
+        return True
+    number = float(length[1])
+    return bool((length[2] or has_quirks or not number) and (number >= 0 or name in _OFFSETS))
 
 
 def _is_out_of_sight(style: Mapping[str, str], is_block: bool, size: float) -> bool:
@@ -211,17 +238,28 @@ def _over(own: Colour, behind: Colour) -> Colour:
 @lru_cache(maxsize=1024)
 def _colour(value: str, has_quirks: bool = False) -> Colour:
     is_bare = has_quirks and re.fullmatch(r"(?:[0-9a-f]{3}){1,2}", value)
-    colour = parse_color(f"#{value}" if is_bare else value[:100])
+    colour = _parsed_colour(f"#{value}" if is_bare else value[:100])
     try:
         return tuple(min(max(one, 0), 1) for one in colour.to("srgb"))
-    except (AttributeError, NotImplementedError):  # no colour, or one of another space
+    except (
+        ArithmeticError,
+        AttributeError,
+        NotImplementedError,
+    ):  # no colour, or one of another space
         return None
 
 
 @lru_cache(maxsize=1024)
 def _colour_among(shorthand: str) -> str:
     words = tinycss2.parse_component_value_list(shorthand[:300])
-    return next((one.serialize() for one in words if parse_color(one)), "transparent")
+    return next((one.serialize() for one in words if _parsed_colour(one)), "transparent")
+
+
+def _parsed_colour(value: Any) -> Any:
+    try:
+        return parse_color(value)
+    except (ArithmeticError, ValueError):  # as for "color()"
+        return None
 
 
 @lru_cache(maxsize=1024)

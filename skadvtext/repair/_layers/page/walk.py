@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from enum import Enum, auto
 from functools import lru_cache
+from itertools import product
 from typing import Any, NamedTuple
 
 from skadvtext.repair._layers.language import is_prose
@@ -39,16 +40,17 @@ def pieces_of(text: str) -> tuple[list[Piece], bool]:
     """Return a page's pieces, and whether some was too dear to read, and is taken as shown."""
     source = Source(text)
     cascade = Cascade(source)
-    pieces = list(_walk(source, cascade, "<!doctype html" not in text[:1000].lower()))
+    pieces = list(_walk(source, cascade))
     pieces += (Piece(What.HIDDEN, text[start:end]) for start, end in source.dropped())
     rest = [Piece(What.SHOWN, text[source.end :], source.end)] * (source.end < len(text))
     return pieces + rest, cascade.is_cut or bool(rest)
 
 
-def _walk(source: Source, cascade: Cascade, has_quirks: bool) -> Iterator[Piece]:
+def _walk(source: Source, cascade: Cascade) -> Iterator[Piece]:
     """Each entry of the stack is the next node inside an element, with how that looks."""
     document: Any = source.tree.root
-    stack = [(document.parent.child, "", tuple(Look() for _ in cascade.screens))]
+    views = list(product(cascade.screens, source.quirks))
+    stack = [(document.parent.child, "", tuple(Look() for _ in views))]
     while stack:
         node, parent, looks = stack.pop()
         if node is None:
@@ -77,7 +79,7 @@ def _walk(source: Source, cascade: Cascade, has_quirks: bool) -> Iterator[Piece]
                     outer,
                     has_quirks,
                 )
-                for screen, outer in zip(cascade.screens, looks, strict=True)
+                for (screen, has_quirks), outer in zip(views, looks, strict=True)
             )
             yield from _break(looks)
             yield from _notes(tag, attributes) if attributes else ()
