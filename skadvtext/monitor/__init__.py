@@ -2,6 +2,6 @@
 
 from skadvtext.monitor._copies import CopyFinder
 from skadvtext.monitor._probe_monitor import ProbeMonitor
-from skadvtext.monitor._store import check_store
+from skadvtext.monitor._store import Store
 
 __all__ = ["ProbeMonitor"]

@@ -46,9 +46,9 @@ class ProbeMonitor:
         The share of texts like those of `fit` that may be marked. It has no effect before `fit`.
     store : str, optional
         The address of a Redis or Valkey server, such as ``"redis://localhost:6379/0"``, which needs
-        the extra "serve". Monitors with one address share their window, and it outlives them. They
-        should be copies of one fitted monitor. :func:`~skadvtext.save` leaves the address out, so
-        set this attribute after loading.
+        the extra "serve". Monitors with one address share their window, which outlives them by a
+        week. They should be copies of one fitted monitor. :func:`~skadvtext.save` leaves the
+        address out, and a pickle its password, so set this attribute after loading.
 
     Attributes
     ----------
@@ -89,12 +89,21 @@ class ProbeMonitor:
         shown = {**vars(self), "store": self.store and without_secrets(self.store)}
         return f"ProbeMonitor({', '.join(f'{name}={shown[name]!r}' for name in _PARAMETERS)})"
 
+    def __copy__(self) -> Self:
+        twin = object.__new__(type(self))
+        twin.__setstate__(self.__getstate__() | {"store": self.store})
+        return twin
+
+    def __deepcopy__(self, memo: dict[int, Any]) -> Self:
+        return self.__copy__()
+
     def __getstate__(self) -> dict[str, Any]:
         with self._lock:
             arrays = {name: array.copy() for name, array in self._arrays().items()}
         if self._shared:  # the window is the store's, and a copy will read it from there
             arrays = {name: one for name, one in arrays.items() if name.startswith(_LEARNED)}
-        return {name: one for name, one in vars(self).items() if name not in _REBUILT} | arrays
+        own = {name: one for name, one in vars(self).items() if name not in _REBUILT}
+        return own | arrays | {"store": self.store and without_secrets(self.store)}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         ProbeMonitor.__init__(self, **{name: state[name] for name in _PARAMETERS if name in state})

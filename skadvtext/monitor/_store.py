@@ -11,7 +11,7 @@ import uuid
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from typing import Any
-from urllib.parse import urlsplit
+from urllib.parse import parse_qsl, urlencode, urlsplit
 
 import numpy as np
 
@@ -22,6 +22,7 @@ _KEY, _SCHEMES = "skadvtext:monitor:1", ("redis", "rediss", "unix")
 _READ_AT_ONCE = 2000
 # In seconds: how long an answer may take, and how long a server that failed is left alone.
 _PATIENCE, _PAUSE = 0.5, 2.0
+_SECONDS_KEPT = 7 * 24 * 3600
 _HEAD = np.dtype([("digest", "<u8"), ("sender", "<u8"), ("is_copy", "?"), ("is_whole", "?")])
 
 #: A trace, and whether its text was a near-copy of another.
@@ -38,7 +39,8 @@ def check_store(address: Any) -> None:
 
 def without_secrets(address: str) -> str:
     parts = urlsplit(address)
-    return f"{parts.scheme}://{parts.netloc.rpartition('@')[2]}{parts.path}"
+    query = urlencode([one for one in parse_qsl(parts.query) if "password" not in one[0].lower()])
+    return f"{parts.scheme}://{parts.netloc.rpartition('@')[2]}{parts.path}{query and '?'}{query}"
 
 
 class Store:
@@ -51,32 +53,36 @@ class Store:
                 "A monitor's store needs the extra 'serve': pip install '.[serve]'."
             ) from error
         self.address, self._error = address, redis.RedisError
-        self._client: Any = redis.Redis.from_url(
-            address,
-            protocol=2,
-            socket_timeout=_PATIENCE,
-            socket_connect_timeout=_PATIENCE,
-            retry=redis.retry.Retry(redis.backoff.NoBackoff(), 0),
-        )
-        self._name, self._last, self._failed_at = uuid.uuid4().bytes, b"-", -_PAUSE
+        self._client: Any = _client_for(redis, address)
+        self._last, self._failed_at = b"-", -_PAUSE
+        # The marks on what this store has added and not yet read back. A forked copy draws its own.
+        self._own_marks = set[bytes]()
+        self._is_known_to_write = False
 
     def news(self) -> Iterator[Entry]:
         """Yield what others have added since the last call."""
+        if not self._is_known_to_write:  # a server that is full, or a replica, still reads
+            with self._reaching():
+                self._client.xadd(f"{_KEY}:none", {"": ""}, nomkstream=True)  # it adds nothing
+            self._is_known_to_write = True
         while True:
             with self._reaching():
                 entries = self._client.xrange(_KEY, self._last, count=_READ_AT_ONCE)
             for place, fields in entries:
                 self._last = b"(" + place
-                if fields[b"from"] != self._name:
+                if fields[b"from"] not in self._own_marks:
                     yield _unpacked(fields[b"trace"])
             if len(entries) < _READ_AT_ONCE:
-                return
+                return self._own_marks.clear()
 
     def add(self, entries: Sequence[Entry], window: int) -> None:
+        self._own_marks.add(mark := uuid.uuid4().bytes)
         with self._reaching():
             together = self._client.pipeline(transaction=False)
             for entry in entries:
-                together.xadd(_KEY, {"from": self._name, "trace": _packed(*entry)}, maxlen=window)
+                together.xadd(_KEY, {"from": mark, "trace": _packed(*entry)}, maxlen=window)
+            together.xtrim(_KEY, minid=int(1000 * (time.time() - _SECONDS_KEPT)), approximate=False)
+            together.expire(_KEY, _SECONDS_KEPT)
             together.execute()
 
     @contextmanager
@@ -87,8 +93,32 @@ class Store:
         try:
             yield
         except self._error as error:
-            self._failed_at = time.monotonic()
-            raise ConnectionError(f"{name} failed: {error}") from error
+            self._failed_at, self._is_known_to_write = time.monotonic(), False
+            # After a failover, the address leads to another server than this connection does.
+            self._client.connection_pool.disconnect()
+            raise ConnectionError(f"{name} failed: {type(error).__name__}.") from error
+
+
+def _client_for(redis: Any, address: str) -> Any:
+    """The library takes any option in an address, and would fail on it only at the first call."""
+    try:
+        client = redis.Redis.from_url(
+            address,
+            protocol=2,
+            socket_timeout=_PATIENCE,
+            socket_connect_timeout=_PATIENCE,
+            retry=redis.retry.Retry(redis.backoff.NoBackoff(), 0),
+        )
+        options = client.connection_pool.connection_kwargs
+        client.connection_pool.connection_class(**options)
+        if options.get("decode_responses") or str(options["protocol"]) != "2":
+            raise ValueError("it must leave decode_responses and protocol as they are")
+    except (TypeError, ValueError, redis.RedisError) as error:
+        raise ValueError(
+            f"The store's address {without_secrets(address)} has an option that can't be used "
+            f"({error}). For TLS, begin it with rediss://."
+        ) from error
+    return client
 
 
 def _packed(trace: Trace, is_copy: bool) -> bytes:

@@ -5,11 +5,8 @@
 import asyncio
 import json
 import math
-import os
-import pickle
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
-from email.utils import parseaddr
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
@@ -21,13 +18,14 @@ from starlette.exceptions import HTTPException
 
 from skadvtext._utils.rows import check_rows
 from skadvtext.detectors import Finding
-from skadvtext.io import parse_mail
+from skadvtext.io import parse_mail, partly_read
 from skadvtext.serve._batches import Batches, NoVerdict
 from skadvtext.serve._current import Current, quiet_libraries
 from skadvtext.serve._gate import Gate, refusal
 from skadvtext.serve._metrics import Metrics
-from skadvtext.serve._settings import FOLDER, Settings
+from skadvtext.serve._settings import Settings, service_folder, shared_settings
 from skadvtext.serve._shapes import Check, MailVerdicts, Refusal, Verdicts
+from skadvtext.serve._threads import in_thread
 from skadvtext.serve._watch import Watch
 
 _REFUSALS: dict[int | str, dict[str, Any]] = {
@@ -51,6 +49,7 @@ class _Worker:
         self.metrics, self.current = Metrics(folder), Current(settings, folder)
         self.batches = Batches(self.current, self.metrics, settings.timeout)
         self.watch, self._is_warm = Watch(settings, self.metrics), asyncio.Event()
+        self._longest_text = settings.longest_text
 
     @asynccontextmanager
     async def running(self, app: FastAPI) -> AsyncIterator[None]:
@@ -63,7 +62,9 @@ class _Worker:
         for task in tasks:
             task.cancel()
 
-    async def verdicts(self, texts: list[Any], senders: list[Any] | None) -> dict[str, Any]:
+    async def verdicts(
+        self, texts: list[Any], senders: list[Any] | None, *, is_cut: bool = False
+    ) -> dict[str, Any]:
         if not self._is_warm.is_set():
             raise NoVerdict(503, "The detector is not loaded yet.")
         try:
@@ -74,8 +75,13 @@ class _Worker:
             raise NoVerdict(422, ascii(str(error))[1:-1]) from None
         if senders is not None and len(senders) != len(rows):
             raise NoVerdict(422, f"There are {len(rows)} texts, but {len(senders)} senders.")
-        findings = await self.batches.examine(rows)
-        state, marks = await self.watch.marks(self.current.loaded, rows, senders)
+        starts = [_start_of(row, self._longest_text) for row in rows]
+        examined = zip(await self.batches.examine(starts), starts, rows, strict=True)
+        findings = [
+            partly_read(one) if is_cut or part != row else one for one, part, row in examined
+        ]
+        self.metrics.count_actions(findings)
+        state, marks = await self.watch.marks(self.current.loaded, starts, senders)
         return {"findings": list(map(_verdict, findings, marks)), "monitor": state}
 
     def health(self) -> tuple[dict[str, Any], int]:
@@ -103,9 +109,8 @@ class _Worker:
 
 
 def create_app() -> Gate:
-    folder = Path(os.environ[FOLDER])
-    settings = pickle.loads((folder / "settings").read_bytes())
-    worker = _Worker(settings, folder)
+    settings = shared_settings()
+    worker = _Worker(settings, service_folder())
     app = FastAPI(
         title="skadvtext",
         summary="The replies are for your own back end. A sender who saw them could steer by them.",
@@ -146,9 +151,9 @@ def create_app() -> Gate:
         """Give one finding for a raw mail. The sender is by default its From address."""
         if not (data := await request.body()).strip():
             raise NoVerdict(422, "Send the whole mail, with its headers, as the request's body.")
-        mail = await asyncio.to_thread(parse_mail, data)
-        sender = sender or parseaddr(mail.headers.get("from", "")[:300].replace("(", ""))[1].lower()
-        verdicts = await worker.verdicts([mail.text], [sender] if sender else None)
+        mail = await in_thread(parse_mail, data, settings.longest_text)
+        senders = [sender or mail.sender] if sender or mail.sender else None
+        verdicts = await worker.verdicts([mail.text], senders, is_cut=mail.is_cut)
         return _json(verdicts | {"problem": mail.problem})
 
     @app.get("/health")
@@ -169,6 +174,12 @@ def create_app() -> Gate:
         schema["components"]["securitySchemes"] = {"token": {"type": "http", "scheme": "bearer"}}
         schema["security"] = [{"token": []}]
     return Gate(app, settings, worker.metrics)
+
+
+def _start_of(row: Any, length: int) -> Any:
+    if isinstance(row, str):
+        return row[:length]
+    return row.with_text(0, row[0][: length // 2]).with_text(1, row[1][: length // 2])
 
 
 def _verdict(finding: Finding, probing: bool | None) -> dict[str, Any]:

@@ -15,6 +15,7 @@ from typing import Any, NamedTuple
 
 from tqdm.auto import tqdm
 
+from skadvtext import exceptions
 from skadvtext.detectors import detector_and_threshold
 from skadvtext.io import for_a_stream
 from skadvtext.models import is_targets_failure
@@ -28,9 +29,10 @@ _WARM_UP = (
     "<p>h3llo w<b></b>orld, th4nk y0u s\N{CYRILLIC SMALL LETTER O} mcuh</p>",
     "tahnks for the lvoely gazetteer, see y*u at example(dot)de or in **b**ed",
 )
-_LAST_GOOD, _SECONDS_BETWEEN_LOOKS = "last-good.skadv", 0.5
+_LAST_GOOD, _JOB, _SECONDS_BETWEEN_LOOKS = "last-good.skadv", "job", 0.5
 # A call that hangs keeps its detector in memory, so only so many are left behind.
 _MOST_HANGING = 4
+_WARNED = set[tuple[type, str, int]]()
 # Loading may take this many times as long as a request may, and at least so many seconds.
 _TIMES_THE_TIMEOUT, _LEAST_TIME_TO_LOAD = 4, 30
 
@@ -54,9 +56,22 @@ def load_warm(settings: Settings, folder: Path, path: str | Path) -> Loaded:
             error.args = (str(error).replace(str(copy), settings.path),)
             raise
         detector = detector_and_threshold(estimator)[0].set_params(n_jobs=None, verbose=False)
+        _check_same_job(detector, folder / _JOB)
         estimator.examine([(text, text) if detector.fields_ else text for text in _WARM_UP])
         copy.replace(folder / _LAST_GOOD)
     return Loaded(estimator, detector, hashlib.sha256(content).hexdigest()[:12])
+
+
+def _check_same_job(detector: Any, record: Path) -> None:
+    """Callers rely on what the first detector blocked and took. Workers that start later do too."""
+    protected = sorted(map(str, getattr(detector, "protected_", ())))
+    job = f"protects {protected or 'no label'} on {'pairs' if detector.fields_ else 'single texts'}"
+    if not record.exists():
+        record.write_text(job, "utf-8", "backslashreplace")
+    elif (first := record.read_text("utf-8")) != job:
+        raise ValueError(
+            f"It {job}, but the service {first}. Fit it with the same --protect, or restart."
+        )
 
 
 def cause_of(error: BaseException) -> str:
@@ -139,7 +154,18 @@ def _spare_the_collector() -> None:
 def quiet_libraries() -> None:
     """Warnings go to the log. tqdm's usual lock would be reported as leaked at every shutdown."""
     tqdm.set_lock(threading.RLock())
-    warnings.showwarning = lambda message, *_, **__: log.warning("%s", message)
+    warnings.showwarning = _log_warning
+
+
+def _log_warning(
+    message: Warning | str, category: type, filename: str, lineno: int, *_: Any, **__: Any
+) -> None:
+    """A target's warning may quote a text, so only our own kinds are logged with their words."""
+    if category.__module__ == exceptions.__name__:
+        log.warning("%s", message)
+    elif (place := (category, filename, lineno)) not in _WARNED:
+        _WARNED.add(place)
+        log.warning("A %s came from line %d of %s.", category.__name__, lineno, filename)
 
 
 def _harmless(error: Exception) -> str:

@@ -4,8 +4,10 @@ from __future__ import annotations
 
 import asyncio
 import hmac
+import re
 import time
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from itertools import islice
 
 from starlette.datastructures import Headers
 from starlette.responses import JSONResponse
@@ -14,7 +16,13 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from skadvtext.serve._batches import NoVerdict
 from skadvtext.serve._current import log
 from skadvtext.serve._metrics import Metrics
-from skadvtext.serve._settings import LARGEST_BODY, MOST_BYTES_HELD, Settings, is_loopback
+from skadvtext.serve._settings import (
+    LARGEST_BODY,
+    MOST_BYTES_HELD,
+    MOST_TEXTS,
+    Settings,
+    is_loopback,
+)
 
 # They tell nothing of any text, and probes and browsers ask for them with no token.
 _OPEN = ("/health", "/docs", "/openapi.json")
@@ -24,10 +32,21 @@ _HEADERS: Mapping[int, dict[str, str]] = {
 }
 _TOO_LARGE = 413, f"A request may have {LARGEST_BODY // 2**20} MiB."
 _FULL = 503, "The queue is full. Try again."
+# A string, or a sign that begins another value. A request of pairs with senders has 7 for each.
+_JSON_TOKEN = re.compile(rb'(?s)"(?:[^"\\]++|\\.)*+"?|[\[{,]')
+_MOST_TOKENS = 10 * MOST_TEXTS
 
 
 def refusal(status: int, cause: str) -> JSONResponse:
     return JSONResponse({"error": cause}, status, _HEADERS.get(status))
+
+
+def _check_shape(body: bytearray) -> None:
+    """Each value of JSON takes time and memory, so they are counted before it is parsed."""
+    if b"\0" in body:
+        raise NoVerdict(422, "The request must be JSON in UTF-8.")
+    if len(body) > _MOST_TOKENS and any(islice(_JSON_TOKEN.finditer(body), _MOST_TOKENS, None)):
+        raise NoVerdict(422, f"The request has too many values: at most {MOST_TEXTS} texts.")
 
 
 class Gate:
@@ -49,7 +68,7 @@ class Gate:
             self._check_sender(scope["path"], headers := Headers(scope=scope))
             if scope["method"] != "POST":
                 return await self._app(scope, receive, send)
-            await self._within_limits(scope, headers, receive, noting)
+            await self._within_limits(scope, headers, receive, noting, lambda: status)
         except NoVerdict as error:
             if not status:
                 await refusal(error.status, error.cause)(scope, receive, noting)
@@ -76,7 +95,12 @@ class Gate:
                 raise NoVerdict(401, "Send the header 'Authorization: Bearer TOKEN'.")
 
     async def _within_limits(
-        self, scope: Scope, headers: Headers, receive: Receive, send: Send
+        self,
+        scope: Scope,
+        headers: Headers,
+        receive: Receive,
+        send: Send,
+        is_answered: Callable[[], int],
     ) -> None:
         if int(headers.get("content-length", 0)) > LARGEST_BODY:
             raise NoVerdict(*_TOO_LARGE)
@@ -87,9 +111,14 @@ class Gate:
         async def again() -> Message:
             return {"type": "http.request", "body": bytes(body)}
 
+        async def end_if_the_client_leaves() -> None:
+            await receive()  # after the body, nothing else comes
+            if not (is_answered() or deadline.expired()):
+                deadline.reschedule(0)
+
         self._n_requests += 1
         try:
-            async with asyncio.timeout(self._settings.timeout):
+            async with asyncio.timeout(self._settings.timeout) as deadline:
                 while not is_whole:
                     if (message := await receive())["type"] == "http.disconnect":
                         return
@@ -100,8 +129,16 @@ class Gate:
                     )
                     if len(body) > LARGEST_BODY or self._n_bytes > MOST_BYTES_HELD:
                         raise NoVerdict(*_TOO_LARGE if len(body) > LARGEST_BODY else _FULL)
-                await self._app(scope, again, send)
+                if scope["path"] == "/check":
+                    _check_shape(body)
+                leaving = asyncio.create_task(end_if_the_client_leaves())
+                try:
+                    await self._app(scope, again, send)
+                finally:
+                    leaving.cancel()
         except TimeoutError:
+            if deadline.when() == 0:
+                return
             seconds = f"{self._settings.timeout:g} seconds"
             if not is_whole:
                 raise NoVerdict(408, f"The request took over {seconds} to arrive.") from None

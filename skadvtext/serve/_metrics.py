@@ -45,11 +45,13 @@ class Metrics:
         #: How this worker's share of flags differs from that at `fit`, if it does.
         self.drift: str | None = None
 
+    def count_actions(self, findings: list[Finding]) -> None:
+        for action, n in Tally(one.action for one in findings).items():
+            self._actions.labels(action).inc(n)
+
     def count_batch(self, loaded: Loaded, findings: list[Finding], n_queries: int) -> None:
         self._batches.inc()
         self._queries.inc(n_queries)
-        for action, n in Tally(one.action for one in findings).items():
-            self._actions.labels(action).inc(n)
         for finding in (one for one in findings if one.flagged):
             self._reasons.labels(finding.reason or "unknown").inc()
         if loaded.digest != self._digest:

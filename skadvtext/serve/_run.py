@@ -15,7 +15,7 @@ from pathlib import Path
 from joblib import cpu_count
 
 from skadvtext.io import read_archive
-from skadvtext.monitor import check_store
+from skadvtext.monitor import Store
 from skadvtext.serve._settings import FOLDER, Settings, is_loopback
 
 _SHORTEST_TOKEN = 16
@@ -49,6 +49,7 @@ def run(settings: Settings, host: str, port: int, workers: int) -> None:
             port=port,
             workers=workers,
             access_log=False,
+            http="skadvtext.serve._protocol:ImpatientProtocol",
             ws="none",
             timeout_graceful_shutdown=int(settings.timeout) + 1,
             timeout_worker_healthcheck=_SILENCE_OF_A_DEAD_WORKER,
@@ -71,7 +72,8 @@ def _check(settings: Settings, host: str, port: int) -> None:
             f"--host {host} can be reached from other machines, so it needs a token. Set "
             "SKADVTEXT_TOKEN, or give --token-file."
         )
-    check_store(settings.store)
+    if settings.store is not None:
+        Store(settings.store)
     read_archive(settings.path)
     if settings.load_monitor:
         settings.load_monitor()

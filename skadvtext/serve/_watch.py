@@ -59,9 +59,11 @@ class Watch:
             return None
         try:
             marks = await asyncio.to_thread(self._monitor.observe, texts, senders)
-        except ConnectionError as error:
+        except Exception as error:
             if not self.is_store_down:
-                log.error("%s Until it is back, the monitor is left out.", error)
+                is_ours = isinstance(error, ConnectionError)
+                cause = error if is_ours else f"The monitor failed with {type(error).__name__}."
+                log.error("%s Until it is back, the monitor is left out.", cause)
             self.is_store_down = True
             return None
         self.is_store_down = False

@@ -7,7 +7,7 @@ from tests.toys import spam_filter
 FILTER, HAM, _ = spam_filter()
 # A text can make this target fail, hang, or wait for a file to go.
 TARGET = """
-import os, time, joblib
+import os, time, warnings, joblib
 from skadvtext.models import CallableModel
 
 pipeline = joblib.load("filter.joblib")
@@ -15,6 +15,8 @@ pipeline = joblib.load("filter.joblib")
 def ask(texts):
     if any("FAIL" in text for text in texts):
         raise RuntimeError(f"cannot take {texts}")
+    if any("WARN" in text for text in texts):
+        warnings.warn(f"odd input {texts}", stacklevel=2)
     if any("HANG" in text for text in texts):
         time.sleep(600)
     if any("WAIT" in text for text in texts):

@@ -157,6 +157,8 @@ def test_a_target_that_hangs_is_said_to_and_is_loaded_again(folder):
         ("--host 0.0.0.0", "needs a token"),
         ("--token-file target.py --store localhost", "redis://"),
         ("--store redis://localhost:port", "an address such as"),
+        ("--store redis://localhost/0?ssl=false", "an option that can't be used"),
+        ("--store redis://localhost/0?decode_responses=true", "an option that can't be used"),
         ("--monitor-file guard.skadv", "holds no monitor"),
         ("-d target.py", "target.py"),
     ],
