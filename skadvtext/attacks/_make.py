@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import warnings
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -11,17 +12,17 @@ from tqdm.auto import tqdm
 from skadvtext._utils.pairs import editable_fields, sides_of
 from skadvtext._utils.parameters import check_count, check_number
 from skadvtext._utils.rows import check_rows
-from skadvtext._utils.seeds import fixed_seed
+from skadvtext._utils.seeds import digest, fixed_seed
 from skadvtext.attacks._attack import get_attack
 from skadvtext.attacks._attacker import Attacker
 from skadvtext.attacks._goal import Goal, goal_for
 from skadvtext.attacks._names import DISGUISE_NAMES, get_disguise
 from skadvtext.attacks._set import AttackSet, Outcome, assemble
-from skadvtext.models import check_labels, language, map_chunks, to_target_labels
+from skadvtext.models import Model, check_labels, language, map_chunks, to_target_labels
 from skadvtext.perturb import ATTACK_NAMES
 
 _NAMES = ", ".join([*ATTACK_NAMES, *DISGUISE_NAMES])
-_LARGEST_WAVE = 128
+_LARGEST_WAVE, _SUCCESSES_ASKED_AGAIN = 128, 20
 
 
 def make_attack_set(
@@ -106,7 +107,21 @@ def make_attack_set(
             own += [
                 replace(one, attack=name) for one, name in zip(new, _names(attack), strict=False)
             ]
+    _warn_if_random(goal.target, [one for own in outcomes for one in own])
     return assemble(zip(texts, labels, predictions, outcomes, strict=True))
+
+
+def _warn_if_random(target: Model, outcomes: list[Outcome]) -> None:
+    """A search keeps the luckiest answer of a target that draws at random, as does the cache."""
+    texts = list(dict.fromkeys(one.text for one in outcomes if one.status == "succeeded"))
+    sample = sorted(texts, key=digest)[:_SUCCESSES_ASKED_AGAIN]
+    if n_changed := target.count_changed_answers(sample):
+        warnings.warn(
+            f"Asked again about {len(sample)} successful attacks, the target gave {n_changed} of "
+            "them another label. It answers at random, so the attacks' success is overstated. "
+            "Seed it by its text, or average several of its answers.",
+            stacklevel=3,
+        )
 
 
 def _attack_rows(

@@ -76,17 +76,23 @@ class AttackSet:
     n_queries: NDArray[np.float64]
     predictions: NDArray[Any]
     attack: Any = None
+    #: For an original, the status and the queries of each attack on it, by name.
+    _endings: Any = None
 
     def __post_init__(self) -> None:
         if self.attack is None:
             object.__setattr__(self, "attack", np.full(len(self.X), "", dtype=object))
+        if self._endings is None:
+            object.__setattr__(self, "_endings", np.full(len(self.X), {}, dtype=object))
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         vars(self).update(state)
         self.__post_init__()
 
     @classmethod
-    def from_pairs(cls, originals: Any, perturbed: Any, labels: Any = None) -> AttackSet:
+    def from_pairs(
+        cls, originals: Any, perturbed: Any, labels: Any = None, *, attack: Any = ""
+    ) -> AttackSet:
         """Make a set of texts that were attacked elsewhere.
 
         `predictions`, and `task_labels` if none are given, hold None until :meth:`against` asks a
@@ -98,6 +104,8 @@ class AttackSet:
             Row by row. An original may recur, and an unchanged text counts as a failed attack.
         labels : array-like, optional
             The true class of each row.
+        attack : str or array-like, optional
+            The name of the attack, or of each row's.
 
         Examples
         --------
@@ -111,10 +119,15 @@ class AttackSet:
             raise ValueError(f"There are {len(olds)} originals, but {len(news)} perturbed texts.")
         truths = [None] * len(olds) if labels is None else check_labels(labels, len(olds), "labels")
         outcomes: dict[tuple[str, Any], list[Outcome]] = {}
-        for old, new, truth in zip(olds, news, truths, strict=True):
-            success = Outcome("succeeded", text=new, spans=changed_spans(old, new))
+        names = (
+            [attack] * len(olds)
+            if isinstance(attack, str)
+            else check_labels(attack, len(olds), "attack")
+        )
+        for old, new, truth, name in zip(olds, news, truths, map(str, names), strict=True):
+            success = Outcome("succeeded", text=new, spans=changed_spans(old, new), attack=name)
             outcomes.setdefault((old, truth), []).append(
-                Outcome("failed") if new == old else success
+                Outcome("failed", attack=name) if new == old else success
             )
         return assemble((old, truth, None, found) for (old, truth), found in outcomes.items())
 
@@ -165,8 +178,12 @@ class AttackSet:
             }
             is_kept = is_own | (is_beaten & (self.y == 0))
             is_kept[list(spare.values())] = True
-            own = self.subset(is_kept)
-            own.status[(own.status == "succeeded") & ~is_beaten[is_kept]] = "failed"
+            own, has_won = self.subset(is_kept), is_beaten[is_kept]
+            for at in np.flatnonzero(own.y == 0):
+                status, spent = own._endings[at].get(name, ("failed", own.n_queries[at]))
+                own.n_queries[at] = spent
+                if own.status[at] != "skipped" and not has_won[at]:
+                    own.status[at] = "out_of_budget" if status == "out_of_budget" else "failed"
             sets[name or "attacks"] = own
         return sets
 
@@ -223,26 +240,16 @@ def assemble(originals: Iterable[tuple[Any, Any, Any, Sequence[Outcome]]]) -> At
     """Lay out (text, task label, prediction, outcomes of the attacks on it) as rows."""
     rows: list[tuple[Any, ...]] = []
     for group, (text, label, prediction, outcomes) in enumerate(originals):
-        status = min((outcome.status for outcome in outcomes), key=STATUSES.index)
-        spent = sum(outcome.n_queries for outcome in outcomes)
-        rows.append((text, 0, label, group, [], status, spent, prediction, ""))
-        found = {one.text: one for one in outcomes if one.status == "succeeded"}
-        rows += [
-            (
-                row_of(one.text),
-                1,
-                label,
-                group,
-                _placed(one),
-                status,
-                one.n_queries,
-                one.label,
-                one.attack,
-            )
-            for one in found.values()
-        ]
-    texts, y, labels, groups, spans, statuses, queries, predictions, names = (
-        zip(*rows, strict=True) if rows else [()] * 9
+        status, spent = _summary(outcomes)
+        names = dict.fromkeys(outcome.attack for outcome in outcomes)
+        each = {name: _summary([one for one in outcomes if one.attack == name]) for name in names}
+        rows.append((text, 0, label, group, [], status, spent, prediction, "", each))
+        found = {(one.attack, one.text): one for one in outcomes if one.status == "succeeded"}
+        for one in found.values():
+            attacked = (row_of(one.text), 1, label, group, _placed(one), status, one.n_queries)
+            rows.append((*attacked, one.label, one.attack, {}))
+    texts, y, labels, groups, spans, statuses, queries, predictions, attacks, endings = (
+        zip(*rows, strict=True) if rows else [()] * 10
     )
     return AttackSet(
         X=np.fromiter(texts, dtype=object),
@@ -253,5 +260,12 @@ def assemble(originals: Iterable[tuple[Any, Any, Any, Sequence[Outcome]]]) -> At
         status=np.array(statuses, dtype=object),
         n_queries=np.array(queries, dtype=float),
         predictions=np.array(predictions),
-        attack=np.array(names, dtype=object),
+        attack=np.array(attacks, dtype=object),
+        _endings=np.fromiter(endings, dtype=object),
     )
+
+
+def _summary(outcomes: Sequence[Outcome]) -> tuple[str, float]:
+    """Return the best status of some attacks on one original, and the queries of them all."""
+    status = min((outcome.status for outcome in outcomes), key=STATUSES.index)
+    return status, sum(outcome.n_queries for outcome in outcomes)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
 from typing import Any
 
 from skadvtext.cli._console import Notices, say
@@ -30,8 +31,12 @@ def arguments_of_fit(
     if not (reviewed or missed or cleared):
         return {}
     known = [one for one in decisions if one.stop is not None]
+    samples = defaultdict[str, dict[Any, bool]](dict)
+    for one in (one for one in known if one.sample):
+        # Where a file doesn't name its samples, each day's decisions are taken for one.
+        samples[one.draw or (one.time or "")[:10]][one.text] = one.stop
     return {
-        "reviewed": {one.text: one.stop for one in known if one.sample},
+        "reviewed": list(samples.values()),
         "missed": [one.text for one in known if one.stop and not one.sample],
         "cleared": [one.text for one in known if not (one.stop or one.sample)],
         "names": {one.text: one.names for one in known if one.names is not None},
@@ -41,7 +46,8 @@ def arguments_of_fit(
 def say_what_was_learned(guard: Any, judged: dict[str, Any]) -> None:
     from skadvtext.guard import FEWEST_IN_A_SAMPLE
 
-    n_sampled, n_missed, n_cleared = (len(judged[one]) for one in ("reviewed", "missed", "cleared"))
+    n_sampled = sum(map(len, judged["reviewed"]))
+    n_missed, n_cleared = len(judged["missed"]), len(judged["cleared"])
     say(
         f"It learned from a sample of {n_sampled} texts, and from {n_missed} more to stop and "
         f"{n_cleared} more to pass."

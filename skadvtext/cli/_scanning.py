@@ -151,7 +151,8 @@ def repair(
 ) -> None:
     """Undo disguised words, with no classifier.
 
-    The output has the input's columns, then repaired_text. A .txt output has those texts alone.
+    The output has the input's columns, then repaired_text and truncated. A .txt output has the
+    repaired texts alone.
 
     \b
     Example:
@@ -167,6 +168,8 @@ def repair(
         guess=guess,
     )
     texts = reading.texts(ordinary) or []
-    total, changed = repair_file(repairer.fit(texts), reading.file(file), output)
+    total, changed, unread = repair_file(repairer.fit(texts), reading.file(file), output)
     if not quiet:
         say(f"Changed {changed} of {total} texts." + f" Wrote {output}." * (output != "-"))
+    if unread:
+        say(f"Left partly unread: {unread} (the column truncated).")

@@ -16,7 +16,7 @@ from skadvtext.detectors._protocol import (
     share_against,
     with_shared_docs,
 )
-from skadvtext.models import Floats, Variant, edits_of
+from skadvtext.models import Floats, Variant
 from skadvtext.perturb import as_perturbation, count_words, log_frequency, percentile
 from skadvtext.text import words_within
 
@@ -127,8 +127,11 @@ class RSVDetector(CorrectsMixin):
             if log_frequency(word.text, self.log_frequencies_) <= spared_above
         ]
         options = auxiliary.options(text, changeable, self.seed_)
-        rng = random.Random(seed_from(self.seed_, text))
+        rng, n_drawn = random.Random(seed_from(self.seed_, text)), ceil_share(self.rate, len(words))
+        places = [(word.start, word.end, options.get(word)) for word in words]
         for _ in range(self.n_copies):
-            drawn = rng.sample(words, ceil_share(self.rate, len(words)))
-            edits = {word: rng.choice(options[word]) for word in drawn if options.get(word)}
-            yield text, edits_of(edits)
+            drawn = rng.sample(places, n_drawn)
+            yield (
+                text,
+                tuple(sorted((start, end, rng.choice(own)) for start, end, own in drawn if own)),
+            )

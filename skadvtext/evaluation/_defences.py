@@ -5,6 +5,7 @@ from __future__ import annotations
 import warnings
 from collections.abc import Mapping
 from dataclasses import dataclass
+from itertools import compress
 from typing import Any
 
 import numpy as np
@@ -16,7 +17,7 @@ from skadvtext._utils.rows import check_rows
 from skadvtext.detectors import detector_and_threshold, unwrapped
 from skadvtext.evaluation._pages import render
 from skadvtext.evaluation._self_training import self_trained_scores
-from skadvtext.guard import not_as_traffic, protected_labels
+from skadvtext.guard import is_mostly_in, not_as_traffic, protected_labels
 from skadvtext.models import Floats, Model, as_model, check_labels, match_labels
 from skadvtext.repair import TextRepairer, count_words
 from skadvtext.text import fields_of
@@ -106,7 +107,8 @@ def compare_defences(
     model : any input of :func:`~skadvtext.models.as_model`
         The filter.
     texts : collection of str, or of pairs
-        Texts as they came, and not those that the guard was fitted on.
+        Texts as they came, and not those that the guard was fitted on, which are refused.
+        Texts that a moderator has decided for it are left out.
     labels : array-like
         Their true classes.
     guard : fitted detector
@@ -163,6 +165,9 @@ def try_defences(
     detector = detector_and_threshold(guard)[0].as_fitted()
     if protect is None and not (protect := getattr(detector, "protected_", None)):
         raise ValueError("This guard protects no label, so say which are to be stopped: protect.")
+    is_new = _new_to(detector, texts)
+    texts, labels = list(compress(texts, is_new)), list(compress(labels, is_new))
+    values = {name: one[is_new] for name, one in values.items()}
     flags = [finding.flagged for finding in unwrapped(guard).examine(texts)]
     given = model.labels(texts)
     protected = protected_labels(protect, model, given)
@@ -198,6 +203,24 @@ def try_defences(
     return Defences(
         stops, is_bad, "logits" in model.offers, {"length": _by_length(lengths[~is_bad])} | groups
     )
+
+
+def _new_to(detector: Any, texts: list[Any]) -> list[bool]:
+    """A guard is right on what it has learned, which says nothing of next week."""
+    if (sketch := getattr(detector, "sketch_", None)) is not None and is_mostly_in(sketch, texts):
+        raise ValueError(
+            "The guard was fitted on most of these texts, so a comparison on them would flatter "
+            "it. Give other labelled texts, such as another week's."
+        )
+    traffic = getattr(detector, "traffic_", None)
+    is_new = [traffic is None or traffic.verdict(text) is None for text in texts]
+    if not all(is_new):
+        warnings.warn(
+            f"{is_new.count(False):,} of the {len(texts):,} texts are left out, since the guard "
+            "was given a moderator's decision on them.",
+            stacklevel=2,
+        )
+    return is_new
 
 
 def _check_values(values: Any, n_texts: int, name: str) -> pd.Series:

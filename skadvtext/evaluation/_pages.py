@@ -18,10 +18,12 @@ from skadvtext.repair import spelled_out
 from skadvtext.text import fields_of, spans_in
 
 #: Each text of a row: its name if it is in a pair, and its pieces, of the kinds "plain", "mark",
-#: "aside" and "gap".
+#: "aside" and "gap". A kind that begins with "more " is shown only on request.
 Shown = list[tuple[str | None, list[tuple[str, str]]]]
 
 _CHARACTERS_SHOWN, _CONTEXT = 2000, 200
+# In lines and in characters, what stays open at each end of a long piece.
+_AT_EACH_END, _BESIDE_A_MARK = (3, 250), (2, 100)
 # Control codes, zero-width characters and direction marks hide or reorder text, so show them.
 # Joiners are left where emoji and some scripts need them.
 _INVISIBLE = regex.compile(
@@ -63,7 +65,7 @@ def render(name: str, *, whole: bool = True, scripts: Sequence[str] = (), **valu
     code = "".join((files(__package__) / "templates" / one).read_text("utf-8") for one in scripts)
     digest = base64.b64encode(hashlib.sha256(code.encode()).digest()).decode()
     template = _TEMPLATES.get_template("page.html" if whole else name)
-    return template.render(values, body=name, script=code, script_digest=digest)
+    return template.render(values, folded=folded, body=name, script=code, script_digest=digest)
 
 
 def highlight(
@@ -76,6 +78,22 @@ def highlight(
         own = [(*span, kind) for kind in kinds for span in spans_in(kinds[kind], field)]
         shown.append((None if field is None else names[field], list(_pieces(text, own, most))))
     return shown
+
+
+def folded(shown: Shown) -> Shown:
+    """Fold away the middle of each long piece, so that a row is short and its marks are in view."""
+    has_marks = any(kind == "mark" for _, pieces in shown for kind, _ in pieces)
+
+    def parts(kind: str, text: str) -> list[tuple[str, str]]:
+        lines, length = _BESIDE_A_MARK if has_marks and kind != "mark" else _AT_EACH_END
+        head = "".join(text[:length].splitlines(keepends=True)[:lines])
+        tail = "".join(text[len(head) :][-length:].splitlines(keepends=True)[-lines:])
+        middle = text[len(head) : len(text) - len(tail)]
+        if len(middle) < length and len(middle.splitlines()) <= lines:
+            return [(kind, text)]
+        return [(kind, head), (f"more {kind}", middle), (kind, tail)]
+
+    return [(name, [part for one in pieces for part in parts(*one)]) for name, pieces in shown]
 
 
 def as_repaired(finding: Finding, most: int = _CHARACTERS_SHOWN) -> Shown:

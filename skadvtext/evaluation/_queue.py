@@ -6,14 +6,18 @@ from collections.abc import Iterator, Mapping
 from typing import Any
 
 from skadvtext._utils.pairs import USUAL_NAMES
+from skadvtext._utils.seeds import digest
 from skadvtext.detectors import Finding
 from skadvtext.evaluation._report_rows import row_of, verdict_of
 from skadvtext.evaluation._shelf import Group, Row
 from skadvtext.guard import Sampler, fingerprint
-from skadvtext.repair import names_in
+from skadvtext.repair import FoldRepairer, apply_repairs, names_in
 
 
 class Queue:
+    #: The sum of the fingerprints of the texts that the filter blocked.
+    _blocked = 0
+
     def __init__(self, guard: Any, sample_size: int) -> None:
         self._guard, self._sampler = guard, Sampler(sample_size, guard.seed_)
         #: The lines of earlier files of decisions, by their text's fingerprint.
@@ -22,6 +26,15 @@ class Queue:
     @property
     def n_not_carried(self) -> int:
         return len(self._guard.traffic_.verdicts.keys() - self.earlier.keys())
+
+    @property
+    def filter_mark(self) -> str:
+        """Tell one filter from another, with no query, by what it is and what it has blocked."""
+        core = self._guard.model_.core
+        return digest(repr([core, getattr(core, "content_digest", None), self._blocked])).hex()
+
+    def note_blocked(self, finding: Finding) -> None:
+        self._blocked += int(fingerprint(finding.text), 16)
 
     def is_decided(self, finding: Finding) -> bool:
         key = fingerprint(finding.text)
@@ -59,11 +72,20 @@ class Queue:
             "isInSample": is_in_sample,
             "stop": self._guard.traffic_.verdicts.get(key),
         }
+        fold, written = FoldRepairer(self._languages), " ".join(whole.values())
+        if (folded := apply_repairs(written, fold.propose(written))) != written:
+            facts["folded"] = folded
         return {"row": row["number"], **whole, "columns": row["columns"], **facts}
 
     def _with_names(self, row: Row) -> Row:
         whole = row.get("whole") or {}
         editable = [USUAL_NAMES[field] for field in self._guard.fields_] or ["text"]
         texts = [whole[name] for name in editable if whole and row.get("verdict") != "blocked"]
-        codes = self._guard.traffic_.languages or ("en",)
-        return {**row, "names": [name for text in texts for name in names_in(text, codes)]}
+        return {
+            **row,
+            "names": [name for text in texts for name in names_in(text, self._languages)],
+        }
+
+    @property
+    def _languages(self) -> tuple[str, ...]:
+        return self._guard.traffic_.languages or ("en",)

@@ -119,6 +119,8 @@ class Report:
         make_row = partial(row_of, number, finding, columns or {}, self._detector)
         shelf = verdict_of(finding, self._detector)
         self._n_blocked += shelf == "blocked"
+        if self._queue and shelf == "blocked":
+            self._queue.note_blocked(finding)
         if self._queue and self._queue.is_decided(finding):
             shelf = "decided"
         elif self._queue:
@@ -173,6 +175,7 @@ class Report:
 
     def _for_marking(self, queue: Queue, listed: dict[str, list[Group]]) -> dict[str, Any]:
         records = [queue.record(row, section == "sample") for section, row in _rows(listed)]
+        sampled = [record for record in records if record and record["isInSample"]]
         return {
             "scripts": ("marks.js", "review.js"),
             "records": records,
@@ -181,6 +184,8 @@ class Report:
             "key": digest(json.dumps(records, default=str)).hex(),
             # Marks outlive a new scan of the same file, but don't pass to another filter's page.
             "scope": digest(repr([self.title, self._detector.protected_])).hex(),
+            "filter": queue.filter_mark,
+            "draw": digest(" ".join(one["id"] for one in sampled)).hex()[:12],
         }
 
     def _new_queue(self, sample_size: int) -> Queue | None:

@@ -163,6 +163,14 @@ class Model:
             return np.empty((0, 0 if self.classes_ is None else len(self.classes_)))
         return unpack(self._ask("logits", texts, self._checked_logits))
 
+    def count_changed_answers(self, texts: Sequence[str]) -> int:
+        # Ask again, past the cache. A transformer here never draws at random.
+        if not texts or "features" in self.core.offers:
+            return 0
+        before = self.labels(texts)
+        self._cache.forget(as_asked(texts))
+        return sum(old != new for old, new in zip(before, self.labels(texts), strict=True))
+
     def variant_labels(self, variants: Variants | Iterable[Variant]) -> NDArray[np.object_]:
         labels = (self.labels(part) for part in self.in_parts(variants))
         return np.fromiter(chain.from_iterable(labels), object)

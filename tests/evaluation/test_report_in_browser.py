@@ -17,7 +17,7 @@ from sklearn.base import clone
 
 from skadvtext import TamperDetector
 from skadvtext.evaluation import Report, try_defences
-from tests.evaluation.sample_report import QUEUE, queue_guard, sample_queue, sample_report
+from tests.evaluation.sample_report import CAMPAIGN, QUEUE, queue_guard, sample_queue, sample_report
 from tests.toys import DATA, needs_data, spam_filter
 from tests.traffic import bold, honest, week, word_list
 
@@ -334,3 +334,108 @@ def test_a_week_of_gambling_comments_with_no_python(visit):
     assert "vexolani55" in skadvtext(f"{fit} --reviewed decisions.jsonl")
     skadvtext(f"scan later.csv {guarded}")
     assert flags() == [0] * len(wrongly) + [1] * len(names)
+
+
+def press(row, name):
+    row.get_by_role("button", name=name).first.click()
+
+
+def test_marks_belong_to_one_filter_and_another_page_only_offers_them(visit):
+    def page_of(word):
+        def listed(texts):
+            return ["spam" if word in text.lower() else "ham" for text in texts]
+
+        guard = TamperDetector(listed, protect="spam", threshold=5.0).fit([*week(), "at six"])
+        return visit(Report.from_estimator(guard, QUEUE, sample_size=0))
+
+    press(row_of(page_of("jackpot"), 6), "Wrong")
+    page = page_of("six")
+    expect(page.locator("#download")).to_be_disabled()
+    expect(page.locator("[aria-pressed=true]")).to_have_count(0)
+    expect(page.locator("#foreign")).to_contain_text("marks on 1 of these texts")
+    page.click("#adopt")
+    expect(page.locator("#foreign")).to_be_hidden()
+    assert downloaded(page).stop.to_dict() == {6: False}
+    assert downloaded(page_of("jackpot")).decision.to_dict() == {6: "cleared"}
+
+
+def test_a_name_makes_no_mark_and_a_mark_keeps_the_name(visit):
+    page = visit(sample_queue())
+    page.click("#passed > summary")
+    names = row_of(page, 8).get_by_label("it teaches")
+    for typed in ("", "vexola"):
+        names.fill(typed)
+        expect(page.locator("#download")).to_be_disabled()
+    page.reload()
+    press(row_of(page, 8), "Wrong")
+    found = downloaded(page)
+    assert (found.decision.to_dict(), found.names[8]) == ({8: "missed"}, ["vexola"])
+
+
+NAMED = [f"{text} at VEXOLA55" for text in CAMPAIGN]
+
+
+@pytest.mark.parametrize("is_named_first", [True, False])
+def test_a_groups_name_is_that_of_its_copies(visit, is_named_first):
+    page = visit(Report.from_estimator(queue_guard(), NAMED, sample_size=0))
+    head = row_of(page, 1)
+    steps = [lambda: press(head, "Right"), lambda: head.get_by_label("it teaches").fill("other")]
+    for step in steps[:: -1 if is_named_first else 1]:
+        step()
+    page.locator("h1").click()
+    assert downloaded(page).names.to_dict() == {row: ["other"] for row in (1, 2, 3)}
+
+
+@pytest.mark.parametrize("by_key", [True, False])
+def test_a_group_whose_first_row_is_in_the_sample_is_decided_whole(visit, by_key):
+    reports = (
+        Report.from_estimator(queue_guard(), CAMPAIGN[at:] + CAMPAIGN[:at], sample_size=1)
+        for at in range(3)
+    )
+    page = next(one for one in map(visit, reports) if sample_rows(one) == [1])
+    page.click("#flagged > summary")
+    row_of(page, 1).first.locator("td").first.click()
+    page.keyboard.press("r")
+    expect(page.locator(".copies summary")).to_have_text("and 2 near-copies, 2 undecided")
+    page.keyboard.press("r") if by_key else press(row_of(page, 1).last, "Right")
+    found = downloaded(page)
+    assert found.stop.to_dict() == {1: True, 2: True, 3: True}
+    assert found["sample"].to_dict() == {1: True, 2: False, 3: False}
+
+
+def test_search_reads_folded_text_and_names_and_not_the_pages_words(visit):
+    texts = [*QUEUE[:3], f"Nice day with {bold('Zorbly')}", "Lunch at V E X O L A 5 5 today"]
+    page = visit(Report.from_estimator(queue_guard(), texts, sample_size=0))
+    shown = page.locator("td.number:first-child:visible")
+    before = shown.all_text_contents()
+    for words, rows in (
+        ("zorbly", ["4"]),
+        (bold("SIX"), ["1"]),
+        ("vexola55", ["5"]),
+        ("wrong", []),
+        ("teaches", []),
+        ("", before),
+    ):
+        page.fill("#search", words)
+        expect(shown).to_have_text(rows)
+        assert page.locator("#nothing").is_visible() == (not rows)
+
+
+@pytest.mark.parametrize(
+    "before", ["hi" + "\n" * 14, "See you at six. " * 55, "ok\n" * 300], ids=len
+)
+def test_the_marked_part_is_in_view_and_what_is_folded_has_a_sign(visit, before):
+    page = visit(Report.from_estimator(queue_guard(), [f"{before}a huge j4ckp0t"], sample_size=0))
+    written = page.locator("#flagged .written").first
+    expect(written.locator("mark").last).to_be_in_viewport(ratio=1)
+    assert written.evaluate("e => e.scrollHeight <= e.clientHeight && e.clientHeight < 250")
+    written.get_by_text("more characters").click()
+    shown = re.sub(r"\[[\d,]+ more characters\]|\s", "", written.inner_text())
+    assert shown == "".join(f"{before}a huge j4ckp0t".split())
+
+
+def test_a_download_names_its_sample(visit):
+    page = visit(long_queue())
+    page.keyboard.press("r")
+    page.keyboard.press("r")
+    assert downloaded(page).draw.nunique() == 1

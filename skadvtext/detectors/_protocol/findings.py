@@ -67,8 +67,11 @@ class Finding:
         method can't say.
     is_blocked : bool
         Whether the target gives a protected label to the text, or to a reading beyond doubt.
+    is_unchecked : bool
+        Whether `scan` or the service gave the detector only a part of it, since it is over a limit.
     action : {"block", "review", "pass"}
-        The one field to act on: "block" if `is_blocked`, "review" for any other flag, else "pass".
+        The one field to act on: "block" if `is_blocked`, "review" for any other flag and for an
+        unchecked text, else "pass".
     """
 
     text: Any
@@ -82,10 +85,12 @@ class Finding:
     truncated: bool = False
     reason: str | None = None
     is_blocked: bool = False
+    is_unchecked: bool = False
     action: str = field(init=False)
 
     def __post_init__(self) -> None:
-        action = "block" if self.is_blocked else "review" if self.flagged else "pass"
+        is_doubted = self.flagged or self.is_unchecked
+        action = "block" if self.is_blocked else "review" if is_doubted else "pass"
         object.__setattr__(self, "action", action)
 
     def __setstate__(self, state: dict[str, Any]) -> None:

@@ -7,8 +7,10 @@ const records = JSON.parse(source.textContent); // one for each row
 const earlier = new Map(JSON.parse(document.getElementById("earlier")?.textContent ?? "[]"));
 const listed = new Set(records.filter(Boolean).map((record) => record.id));
 const sample = records.filter((record) => record?.isInSample);
-const prefix = `skadvtext ${source.dataset.scope} `;
+const scope = `skadvtext ${source.dataset.scope} `; // that of the file's name, whatever the filter
+const prefix = `${scope}${source.dataset.filter} `;
 const marks = new Map();
+const typed = new Map(); // the names that were changed, which are no marks
 // Decisions on a sample show the whole traffic only if hardly any text was skipped.
 const MOST_SKIPPED = 0.1;
 let isKept = true;
@@ -35,6 +37,32 @@ function store(id, mark) {
   }
 }
 
+// Returns the names that a moderator chose for a text, or undefined if they are the suggested ones.
+function namesOf(record) {
+  return decisionOn(record)?.names ?? typed.get(record.id);
+}
+
+function keepNames(id, names) {
+  typed.set(id, names);
+  try {
+    localStorage.setItem(`names ${prefix}${id}`, JSON.stringify(names));
+  } catch {} // they last as long as the page
+}
+
+// Returns the marks on these texts that another page of this file's name has not downloaded.
+function foreignMarks() {
+  const found = new Map();
+  try {
+    for (const key of Object.keys(localStorage)) {
+      const id = key.split(" ").pop();
+      if (!key.startsWith(scope) || key.startsWith(prefix) || !listed.has(id) || marks.has(id)) continue;
+      const mark = JSON.parse(localStorage.getItem(key));
+      if (!mark.isDownloaded) found.set(id, mark);
+    }
+  } catch {}
+  return found;
+}
+
 function setMarks(changes) {
   const time = new Date().toISOString();
   for (const [id, mark] of changes) store(id, mark && { ...mark, time, isDownloaded: false });
@@ -48,6 +76,8 @@ function readMarks(key) {
       const mark = JSON.parse(localStorage.getItem(prefix + id));
       if (mark) marks.set(id, mark);
       else if (key) marks.delete(id);
+      const names = JSON.parse(localStorage.getItem(`names ${prefix}${id}`));
+      if (names) typed.set(id, names);
     }
   } catch {
     isKept = false;
@@ -80,9 +110,10 @@ function takeLines(verdicts) {
     if (!isNew(id)) continue;
     const { stop, time, names } = marks.get(id);
     const decision = stop === verdicts.get(id) ? "right" : stop ? "missed" : "cleared";
-    const wasDrawn = counted.has(id) || Boolean(marks.get(id).sample || earlier.get(id)?.sample);
-    lines.set(id, { row, decision, text, first, second, stop, sample: wasDrawn, time, names, columns });
-    store(id, { ...marks.get(id), sample: wasDrawn, isDownloaded: true });
+    const drawn = [counted.has(id) && { sample: true, draw: source.dataset.draw }, marks.get(id), earlier.get(id)];
+    const { sample = false, draw } = drawn.find((one) => one?.sample) ?? {};
+    lines.set(id, { row, decision, text, first, second, stop, sample, time, names, columns, draw });
+    store(id, { ...marks.get(id), sample, draw, isDownloaded: true });
   }
   return [...lines.values()].map((line) => `${JSON.stringify(line)}\n`);
 }

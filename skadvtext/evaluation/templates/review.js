@@ -5,12 +5,18 @@ const recordOf = new Map(rows.map((row, at) => [row, records[at]])); // null if 
 const rowsOf = Map.groupBy(rows.filter((row) => recordOf.get(row)), (row) => recordOf.get(row).id);
 const toolbar = document.querySelector(".toolbar");
 const undone = [];
+const strays = foreignMarks();
+const folds = [...document.querySelectorAll(".queue details:not(.more)")];
 let current = null;
+let openBeforeSearch = null;
 let isFinished = false;
 
 const isStopped = (row) => !row.matches(".passed");
 const decisionOf = (row) => recordOf.get(row) && decisionOn(recordOf.get(row));
 const copiesOf = (row) => (row.nextElementSibling?.matches(".copies") ? row.nextElementSibling : null);
+const listedCopies = (row) => [...(copiesOf(row)?.querySelectorAll("tr:not([hidden])") ?? [])].filter((one) => recordOf.get(one));
+// A group's first row may have been decided by itself, as one of the sample.
+const isDone = (row) => decisionOf(row) && listedCopies(row).every(decisionOf);
 const isShown = (row) => !row.closest("details:not([open]), [hidden]");
 
 function isInView(row) {
@@ -26,15 +32,18 @@ function showRow(row) {
   }
   const names = row.querySelector(".teaches input");
   if (!names) return;
-  names.parentElement.hidden = decision ? !decision.stop : !names.defaultValue;
-  if (names !== document.activeElement) names.value = decision?.names?.join(", ") ?? names.defaultValue;
+  const chosen = namesOf(recordOf.get(row));
+  names.parentElement.hidden = decision ? !decision.stop : !(names.defaultValue || chosen);
+  if (names !== document.activeElement) names.value = chosen?.join(", ") ?? names.defaultValue;
 }
 
 function showExceptions(copies) {
   const first = decisionOf(copies.previousElementSibling);
   const own = [...copies.querySelectorAll("tr")].map(decisionOf);
   const n = own.filter((one) => one && one.stop !== first?.stop).length;
-  copies.querySelector(".exceptions").textContent = n ? `, ${n} marked ${first ? "otherwise" : "singly"}` : "";
+  const nOpen = first ? own.filter((one) => one === null).length : 0;
+  const notes = [n && `, ${n} marked ${first ? "otherwise" : "singly"}`, nOpen && `, ${nOpen} undecided`];
+  copies.querySelector(".exceptions").textContent = notes.filter(Boolean).join("");
 }
 
 function showProgress() {
@@ -44,6 +53,10 @@ function showProgress() {
   });
   const unsaved = nNotDownloaded();
   document.getElementById("tally").textContent = [...parts, unsaved ? `${unsaved} to download.` : ""].join(" ").trim();
+  const foreign = document.getElementById("foreign");
+  const nForeign = [...strays.keys()].filter((id) => !marks.has(id)).length;
+  foreign.hidden = !nForeign;
+  foreign.firstChild.textContent = `This browser has marks on ${nForeign} of these texts that were never downloaded.`;
   document.getElementById("skipped").hidden = !hasSkippedMany();
   document.getElementById("download").disabled = !marks.size && !earlier.size;
 }
@@ -68,14 +81,29 @@ function change(row, changes) {
 function decide(row, stop, isAlone) {
   const changes = new Map();
   const mark = (one, isOwn) => {
-    const { id } = recordOf.get(one);
-    changes.set(id, stop === null ? undefined : { stop, isOwn, names: decisionOf(one)?.names });
+    const record = recordOf.get(one);
+    const names = namesOf(record) ?? (recordOf.get(row) && namesOf(recordOf.get(row))) ?? undefined;
+    changes.set(record.id, stop === null ? undefined : { stop, isOwn, names });
   };
-  for (const copy of (!isAlone && copiesOf(row)?.querySelectorAll("tr:not([hidden])")) || []) {
-    if (recordOf.get(copy) && decisionOf(copy)?.isOwn !== true) mark(copy, false);
+  for (const copy of isAlone ? [] : listedCopies(row)) {
+    if (decisionOf(copy)?.isOwn !== true) mark(copy, false);
   }
   if (recordOf.get(row)) mark(row, true);
   change(row, changes);
+}
+
+// A name makes no mark. It passes to the group's copies, unless they have names of their own.
+function rename(row, names) {
+  const before = String(namesOf(recordOf.get(row)));
+  const copies = rowsOf.get(recordOf.get(row).id).flatMap(listedCopies).map((copy) => recordOf.get(copy));
+  const alike = copies.filter((copy) => !namesOf(copy) || String(namesOf(copy)) === before);
+  const changes = new Map();
+  for (const record of [...alike, recordOf.get(row)]) {
+    keepNames(record.id, names);
+    if (decisionOn(record)?.stop) changes.set(record.id, { ...decisionOn(record), names });
+  }
+  change(row, changes);
+  show([...alike, recordOf.get(row)].map((record) => record.id));
 }
 
 function undo() {
@@ -117,21 +145,38 @@ function decideAndMove(isRight, isAlone) {
   if (!row || isFinished) return;
   decide(row, isRight === isStopped(row), isAlone);
   // At the end, one key too many must not change the last mark.
-  isFinished = !move(1, (one) => isShown(one) && recordOf.get(one) && !decisionOf(one));
+  isFinished = !move(1, (one) => isShown(one) && recordOf.get(one) && !isDone(one));
+}
+
+const plainly = (text) => text.normalize("NFKC").toLowerCase();
+
+// Returns what the sender and the user wrote, and none of the page's own words.
+function searchedIn(row) {
+  const { text, first, second, folded } = recordOf.get(row) ?? {};
+  const parts = row.querySelectorAll(recordOf.get(row) ? ".repaired, .columns bdi" : ".written, .columns bdi");
+  const shown = [...parts].map((part) => {
+    const copy = part.cloneNode(true);
+    copy.querySelectorAll("summary, .gap, .field").forEach((own) => own.remove());
+    return copy.textContent;
+  });
+  return plainly([text, first, second, folded, row.querySelector(".teaches input")?.value, ...shown].join(" "));
 }
 
 function filter() {
-  const words = document.getElementById("search").value.toLowerCase().split(/\s+/).filter(Boolean);
+  const words = plainly(document.getElementById("search").value).split(/\s+/).filter(Boolean);
   const wanted = document.getElementById("filter").value;
   for (const row of rows) {
-    const { text, first, second } = recordOf.get(row) ?? {};
-    const content = words.length ? [row.textContent, text, first, second].join(" ").toLowerCase() : "";
+    const content = words.length ? searchedIn(row) : "";
     const state = decisionOf(row) ? (decisionOf(row).stop ? "stop" : "pass") : "undecided";
-    row.hidden = !words.every((word) => content.includes(word)) || (wanted && wanted !== state);
+    row.hidden = !words.every((word) => content.includes(word)) || Boolean(wanted && wanted !== state);
   }
-  for (const part of document.querySelectorAll(".queue details")) {
-    const hasRows = part.querySelector("td.text:not([hidden] *)");
-    if (words.length || wanted) part.open = Boolean(hasRows);
+  document.getElementById("nothing").hidden = rows.some((row) => !row.hidden);
+  if (words.length || wanted) {
+    openBeforeSearch ??= folds.map((fold) => fold.open);
+    for (const fold of folds) fold.open = Boolean(fold.querySelector("td.text:not([hidden] *)"));
+  } else {
+    openBeforeSearch?.forEach((isOpen, at) => (folds[at].open = isOpen));
+    openBeforeSearch = null;
   }
   for (const copies of document.querySelectorAll(".copies")) {
     copies.style.display = copies.querySelector("tr:not([hidden])") ? "" : "none";
@@ -187,38 +232,35 @@ document.addEventListener("click", (event) => {
   isFinished = false;
   const button = event.target.closest("button");
   if (!button || event.detail > 1) return;
-  const isTakenBack = button.ariaPressed === "true" && marks.has(recordOf.get(row).id);
+  const isWhole = event.shiftKey || isDone(row);
+  const isTakenBack = button.ariaPressed === "true" && isWhole && marks.has(recordOf.get(row).id);
   decide(row, isTakenBack ? null : (button.value === "right") === isStopped(row), event.shiftKey);
 });
 
 document.addEventListener("input", (event) => {
   const row = event.target.closest(".teaches")?.closest("tr");
   if (!row) return filter();
-  // Whoever names what a text advertises means it to be stopped, and its copies likewise.
-  const names = event.target.value.split(",").map((name) => name.trim()).filter(Boolean);
-  const changes = new Map();
-  for (const copy of copiesOf(row)?.querySelectorAll("tr:not([hidden])") ?? []) {
-    const mark = decisionOf(copy);
-    if (mark?.stop && !mark.isOwn) changes.set(recordOf.get(copy).id, { ...mark, names });
-  }
-  change(row, changes.set(recordOf.get(row).id, { stop: true, isOwn: true, names }));
+  rename(row, event.target.value.split(",").map((name) => name.trim()).filter(Boolean));
 });
 
 document.addEventListener("focusin", (event) => {
   if (recordOf.has(event.target.closest("tr"))) select(event.target.closest("tr"));
 });
 document.getElementById("download").addEventListener("click", download);
+document.getElementById("adopt").addEventListener("click", () => {
+  const taken = [...strays].filter(([id]) => !marks.has(id));
+  change(current, new Map(taken.map(([id, { stop, isOwn, names }]) => [id, { stop, isOwn, names }])));
+});
 addEventListener("scrollend", followView);
 addEventListener("storage", (event) => show(readMarks(event.key)));
 
-const folds = [...document.querySelectorAll(".queue details")];
 addEventListener("pagehide", () => {
-  keepPlace({ at: rows.indexOf(current), open: folds.map((fold) => fold.open) });
+  keepPlace({ at: rows.indexOf(current), open: openBeforeSearch ?? folds.map((fold) => fold.open) });
 });
 
 show([...rowsOf.keys()]);
 const place = keptPlace();
 place?.open.forEach((isOpen, at) => (folds[at].open = isOpen));
 history.scrollRestoration = "manual";
-const first = rows[place?.at] ?? rows.find((row) => isShown(row) && !decisionOf(row)) ?? rows[0];
+const first = rows[place?.at] ?? rows.find((row) => isShown(row) && !isDone(row)) ?? rows[0];
 if (first) (first === rows[0] ? select : goTo)(first);

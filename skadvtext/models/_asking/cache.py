@@ -6,7 +6,7 @@ import threading
 from abc import abstractmethod
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Sequence
-from itertools import islice
+from itertools import islice, product
 from typing import Any, Self, TypeVar
 
 import numpy as np
@@ -100,6 +100,12 @@ class ReplyCache:
     def remember(self, kind: str, texts: Sequence[str], replies: Sequence[Any]) -> None:
         """Keep replies that came as a by-product of another query, and so don't count."""
         self._keep(kind, dict(zip(_keys_of(texts), replies, strict=True)), counted=False)
+
+    def forget(self, texts: Sequence[str]) -> None:
+        with self._entries_lock:
+            for key, half in product(_keys_of(texts), self._halves):
+                for replies in half.values():
+                    replies.pop(key, None)
 
     def _look_up(self, kind: str, keys: list[Hashable]) -> list[Any]:
         with self._entries_lock:

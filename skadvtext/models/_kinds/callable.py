@@ -16,7 +16,7 @@ from skadvtext.models._asking.cache import Compute, unpack
 from skadvtext.models._asking.concurrent import for_each, pause
 from skadvtext.models._asking.retries import with_retries
 from skadvtext.models._base import Model
-from skadvtext.models._kinds.named_scores import in_order, named_rows, names_any
+from skadvtext.models._kinds.named_scores import in_order, named_rows, names_any, winners
 from skadvtext.models._replies import (
     IS_MULTILABEL,
     Floats,
@@ -149,7 +149,7 @@ class CallableModel(Model):
         if (is_frame and self.output == "labels") or not (rows := named_rows(reply)):
             return reply
         if self.output == "labels":
-            return [max(row, key=row.__getitem__) for row in rows]
+            return winners(rows, self.labels_given if self.classes_ is None else self.classes_)
         known = None if self.classes_ is None else self.classes_.tolist()
         if is_frame and (self.classes is None or not names_any(rows[0], self.classes)):
             return reply

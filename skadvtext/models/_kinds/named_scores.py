@@ -2,9 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from numbers import Real
 from typing import Any
+
+import numpy as np
+
+_ROUNDING = 0.02
 
 
 def named_rows(reply: Any) -> list[dict[Any, Any]] | None:
@@ -19,6 +23,26 @@ def named_rows(reply: Any) -> list[dict[Any, Any]] | None:
     if all(isinstance(row, list | tuple) and row and all(map(_is_entry, row)) for row in rows):
         return [{entry["label"]: entry["score"] for entry in row} for row in rows]
     return None
+
+
+def winners(rows: list[dict[Any, Any]], known: Iterable[Any]) -> list[Any]:
+    """Return each row's best label, if its scores can be shares of one choice among the classes.
+
+    A moderation service scores each label by itself, and the best of those may be unlikely too.
+    """
+    n_classes = max(2, len({*known, *(name for row in rows for name in row)}))
+    for row in rows:
+        total, best = sum(row.values()), max(row.values())
+        # The classes that a row leaves out can hold no more than its least.
+        most = total + (n_classes - len(row)) * min(row.values())
+        if best < 0 or total > 1 + _ROUNDING or most < 1 - _ROUNDING:
+            raise ValueError(
+                f"The model returned {row!r:.200}, which is no choice of one class. If each label "
+                "has its own probability or flag, use ThresholdAdapter(CallableModel(function, "
+                "output='multilabel'), label). If they are logits, set output='logits'. If there "
+                "are more classes, list them all as classes=[...]."
+            )
+    return [max(row, key=row.__getitem__) for row in rows]
 
 
 def names_any(row: Mapping[Any, Any], classes: Sequence[Any]) -> bool:
@@ -45,7 +69,7 @@ def _is_entry(value: Any) -> bool:
 
 
 def _are_scores(row: Mapping[Any, Any]) -> bool:
-    return bool(row) and all(isinstance(score, Real) for score in row.values())
+    return bool(row) and all(isinstance(score, Real | np.bool_) for score in row.values())
 
 
 def _plain(name: Any) -> str:
