@@ -3,8 +3,9 @@
     pip install atheris
     python -m scripts.fuzz pages FOLDER -max_total_time=600
 
-It stops at an input that raises, or that takes a guard 20 times as long as prose of its length, and
-writes that into FOLDER. One stretch of each input is repeated, which brings out quadratic time.
+It stops at an input that raises, or that takes the reader 20 times as long as a guard takes for as
+much prose, and writes that into FOLDER. In some inputs a stretch is repeated, which brings out
+quadratic time.
 """
 
 import random
