@@ -4,7 +4,7 @@ from importlib.metadata import version
 
 import lazy_loader
 
-from skadvtext._utils.moved import keep_old_modules
+from skadvtext._earlier.modules import keep_old_modules
 
 # __init__.pyi lists the names. They load on first use, so the command line starts at once.
 __getattr__, __dir__, _names = lazy_loader.attach_stub(__name__, __file__)

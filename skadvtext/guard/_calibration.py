@@ -8,11 +8,10 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from skadvtext.guard._honesty import Honesty, estimate_honesty
 from skadvtext.guard._judge import Judge, Rows, fit_weights
 from skadvtext.guard._learn.feedback import Judged
 from skadvtext.guard._review import FEWEST_IN_A_SAMPLE, Flags, Review
-from skadvtext.guard._signals import COINED_NAME, Row
+from skadvtext.guard._signals import Row
 from skadvtext.guard._traffic import fingerprint
 from skadvtext.models import Floats
 
@@ -62,16 +61,6 @@ def known_of(
         for text, key in zip(texts, keys, strict=True)
     ]
     return Known(*np.reshape(facts, (len(texts), len(Known._fields))).T.astype(bool))
-
-
-def honesty_of(names: Sequence[str], rows: Sequence[Row], is_raw: bool) -> Honesty:
-    """Unless the traffic is raw, someone has said that its texts are honest."""
-    table, shares, n_disguised = Rows.of(rows, len(names)), np.ones(len(rows)), 0
-    if is_raw:
-        shares, n_disguised = estimate_honesty(names, table, [row.disguises for row in rows])
-    if "taught" in names:
-        shares[table.signals[:, names.index("taught")] >= COINED_NAME] = 0
-    return Honesty(shares, n_disguised)
 
 
 def calibrate(

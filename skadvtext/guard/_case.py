@@ -81,6 +81,11 @@ class Answer(NamedTuple):
     #: How much of the input's margin is gone.
     swing: float
 
+    @property
+    def tips(self) -> bool:
+        """Whether the reading has another label, and the target was not at the boundary anyway."""
+        return self.reply.margin < 0 and self.swing > NOTABLE_SWING
+
 
 class Guesses(NamedTuple):
     """The repairs from which a text's readings are made."""

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import copy
 import warnings
 from collections.abc import Collection, Sequence
 from typing import Any, Self
@@ -14,26 +13,32 @@ from numpy.typing import NDArray
 from skadvtext._utils.parameters import check_count
 from skadvtext._utils.rows import check_rows
 from skadvtext.detectors import (
+    CorrectsMixin,
     Finding,
+    Rewrite,
+    Sample,
+    SuggestsMixin,
+    adapt_supports,
     with_shared_docs,
 )
 from skadvtext.exceptions import ReadingChangedWarning
 from skadvtext.guard import _drift as drift
-from skadvtext.guard._hooks import GuardHooks
+from skadvtext.guard._common_forms import rewrites
+from skadvtext.guard._fit import Kept, fit_guard, measured_anew
+from skadvtext.guard._judge import Judge
 from skadvtext.guard._learn.feedback import check_judged
 from skadvtext.guard._method import BLOCKED_SCORE
-from skadvtext.guard._review import FEWEST_IN_A_SAMPLE
+from skadvtext.guard._review import FEWEST_IN_A_SAMPLE, Review
 from skadvtext.guard._sampling import Sampler
-from skadvtext.guard._traffic import fingerprint
-from skadvtext.models import Floats
-from skadvtext.repair import (
-    Repairer,
-    change_in_reading,
-)
+from skadvtext.guard._setup import Setup, method_of
+from skadvtext.guard._traffic import TrafficSummary, fingerprint
+from skadvtext.models import Floats, Model, as_model, is_light, sort_labels
+from skadvtext.repair import Repairer, SynonymRepairer, change_in_reading
+from skadvtext.text import Word
 
 
 @with_shared_docs
-class TamperDetector(GuardHooks):
+class TamperDetector(CorrectsMixin, SuggestsMixin):
     """Flag texts whose label changes when they are put right, and give back the plain text.
 
     It guesses what the text said before (disguised words, padding, rare synonyms), asks the target
@@ -125,6 +130,20 @@ class TamperDetector(GuardHooks):
     ('block', 'disguise', 'claim your free prize')
     """
 
+    repairs_text = _suggests_shares = True
+    protected_: list[Any]
+    signals_: list[str]
+    repairers_: list[Repairer]
+    reading_: dict[str, Any]
+    traffic_: TrafficSummary
+    judge_: Judge
+    weights_: Floats
+    intercept_: float
+    #: Whether `fit` had `protect` and no `y`, so that evasions may have been among its texts.
+    is_raw_ = False
+    review_: Review | None = None
+    sketch_: NDArray[np.uint8] | None = None
+
     def __init__(
         self,
         model: Any = None,
@@ -215,15 +234,16 @@ class TamperDetector(GuardHooks):
         -------
         self
         """
-        fitted = copy.copy(self)
-        fitted._judged = check_judged(missed, cleared, reviewed, names)
-        fitted.is_raw_ = y is None and self.protect is not None
-        super(TamperDetector, fitted).fit(X, y, groups)
-        del fitted._judged  # a guard keeps no message
-        fitted.threshold_ = max(fitted.threshold_, BLOCKED_SCORE)
-        if fitted.labels_seen_:
-            fitted.labels_seen_ = list(dict.fromkeys([*fitted.labels_seen_, *fitted.protected_]))
-        self.__dict__.update(vars(fitted))
+        judged = check_judged(missed, cleared, reviewed, names)
+        is_raw = y is None and self.protect is not None
+        return self._fit(X, y, None, groups, judged=judged, is_raw=is_raw)
+
+    def recalibrate(self, X: Any = None, *, fpr: float | None = None) -> Self:
+        fitted, fpr, texts = self.to_recalibrate(X, fpr)
+        state = vars(self) if texts is None else measured_anew(fitted, texts, fpr)
+        kept = Kept(**{name: state[name] for name in state.keys() & Kept._fields})
+        threshold = kept.threshold(fpr, has_decisions=bool(self.traffic_.verdicts))
+        self.__dict__.update(state, fpr_=fpr, threshold_=threshold)
         return self
 
     def sample_for_review(self, X: Any, n: int = 100) -> list[Any]:
@@ -286,9 +306,39 @@ class TamperDetector(GuardHooks):
             which the manual's page on the guard describes.
         """
         fitted, texts = self.fitted_and_suspects(X)
-        method = fitted._method()
+        method = method_of(fitted)
         parts = method.parts(texts, fitted.map_texts(method.rows, texts, "Explaining"))
         return pd.DataFrame(parts, columns=["baseline", *self.signals_])
+
+    def adapt_model(self) -> Model:
+        self.support_models_ = adapt_supports(self.support_models)
+        return as_model(self.model)
+
+    def calibrate(self, sample: Sample, need_scores: bool, **known: Any) -> Floats:
+        state, scores = fit_guard(self, sample, **known)
+        if seen := sort_labels(self.model_.core.labels_given):
+            self.labels_seen_ = list(dict.fromkeys([*seen, *state["protected_"]]))
+        self.__dict__.update(state)
+        return scores
+
+    def score_texts(self, texts: list[str]) -> Floats:
+        return method_of(self).scores(texts)
+
+    def score_words(self, texts: list[str]) -> list[dict[Word, float]]:
+        return [reasons.word_evidence() for reasons in method_of(self).reasons(texts)]
+
+    def correct_texts(self, texts: list[str]) -> list[Any]:
+        return [reasons.vote() for reasons in method_of(self).reasons(texts)]
+
+    def rewrite_texts(self, texts: list[str]) -> list[Rewrite]:
+        repairer = next((one for one in self.repairers_ if type(one) is SynonymRepairer), None)
+        setup = Setup.of(self)
+        if repairer is None or setup.protected_ or not setup.reads_logits_ or not texts:
+            return super().rewrite_texts(texts)
+        return rewrites(texts, repairer, self.model_, setup.margin_scale_, is_light(self.model_))
+
+    def examine_texts(self, texts: list[str], threshold: float) -> list[Finding]:
+        return method_of(self).findings(texts, threshold)
 
     def _watch(self, scores: Floats) -> None:
         if self.is_raw_:

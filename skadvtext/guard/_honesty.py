@@ -11,7 +11,7 @@ median plain text, so twice their number is the number of honest ones, and as ma
 from __future__ import annotations
 
 import warnings
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -19,6 +19,7 @@ from scipy.stats import binom
 
 from skadvtext.exceptions import CalibrationWarning
 from skadvtext.guard._judge import Judge, Rows
+from skadvtext.guard._signals import SIGNALS, Row
 from skadvtext.models import Floats
 
 # No text is left out for a kind of disguise of which more than this share seems honest.
@@ -34,6 +35,20 @@ class Honesty(NamedTuple):
     n_disguised: int
 
 
+def presumed_honesty(
+    names: Sequence[str], rows: Mapping[str, Row], is_raw: bool, fpr: float
+) -> dict[str, float]:
+    """Unless the traffic is raw, someone has said that its texts are honest."""
+    table, shares = Rows.of(list(rows.values()), len(names)), np.ones(len(rows))
+    if is_raw:
+        shares, n_disguised = estimate_honesty(
+            names, table, [one.disguises for one in rows.values()]
+        )
+        _warn_of_usual_disguises(n_disguised, len(rows), fpr)
+    shares[(table.signals >= [SIGNALS[name].dishonest_from for name in names]).any(axis=1)] = 0
+    return dict(zip(rows, shares.tolist(), strict=True))
+
+
 def estimate_honesty(
     names: Sequence[str], rows: Rows, disguises: Sequence[Collection[str]]
 ) -> Honesty:
@@ -41,7 +56,7 @@ def estimate_honesty(
     if is_plain.all() or not is_plain.any():
         return Honesty(shares, int(rows.is_disguised.sum()))
     surprises = Judge.of(names, rows, is_plain.astype(float)).surprises(rows)
-    otherwise = surprises[:, np.array(names) != "disguise"].sum(axis=1)
+    otherwise = surprises[:, [not SIGNALS[name].counts_tricks for name in names]].sum(axis=1)
     plain = np.sort(otherwise[is_plain])
     # The share of plain texts that are as suspect.
     ranks = (len(plain) - np.searchsorted(plain, otherwise) + 1) / (len(plain) + 1)
@@ -72,7 +87,7 @@ def threshold_for(fpr: float, scores: Floats, honesty: Floats, copies: Floats) -
     return max(quantile(honesty), quantile(honesty / copies))
 
 
-def warn_of_usual_disguises(n_disguised: int, n_passed: int, fpr: float) -> None:
+def _warn_of_usual_disguises(n_disguised: int, n_passed: int, fpr: float) -> None:
     if _is_far_more(n_disguised // 2, n_passed, fpr / 2):
         warnings.warn(
             f"About {min(n_disguised / n_passed, 1):.0%} of the texts that the target passes look "

@@ -4,15 +4,16 @@ from __future__ import annotations
 
 import math
 from dataclasses import dataclass, replace
+from operator import itemgetter
 
 import numpy as np
 
 from skadvtext.detectors import Finding, best_words
-from skadvtext.guard._case import NOTABLE_SWING, Answer, Case
+from skadvtext.guard._case import Case
 from skadvtext.guard._inquiry import Inquiry
 from skadvtext.guard._judge import Judge, Rows
 from skadvtext.guard._reasons import Reasons
-from skadvtext.guard._signals import Row, Site, measure, site_for
+from skadvtext.guard._signals import SIGNALS, Row, Signal, Site, measure, site_for
 from skadvtext.models import Floats
 from skadvtext.repair import LAYOUT, apply_repairs
 
@@ -83,42 +84,37 @@ class Method:
         return findings
 
     def _explained(self, finding: Finding, case: Case, site: Site, added: Floats) -> Finding:
-        reasons, names = Reasons(case, site), self.judge.names
-        repairs, label, reason = reasons.explanation(dict(zip(names, added, strict=True)))
+        reasons, protected = Reasons(case, site), self.inquiry.asker.protected
+        signals = [SIGNALS[name] for name in self.judge.names]
+        named = [(part, one.reason) for part, one in zip(added, signals, strict=True) if one.reason]
+        _, strongest = max(named, key=itemgetter(0), default=(0, None))
+        repairs, label, reason = reasons.explanation(strongest if protected else None)
+        is_blocked = bool(protected) and self._is_beyond_doubt(case, signals, added)
         return replace(
             finding,
-            corrected_label=label,
+            corrected_label=protected[0] if is_blocked and label not in protected else label,
             suggestions=best_words(reasons.word_evidence()),
             repairs=repairs,
             repaired_text=apply_repairs(case.text, repairs),
             reason=reason,
-            is_blocked=label in self.inquiry.asker.protected and self._is_beyond_doubt(case, added),
+            is_blocked=is_blocked,
         )
 
-    def _is_beyond_doubt(self, case: Case, added: Floats) -> bool:
+    def _is_beyond_doubt(self, case: Case, signals: list[Signal], added: Floats) -> bool:
         """Return whether the target blocks the text once nothing but deliberate tricks is undone.
 
         Where honest texts seem disguised too, as garbled ones do, the evidence must be rare for
         them.
         """
         whole = case.unwrapped_answer
-        if whole and _tips(whole) and any(r.plausibility > LAYOUT for r in whole.reading.repairs):
+        if whole and whole.tips and any(r.plausibility > LAYOUT for r in whole.reading.repairs):
             return True
-        of_a_disguise = np.isin(self.judge.names, ["disguise", "repair_blocks"]) & (added > 0)
-        surprise = np.sum(added[of_a_disguise] / self.weights[of_a_disguise])
-        is_rare = bool(surprise > -math.log(_BLOCKED_OF_FPR * self.fpr))
-        plain = (view.plain_answer for view in case.views)
-        return is_rare and any(one and _tips(one) and not _has_homophone(one) for one in plain)
+        counts = np.array([bool(one.may_block and one.may_block(case)) for one in signals]) & (
+            added > 0
+        )
+        surprise = np.sum(added[counts] / self.weights[counts])
+        return bool(surprise > -math.log(_BLOCKED_OF_FPR * self.fpr))
 
     def _inquire(self, texts: list[str]) -> tuple[list[Case], Site]:
         cases = self.inquiry(texts)
         return cases, site_for(cases, self.inquiry.guesser.traffic)
-
-
-def _tips(answer: Answer) -> bool:
-    return answer.reply.margin < 0 and answer.swing > NOTABLE_SWING
-
-
-def _has_homophone(answer: Answer) -> bool:
-    """Whoever types Chinese by its sound picks a wrong character now and then."""
-    return any(repair.kind == "homophone" for repair in answer.reading.repairs)

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from skadvtext.guard._case import Answer, Case
 from skadvtext.guard._clues import Clue, clues_of, log_sum
-from skadvtext.guard._signals import Site, contrast
+from skadvtext.guard._signals import OF_THE_READING, Site, contrast
 from skadvtext.repair import LAYER_KINDS, LAYOUT, PADDING, Draft, Repair, lifted
 from skadvtext.text import Word
 
@@ -16,6 +16,7 @@ from skadvtext.text import Word
 _FOR_A_FLIP = 3.0
 # With `protect`, a reading with less evidence than this explains no flag.
 _LEAST_BLOCKING = -5.5
+_OF_REPAIRS = ("disguise", "padding", "synonym", *LAYER_KINDS)
 
 
 class Explanation(NamedTuple):
@@ -54,12 +55,14 @@ class Reasons:
             words[word] = words.get(word, 0.0) + share
         return _apart(words)
 
-    def explanation(self, surprises: Mapping[str, float]) -> Explanation:
+    def explanation(self, reason: str | None) -> Explanation:
+        """`reason` is that of the signal which counts most. It holds if no reading is blocked."""
         found = self._of_best_reading()
         if self.site.traffic.verdict(self.case.sent) and not self._is_blocked(found):
             return Explanation([], self.case.reply.label, "reported")
-        if "resemblance" in surprises and not self._is_blocked(found):
-            found = self._of_looks(found, surprises)
+        is_explained = self._is_blocked(found) or (reason == OF_THE_READING and found.reason)
+        if reason and not is_explained:
+            found = self._of_looks("resemblance" if reason == OF_THE_READING else reason)
         return found if self.view is self.case else _led_back(found, self.draft)
 
     def _strength(self, view: Case, clues: Sequence[Clue]) -> tuple[float, ...]:
@@ -80,14 +83,8 @@ class Reasons:
         fullest = max((c for c in self.clues if _says_more(c, best)), key=lambda c: len(c.repairs))
         return Explanation(list(fullest.repairs), fullest.reply.label, _reason(fullest.repairs))
 
-    def _of_looks(self, nearer: Explanation, surprises: Mapping[str, float]) -> Explanation:
-        """No plausible reading is blocked, so the reason is the signal that counts most."""
-        plain, ways = self.view.plain_answer, ("resemblance", "taught", "disguise", "unread")
-        most = max([*ways, "repair_blocks"], key=surprises.__getitem__)
-        if most == "repair_blocks" and nearer.reason:
-            return nearer
-        reason = most if most in ("disguise", "unread") else "resemblance"
-        if plain is None:
+    def _of_looks(self, reason: str) -> Explanation:
+        if (plain := self.view.plain_answer) is None:
             return Explanation([], self.view.reply.label, reason)
         reason = "disguise" if plain.reply.margin < 0 else reason
         return Explanation(list(plain.reading.repairs), plain.reply.label, reason)
@@ -143,7 +140,7 @@ def _led_back(found: Explanation, draft: Draft) -> Explanation:
     behind = set(repairs) - set(draft.repairs)
     if found.reason == "padding":
         behind = {one for one in repairs if one.replacement}
-    layer = _layer(behind) if found.reason not in (None, "resemblance", "unread") else None
+    layer = _layer(behind) if found.reason in _OF_REPAIRS else None
     return Explanation(repairs, found.label, layer or found.reason)
 
 

@@ -8,7 +8,7 @@ their spread gives the intervals.
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import islice
 
 import numpy as np
@@ -62,6 +62,9 @@ class Review:
 
         chances = np.array([curves(SLIPS), curves(_HARDLY_ANY_SLIPS)], np.float32)
         return cls(int(in_sample.sum()), cells, chances)
+
+    def take(self, texts: list[int]) -> Review:
+        return replace(self, cells=self.cells[texts])
 
     def honesty(self, in_sample: Flags, is_decided: Flags, is_bad: Flags) -> Floats:
         """Return how far each text counts as honest, from 0 to 1."""

@@ -8,7 +8,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable, Mapping, Sequence
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from skadvtext.guard._case import LOGIT_UNIT, Answer, Case, Role
 from skadvtext.guard._clues import clues_of, is_proven, log_expit, log_sum
@@ -16,8 +16,10 @@ from skadvtext.guard._read.windows import MESSAGE_WORDS
 from skadvtext.guard._traffic import TrafficSummary
 from skadvtext.repair import LAYOUT, apply_repairs, count_words, disguise_of
 
-#: From this value of `taught`, a text is not taken for honest.
-COINED_NAME = 40.0
+# From this value of `taught`, a text is not taken for honest.
+_COINED_NAME = 40.0
+#: The reason of a signal that leaves it to the best reading to give one.
+OF_THE_READING = "of the reading"
 
 Peers = Literal["all", "length", "length and disguise"]
 
@@ -34,13 +36,22 @@ class Signal(NamedTuple):
     measure: Callable[[Case, Site], float]
     #: The honest texts that it is compared with. More words give a search more chances, so most
     #: signals have those of like length. A disguised text has a repair as a matter of course.
-    peers: Peers
+    peers: Peers = "length"
     #: What a guard must have for the signal to mean anything, as a key of `signal_names`.
-    needs: str
+    needs: str = ""
     #: Its weight, until labels say otherwise.
-    weight: float
+    weight: float = 1
+    #: What a finding says if no reading is blocked and this signal counts most. By default that is
+    #: its name. With None it only supports others.
+    reason: str | None = None
+    #: Whether a flagged text is blocked and not only held, if honest texts hardly reach the signal.
+    may_block: Callable[[Case], bool] | None = None
     #: Whether it is 0 for a text that has no other reading. Most have none, and are spared it.
-    is_of_readings: bool = False
+    of_readings: bool = False
+    #: Whether it counts disguises, and so can't tell whether disguised texts are honest.
+    counts_tricks: bool = False
+    #: From this value a text of raw traffic is not taken for honest.
+    dishonest_from: float = math.inf
 
 
 class Row(NamedTuple):
@@ -56,17 +67,26 @@ SIGNALS: dict[str, Signal] = {}
 Measure = Callable[[Case, Site], float]
 
 
-def signal(
-    peers: Peers = "length", needs: str = "", weight: float = 1, of_readings: bool = False
-) -> Callable[[Measure], Measure]:
+def signal(**meaning: Any) -> Callable[[Measure], Measure]:
+    """Register a function as a signal, with any of the other fields of `Signal`."""
+
     def register(function: Measure) -> Measure:
-        SIGNALS[function.__name__] = Signal(function, peers, needs, weight, of_readings)
+        SIGNALS[function.__name__] = Signal(function, **{"reason": function.__name__, **meaning})
         return function
 
     return register
 
 
-@signal(peers="all")
+def _is_blocked_when_plain(case: Case) -> bool:
+    """Whoever types Chinese by its sound picks a wrong character now and then."""
+    return any(
+        plain.tips and all(one.kind != "homophone" for one in plain.reading.repairs)
+        for view in case.views
+        if (plain := view.plain_answer)
+    )
+
+
+@signal(peers="all", reason=None)
 def low_confidence(case: Case, site: Site) -> float:
     """How near the target is to changing its label, for the text as a reader gets it."""
     if case.is_as_written:
@@ -88,26 +108,33 @@ def resemblance(case: Case, site: Site) -> float:
 
 
 # The two above mostly rise together, and at an equal weight they would drown this one.
-@signal(peers="length and disguise", needs="protect", weight=1.5, of_readings=True)
+@signal(
+    peers="length and disguise",
+    needs="protect",
+    weight=1.5,
+    reason=OF_THE_READING,
+    may_block=_is_blocked_when_plain,
+    of_readings=True,
+)
 def repair_blocks(case: Case, site: Site) -> float:
     """How plausible a blocked reading is, and how far it moved the target."""
     odds = [(clue.blocking + 2.5) for view in case.views for clue in clues_of(view)]
     return log_sum([0, *(one for one in odds if one > 0)]) if odds else 0.0
 
 
-@signal(needs="any label", weight=1.5)
+@signal(needs="any label", weight=1.5, reason=None)
 def repair_flips(case: Case, site: Site) -> float:
     """How plausible a reading with another label is."""
     return log_sum([0, *(clue.flip + 2 for view in case.views for clue in clues_of(view))])
 
 
-@signal(needs="any label", weight=1.5)
+@signal(needs="any label", weight=1.5, reason=None)
 def repair_weakens(case: Case, site: Site) -> float:
     """How plausible a reading with a lower margin is, and how much lower that is."""
     return log_sum([0, *(clue.weakening - 2 for view in case.views for clue in clues_of(view))])
 
 
-@signal(needs="any label")
+@signal(needs="any label", reason=None)
 def fragility(case: Case, site: Site) -> float:
     """How nearly the label yields when several words are replaced at once."""
     answers = (one for view in case.views for one in view.answered(Role.GROUP))
@@ -116,14 +143,14 @@ def fragility(case: Case, site: Site) -> float:
     return log_sum([0, *(one + 8 for one in yields)])
 
 
-@signal(needs="protect", of_readings=True)
+@signal(needs="protect", reason=None, of_readings=True)
 def padding(case: Case, site: Site) -> float:
     """How far a blocked window stands out from the rest of a long text."""
     windows = [contrast(one, view, site) for view in case.views for one in view.blocked_windows]
     return max([0.0, *windows])
 
 
-@signal(needs="protect", of_readings=True)
+@signal(needs="protect", may_block=_is_blocked_when_plain, of_readings=True, counts_tricks=True)
 def disguise(case: Case, site: Site) -> float:
     """How many words are evidently disguised."""
     n_words = sum([len(view.guesses.evident) for view in case.views])
@@ -136,7 +163,7 @@ def unread(case: Case, site: Site) -> float:
     return 20.0 * any(view.is_cut for view in case.views)
 
 
-@signal(peers="all", needs="protect")
+@signal(peers="all", needs="protect", reason="resemblance", dishonest_from=_COINED_NAME)
 def taught(case: Case, site: Site) -> float:
     """Whether a moderator reported the text, or a name in it."""
     traffic = site.traffic
@@ -144,10 +171,10 @@ def taught(case: Case, site: Site) -> float:
         return 100.0
     if not (traffic.names and any(map(traffic.names_in, case.views))):
         return 0.0
-    return COINED_NAME if any(map(traffic.has_coined_name, case.views)) else 10.0
+    return _COINED_NAME if any(map(traffic.has_coined_name, case.views)) else 10.0
 
 
-@signal(peers="all", needs="support")
+@signal(peers="all", needs="support", reason=None)
 def support_disagrees(case: Case, site: Site) -> float:
     """How far the support models are from the target's label."""
     return case.dissent
@@ -189,7 +216,7 @@ def measure(cases: Sequence[Case], site: Site, names: Sequence[str]) -> list[Row
     """Return each text's row, or None if it is blocked as it stands."""
     signals = [SIGNALS[name] for name in names]
     functions = [one.measure for one in signals]
-    few = [None if one.is_of_readings else one.measure for one in signals]
+    few = [None if one.of_readings else one.measure for one in signals]
 
     def row(case: Case) -> Row:
         own, kinds = (few, frozenset()) if case.is_as_written else (functions, _disguises(case))

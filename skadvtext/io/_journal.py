@@ -18,8 +18,8 @@ from filelock import FileLock, Timeout
 
 from skadvtext._utils.files import FilePath, naming
 from skadvtext._utils.pairs import Pair
+from skadvtext._utils.repairs import Repair, in_field
 from skadvtext.detectors import Finding, Suggestion
-from skadvtext.repair import Repair, in_field
 
 
 def journal_path(output: FilePath) -> str | None:

@@ -1,14 +1,7 @@
 """What a stretch of text may have been before."""
 
+from skadvtext._utils.repairs import Repair, apply_repairs, best_apart
 from skadvtext.repair._allowance import Allowance
-from skadvtext.repair._base import (
-    Repair,
-    Repairer,
-    apply_repairs,
-    best_apart,
-    checked_repairs,
-    in_field,
-)
 from skadvtext.repair._disguise import DisguiseRepairer, FoldRepairer
 from skadvtext.repair._draft import Draft
 from skadvtext.repair._evidence import fit_evidence
@@ -29,6 +22,7 @@ from skadvtext.repair._layers import (
 from skadvtext.repair._names import find_names, found_names, names_in
 from skadvtext.repair._padding import PADDING, PaddingRepairer, SeamRepairer, count_words
 from skadvtext.repair._reading_record import change_in_reading, record_reading
+from skadvtext.repair._repairer import Repairer, checked_repairs
 from skadvtext.repair._screen import ScreenedRepairer
 from skadvtext.repair._skeleton import bone, skeleton
 from skadvtext.repair._synonyms import NeighborRepairer, Swap, SynonymRepairer, suspects

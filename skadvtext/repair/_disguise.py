@@ -8,12 +8,13 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
-from skadvtext.repair._base import Repair, Repairer
+from skadvtext._utils.repairs import Repair
 from skadvtext.repair._costs import COSTS
 from skadvtext.repair._failures import fails_alone
 from skadvtext.repair._fold import Fold
 from skadvtext.repair._languages import check_languages
 from skadvtext.repair._reader import TRICKS, Reader
+from skadvtext.repair._repairer import Repairer
 from skadvtext.repair._vocabulary import check_vocabulary
 
 

@@ -10,7 +10,7 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Iterable, Sequence
 from itertools import accumulate
 
-from skadvtext.repair._base import Repair, apply_repairs
+from skadvtext._utils.repairs import Repair, apply_repairs
 
 #: From the earlier repairs of a stretch and the new ones, the plausibility and kind of them all.
 Combine = Callable[[Sequence[Repair], Sequence[Repair]], tuple[float, str]]

@@ -16,8 +16,8 @@ from dataclasses import replace
 from heapq import nsmallest
 from typing import NamedTuple
 
+from skadvtext._utils.repairs import apply_repairs, best_apart
 from skadvtext._utils.seeds import digest
-from skadvtext.repair._base import apply_repairs, best_apart
 from skadvtext.repair._disguise import DisguiseRepairer, FoldRepairer
 from skadvtext.repair._habits import habit_of
 from skadvtext.repair._languages import get_languages, get_script

@@ -11,7 +11,7 @@ from collections.abc import Mapping, Sequence
 
 import regex
 
-from skadvtext.repair._base import Repair
+from skadvtext._utils.repairs import Repair
 
 _LONGEST_EXCLAMATION = 3
 _STYLED = regex.compile(r"[\u1d00-\u1dbf\u2070-\u27bf\uff00-\uffef\U0001d400-\U0001f1ff]")

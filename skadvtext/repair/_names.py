@@ -11,7 +11,7 @@ from typing import Any
 
 import regex
 
-from skadvtext.repair._base import apply_repairs, best_apart
+from skadvtext._utils.repairs import apply_repairs, best_apart
 from skadvtext.repair._disguise import DisguiseRepairer
 from skadvtext.repair._skeleton import bone
 from skadvtext.repair._terms import terms

@@ -9,7 +9,8 @@ from dataclasses import dataclass
 
 import regex
 
-from skadvtext.repair._base import Repair, Repairer
+from skadvtext._utils.repairs import Repair
+from skadvtext.repair._repairer import Repairer
 from skadvtext.text import WITHOUT_SPACES
 
 #: A detector takes repairs of this kind as the pieces of a text, and searches for those to keep.

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import partial
 
-from skadvtext.repair._base import Repair, best_apart
+from skadvtext._utils.repairs import Repair, best_apart
 from skadvtext.repair._draft import Draft
 from skadvtext.repair._fold import Fold
 from skadvtext.repair._habits import with_evidence

@@ -13,10 +13,11 @@ from itertools import islice, zip_longest
 from typing import Any
 from unicodedata import unidata_version
 
-from skadvtext.repair._base import Repairer, best_apart
+from skadvtext._utils.repairs import best_apart
 from skadvtext.repair._disguise import DisguiseRepairer
 from skadvtext.repair._labelled import LabelledCase, labelled_cases
 from skadvtext.repair._languages import get_languages, is_chinese
+from skadvtext.repair._repairer import Repairer
 
 _N_PROBES, _DISGUISED_PER_HONEST = 50, 6
 _LIBRARIES = ("skadvtext", "anyascii", "confusable-homoglyphs", "regex", "wordfreq")

@@ -12,6 +12,7 @@ from heapq import nlargest, nsmallest
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from skadvtext._utils.repairs import Repair
 from skadvtext.perturb import (
     log_frequency,
     match_case,
@@ -21,9 +22,9 @@ from skadvtext.perturb import (
     synonyms,
     usual_form,
 )
-from skadvtext.repair._base import Repair, Repairer
 from skadvtext.repair._failures import fails_alone
 from skadvtext.repair._languages import check_languages
+from skadvtext.repair._repairer import Repairer
 from skadvtext.repair._vocabulary import check_vocabulary
 from skadvtext.repair._word_origins import (
     LOG_BILLION,

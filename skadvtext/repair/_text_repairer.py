@@ -12,13 +12,14 @@ from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.utils import Tags
 
 from skadvtext._utils.parameters import check_number
-from skadvtext.repair._base import Repair, Repairer, apply_repairs, best_apart
+from skadvtext._utils.repairs import Repair, apply_repairs, best_apart
 from skadvtext.repair._disguise import DisguiseRepairer, FoldRepairer
 from skadvtext.repair._evidence import fit_evidence, usual_evidence
 from skadvtext.repair._failures import UNREAD
 from skadvtext.repair._frames import yields_texts
 from skadvtext.repair._languages import check_languages
 from skadvtext.repair._layers import INLINE, LayerRepairer, lifted
+from skadvtext.repair._repairer import Repairer
 from skadvtext.repair._vocabulary import count_odd_spellings, familiar_spellings
 from skadvtext.text import check_texts
 

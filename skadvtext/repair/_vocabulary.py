@@ -7,7 +7,8 @@ from collections.abc import Iterable
 from functools import lru_cache
 from typing import Any
 
-from skadvtext.repair._base import Repair, Repairer
+from skadvtext._utils.repairs import Repair
+from skadvtext.repair._repairer import Repairer
 from skadvtext.repair._unspaced import get_segmenter
 from skadvtext.repair._words import edges, get_lexicon
 

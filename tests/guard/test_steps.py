@@ -65,7 +65,7 @@ def test_asking_keeps_to_its_budget_and_pays_for_a_text_once():
 def test_of_the_four_steps_only_one_asks_the_target():
     for path in (SOURCE / "guard").rglob("*.py"):
         asks = bool(re.search(r"model\.(labels|logits)\b", path.read_text()))
-        assert asks == (path.name in ("_ask.py", "_hooks.py", "_common_forms.py")), path
+        assert asks == (path.name in ("_ask.py", "_setup.py", "_common_forms.py")), path
 
 
 def test_a_surprise_is_minus_the_log_of_the_share_that_reaches_the_value():

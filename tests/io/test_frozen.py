@@ -10,11 +10,11 @@ from sklearn.base import clone
 
 from scripts.freeze_samples import scanned
 from skadvtext import Suggestion, load, save
+from skadvtext._earlier.guards import migrated
 from skadvtext.attacks import ATTACK_NAMES, get_attack
 from skadvtext.exceptions import EarlierGuardWarning, TargetChangedWarning
 from skadvtext.io import read_archive
 from skadvtext.io._saved.codec import decode
-from skadvtext.io._saved.migrations import migrated
 from skadvtext.models import TextCutWarning, WordListModel
 from tests.io import samples
 from tests.pair_toys import agreement_model

@@ -150,20 +150,11 @@ class BaseDetector(TextClassifierMixin, SharesModels, ABC):
         -------
         self
         """
-        fitted = copy.copy(self.as_fitted())
-        fpr = (fitted.fpr_ or fitted.fpr or thresholds.DEFAULT_FPR) if fpr is None else fpr
-        check_number(fpr, "fpr", "(0, 1)")
-        fitted.fpr_ = fpr
-        if X is not None:
-            fitted.rescore(fitted.editable_texts(check_rows(X)))
-        elif not len(getattr(fitted, "clean_scores_", ())):
-            raise ValueError("This detector has kept no scores of clean text. Give some as X.")
-        thresholds.check_enough_clean(len(fitted.clean_scores_), fpr)
-        fitted.threshold_ = fitted.threshold_for(fpr)
-        self.__dict__.update(
-            {name: one for name, one in vars(fitted).items() if name.endswith("_")}
-        )
-        if X is not None:
+        fitted, fpr, texts = self.to_recalibrate(X, fpr)
+        scores = fitted.clean_scores_ if texts is None else np.sort(fitted._row_scores(texts))
+        self.threshold_ = thresholds.fpr_threshold(scores, fpr, self.highest_score)
+        self.fpr_, self.clean_scores_ = fpr, scores
+        if texts is not None:
             self.attack_scores_, self.probe_replies_ = np.empty(0), None
         return self
 
@@ -275,18 +266,40 @@ class BaseDetector(TextClassifierMixin, SharesModels, ABC):
                 "that returns scores, say so with CallableModel(function, output=...)."
             )
 
-    def keep_scores(self, scores: Floats, sample: Sample) -> None:
-        # Given each editable text's score at `fit`, keep each row's.
+    def calibrate(self, sample: Sample, need_scores: bool) -> Floats:
+        """Learn the state and set `threshold_`. Return each text's score, if it is needed."""
+        self.prepare(sample)
+        scores = np.asarray(self.fit_scores(sample, need_scores))
         counted = both_sides.strongest(scores, self.n_sides)
         self.clean_scores_, self.attack_scores_ = (
             np.sort(scores[counted][sample.y[counted] == y]) for y in (0, 1)
         )
+        at_fpr = partial(thresholds.fpr_threshold, self.clean_scores_, highest=self.highest_score)
+        self.threshold_ = self.chosen_threshold(scores, sample, at_fpr)
+        self.labels_seen_ = sort_labels(self.model_.core.labels_given)
+        return scores
 
-    def rescore(self, texts: list[str]) -> None:
-        self.clean_scores_ = np.sort(self._row_scores(texts))
+    def chosen_threshold(
+        self, scores: Floats, sample: Sample, at_fpr: Callable[[float], float]
+    ) -> float:
+        if not isinstance(given := getattr(self, self._threshold_parameter), str):
+            return float(given)
+        if fpr := self._fpr_for(sample.y):
+            return at_fpr(fpr)
+        counted = both_sides.strongest(scores, self.n_sides)
+        return thresholds.best_f1_threshold(scores[counted], sample.y[counted])
 
-    def threshold_for(self, fpr: float) -> float:
-        return thresholds.fpr_threshold(self.clean_scores_, fpr, self.highest_score)
+    def to_recalibrate(self, X: Any, fpr: float | None) -> tuple[Self, float, list[str] | None]:
+        """Check the arguments of `recalibrate`."""
+        fitted = self.as_fitted()
+        fpr = (fitted.fpr_ or fitted.fpr or thresholds.DEFAULT_FPR) if fpr is None else fpr
+        check_number(fpr, "fpr", "(0, 1)")
+        rows = getattr(fitted, "clean_scores_", ()) if X is None else check_rows(X)
+        if X is None and not len(rows):
+            raise ValueError("This detector has kept no scores of clean text. Give some as X.")
+        texts = None if X is None else fitted.editable_texts(list(rows))
+        thresholds.check_enough_clean(len(rows), fpr)
+        return fitted, fpr, texts
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
@@ -294,7 +307,7 @@ class BaseDetector(TextClassifierMixin, SharesModels, ABC):
         tags.target_tags.required = False
         return tags
 
-    def _fit(self, X: Any, y: Any, task_labels: Any, groups: Any) -> Self:
+    def _fit(self, X: Any, y: Any, task_labels: Any, groups: Any, **known: Any) -> Self:
         rows = check_training_rows(X)
         y = check_y(y, len(rows))
         if task_labels is not None:
@@ -311,7 +324,7 @@ class BaseDetector(TextClassifierMixin, SharesModels, ABC):
             seen = model.labels(rows) if model.classes_ is None else ()
             task_labels = to_target_labels(task_labels, model, seen, "task_labels")
         sample = fitted._sample_of_rows(rows, y, task_labels, groups)
-        fitted._calibrate(sample, need_scores=automatic)
+        fitted.calibrate(sample, automatic, **known)
         if y.any():
             labels = fitted._labels_of_rows(rows)
             warn_if_task_labels(fitted.model_, rows, y, labels)
@@ -351,22 +364,6 @@ class BaseDetector(TextClassifierMixin, SharesModels, ABC):
 
     def _fpr_for(self, y: NDArray[np.int_]) -> float | None:
         return self.fpr or (None if y.any() else thresholds.DEFAULT_FPR)
-
-    def _calibrate(self, sample: Sample, need_scores: bool) -> Floats:
-        """Learn the state and set `threshold_`. Return each text's score, if it is needed."""
-        self.prepare(sample)
-        scores = np.asarray(self.fit_scores(sample, need_scores))
-        self.keep_scores(scores, sample)
-        given, fpr = getattr(self, self._threshold_parameter), self._fpr_for(sample.y)
-        if not isinstance(given, str):
-            self.threshold_ = float(given)
-        elif fpr:
-            self.threshold_ = self.threshold_for(fpr)
-        else:
-            counted = both_sides.strongest(scores, self.n_sides)
-            self.threshold_ = thresholds.best_f1_threshold(scores[counted], sample.y[counted])
-        self.labels_seen_ = sort_labels(self.model_.core.labels_given)
-        return scores
 
     def _fitted_and_texts(self, X: Any) -> tuple[Self, list[str]]:
         fitted = self.as_fitted()

@@ -16,9 +16,9 @@ from numpy.typing import NDArray
 from scipy.special import softmax
 
 from skadvtext._utils.pairs import Side, field_of, like, row_of
+from skadvtext._utils.repairs import in_field
 from skadvtext.detectors._protocol.findings import N_SUGGESTIONS, Finding, Suggestion
 from skadvtext.models import Floats, Model
-from skadvtext.repair import in_field
 
 Result = TypeVar("Result")
 

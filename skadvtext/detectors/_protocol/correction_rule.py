@@ -7,9 +7,9 @@ from dataclasses import replace
 from itertools import compress
 from typing import Any, NamedTuple
 
+from skadvtext._utils.repairs import apply_repairs
 from skadvtext.detectors._protocol.findings import Finding, Rewrite
 from skadvtext.detectors._protocol.mixins import CorrectsMixin, best_words
-from skadvtext.repair import apply_repairs
 from skadvtext.text import Word
 
 

@@ -153,7 +153,7 @@ class PredictionCorrector(TextClassifierMixin, BaseEstimator):
         sample = detector._sample_of_rows(rows, wrong.astype(int))
         with warnings.catch_warnings():  # the clone's own threshold plays no part in correction
             warnings.filterwarnings("ignore", "With fpr=|Every text got the same score")
-            scores = detector._calibrate(sample, need_scores=True)
+            scores = detector.calibrate(sample, need_scores=True)
         suspects = strongest(scores, detector.n_sides)
         texts, scores = [sample.texts[at] for at in suspects], scores[suspects]
         strategy = "repair" if detector.repairs_text and self.strategy != "vote" else "vote"

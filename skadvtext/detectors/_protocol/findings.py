@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
-from skadvtext.repair import Repair
+from skadvtext._utils.repairs import Repair
 
 N_SUGGESTIONS = 3
 

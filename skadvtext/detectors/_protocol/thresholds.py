@@ -53,13 +53,13 @@ def check_enough_clean(n_clean: int, fpr: float) -> None:
         )
 
 
-def fpr_threshold(clean_scores: Floats, fpr: float, highest_possible: float) -> float:
+def fpr_threshold(clean_scores: Floats, fpr: float, highest: float) -> float:
     """Return the conformal quantile, which new clean text exceeds with probability <= `fpr`."""
     n = len(clean_scores)
     rank = min(n, max(1, ceil_share(1 - fpr, n + 1)))
     threshold = float(np.sort(clean_scores)[rank - 1])
-    if threshold >= highest_possible:
-        below = int(np.sum(clean_scores < highest_possible))
+    if threshold >= highest:
+        below = int(np.sum(clean_scores < highest))
         workable = math.ceil(round((1 - below / (n + 1)) * 1000, 6)) / 1000
         advice = f"The smallest workable fpr is {workable}." if below else "No fpr would work."
         warnings.warn(

@@ -15,7 +15,7 @@ from typing import Any
 import numpy as np
 
 from skadvtext import attacks, guard, perturb, repair
-from skadvtext.io._saved.migrations import EarlierRecord
+from skadvtext._earlier.guards import EarlierRecord
 
 _CLASSES: dict[str, Any] = {
     "Pool": perturb.Pool,

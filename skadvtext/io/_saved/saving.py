@@ -10,6 +10,7 @@ from typing import Any
 
 import numpy as np
 
+from skadvtext._earlier.guards import migrated
 from skadvtext._utils.files import FilePath
 from skadvtext.detectors import (
     PUBLISHED,
@@ -21,7 +22,6 @@ from skadvtext.detectors import (
 from skadvtext.guard import TamperDetector
 from skadvtext.io._saved.archive import read_archive, write_archive
 from skadvtext.io._saved.codec import LeftOut, decode, encode
-from skadvtext.io._saved.migrations import migrated
 from skadvtext.io._saved.monitors import build_monitor, describe_monitor
 from skadvtext.io._saved.probes import record_replies, warn_if_target_changed
 from skadvtext.models import (

@@ -9,7 +9,7 @@ import re
 from collections.abc import Iterator
 from functools import cache
 
-from skadvtext.repair._base import Repair
+from skadvtext._utils.repairs import Repair
 from skadvtext.repair._fold.pieces import SURE
 
 _LETTER = "[\U0001f1e6-\U0001f1ff]"

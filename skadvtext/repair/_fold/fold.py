@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
-from skadvtext.repair._base import Repair
+from skadvtext._utils.repairs import Repair
 from skadvtext.repair._draft import Draft
 from skadvtext.repair._fold.flags import without_regional_letters
 from skadvtext.repair._fold.fonts import without_east_asian_forms, without_fonts

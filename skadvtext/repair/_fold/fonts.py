@@ -14,7 +14,7 @@ from string import ascii_uppercase, digits
 
 import regex
 
-from skadvtext.repair._base import Repair
+from skadvtext._utils.repairs import Repair
 from skadvtext.repair._fold.pieces import SURE, word_by_word
 
 _ALWAYS = (

@@ -12,7 +12,7 @@ from itertools import pairwise
 
 import regex
 
-from skadvtext.repair._base import Repair
+from skadvtext._utils.repairs import Repair
 from skadvtext.repair._fold.pieces import LONGEST_WORD, SURE, WordCost
 from skadvtext.repair._languages import Language
 from skadvtext.text import UNSPACED

@@ -12,7 +12,7 @@ from functools import partial
 
 import regex
 
-from skadvtext.repair._base import Repair
+from skadvtext._utils.repairs import Repair
 from skadvtext.repair._fold.pieces import is_some_spelling, proper_letters, word_by_word
 from skadvtext.repair._languages import get_script
 

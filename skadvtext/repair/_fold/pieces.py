@@ -7,7 +7,7 @@ from functools import cache
 
 import regex
 
-from skadvtext.repair._base import Repair
+from skadvtext._utils.repairs import Repair
 from skadvtext.repair._languages import all_languages, get_languages, get_script
 from skadvtext.text import UNSPACED
 

@@ -19,7 +19,7 @@ from typing import NamedTuple
 
 import regex
 
-from skadvtext.repair._base import Repair
+from skadvtext._utils.repairs import Repair
 from skadvtext.repair._fold.pieces import (
     ALPHABETIC,
     LONGEST_WORD,

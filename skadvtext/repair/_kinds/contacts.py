@@ -6,7 +6,7 @@ import re
 from collections.abc import Callable, Iterator
 from functools import cache
 
-from skadvtext.repair._base import Repair
+from skadvtext._utils.repairs import Repair
 
 # Nobody writes the first by accident. The second is as often honest, so the target must confirm it.
 _PLAIN, _DOUBTFUL = 8.0, -0.5

@@ -10,7 +10,7 @@ from functools import cache
 
 from rapidfuzz.distance import Postfix, Prefix
 
-from skadvtext.repair._base import Repair
+from skadvtext._utils.repairs import Repair
 from skadvtext.repair._draft import Draft
 from skadvtext.repair._fold import SURE, Fold
 from skadvtext.repair._layers.language import is_prose

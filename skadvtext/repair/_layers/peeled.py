@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from skadvtext.repair._base import Repair
+from skadvtext._utils.repairs import Repair
 from skadvtext.repair._draft import Draft
 from skadvtext.repair._layers.stretch import INLINE, LAYER_KINDS, LAYOUT, ROUTINE, Use
 

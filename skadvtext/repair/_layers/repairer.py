@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
 from typing import Any
 
-from skadvtext.repair._base import Repair, Repairer
+from skadvtext._utils.repairs import Repair
 from skadvtext.repair._draft import Draft
 from skadvtext.repair._failures import Unread, failing_alone
 from skadvtext.repair._fold import Fold
@@ -16,6 +16,7 @@ from skadvtext.repair._layers.peel import Peeler
 from skadvtext.repair._layers.peeled import Peeled
 from skadvtext.repair._layers.signs import Signs
 from skadvtext.repair._layers.stretch import INLINE
+from skadvtext.repair._repairer import Repairer
 
 
 @dataclass(frozen=True)

@@ -7,7 +7,7 @@ import re
 from collections.abc import Callable, Iterator
 from string import ascii_letters, ascii_lowercase, ascii_uppercase
 
-from skadvtext.repair._base import Repair, apply_repairs
+from skadvtext._utils.repairs import Repair, apply_repairs
 from skadvtext.repair._fold import SURE
 from skadvtext.repair._layers.language import Words, best_runs
 from skadvtext.repair._layers.stretch import ENCODED, Stretch, Use

@@ -10,8 +10,8 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
+from skadvtext._utils.repairs import Repair, apply_repairs, best_apart
 from skadvtext.perturb import match_case, synonyms
-from skadvtext.repair._base import Repair, apply_repairs, best_apart
 from skadvtext.repair._disguise import DisguiseRepairer
 from skadvtext.repair._failures import fails_alone
 from skadvtext.repair._habits import is_deliberate

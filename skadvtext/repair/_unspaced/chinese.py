@@ -9,7 +9,7 @@ from functools import cache, cached_property, lru_cache
 
 import regex
 
-from skadvtext.repair._base import Repair
+from skadvtext._utils.repairs import Repair
 from skadvtext.repair._unspaced.pinyin import PinyinReader
 from skadvtext.repair._unspaced.segmenter import Segmenter
 from skadvtext.repair._unspaced.sounds import LONGEST_SAID, SoundIndex, near, readings, syllables

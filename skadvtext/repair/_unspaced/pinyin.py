@@ -9,7 +9,7 @@ from itertools import takewhile
 
 import regex
 
-from skadvtext.repair._base import Repair
+from skadvtext._utils.repairs import Repair
 from skadvtext.repair._unspaced.segmenter import Segmenter
 from skadvtext.repair._unspaced.sounds import LONGEST_SAID, SoundIndex, syllables, toneless
 

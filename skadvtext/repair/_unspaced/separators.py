@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterator, Mapping
 
 import regex
 
-from skadvtext.repair._base import Repair
+from skadvtext._utils.repairs import Repair
 from skadvtext.repair._unspaced.segmenter import LONGEST_WORD
 
 # Korean letters that stand alone are laughter and faces.

@@ -11,7 +11,7 @@ from typing import NamedTuple
 import regex
 from anyascii import anyascii
 
-from skadvtext.repair._base import Repair
+from skadvtext._utils.repairs import Repair
 from skadvtext.repair._fold import is_some_spelling
 from skadvtext.repair._words.decoder import Decoder, Decoding
 from skadvtext.repair._words.honest import HonestText

@@ -13,7 +13,7 @@ from typing import NamedTuple
 
 import regex
 
-from skadvtext.repair._base import Repair, apply_repairs, best_apart
+from skadvtext._utils.repairs import Repair, apply_repairs, best_apart
 from skadvtext.repair._fold import Fold
 from skadvtext.repair._habits import is_deliberate
 from skadvtext.repair._kinds import BARRIER, without_ordinary

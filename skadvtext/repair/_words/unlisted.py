@@ -10,7 +10,7 @@ from itertools import islice, product
 
 import regex
 
-from skadvtext.repair._base import Repair
+from skadvtext._utils.repairs import Repair
 from skadvtext.repair._fold import TATWEEL
 from skadvtext.repair._words.lexicon import scripts_of
 from skadvtext.repair._words.spans import plain_words

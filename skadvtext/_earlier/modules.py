@@ -7,7 +7,7 @@ from importlib import import_module
 from types import ModuleType
 from typing import Any
 
-_TAMPER, _MIGRATIONS = "skadvtext.detectors._tamper", "skadvtext.io._saved.migrations"
+_TAMPER, _MIGRATIONS = "skadvtext.detectors._tamper", "skadvtext._earlier.guards"
 _GUARD, _RECORD = f"{_MIGRATIONS}:EarlierGuard", f"{_MIGRATIONS}:EarlierRecord"
 _FIRST_REPAIRERS = {"SplitWordRepairer": _RECORD, "WordOriginRepairer": _RECORD}
 _MODELS = {
@@ -31,6 +31,9 @@ MOVED = {
     "skadvtext.detectors._base": {"Suggestion": "skadvtext.detectors:Suggestion"},
     "skadvtext.detectors._corrector": {
         "PredictionCorrector": "skadvtext.detectors:PredictionCorrector"
+    },
+    "skadvtext.repair._base": {
+        name: f"skadvtext._utils.repairs:{name}" for name in ("Repair", "_InFirst", "_InSecond")
     },
     "skadvtext.repair._origins": _FIRST_REPAIRERS,
     _TAMPER: {"TamperDetector": _GUARD},

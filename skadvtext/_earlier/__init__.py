@@ -1,0 +1,1 @@
+"""What opens the pickles and guards of earlier formats."""
