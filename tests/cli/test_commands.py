@@ -152,7 +152,8 @@ def test_scan_holds_a_bounded_number_of_rows(run, tmp_path):
         tracemalloc.stop()
         return peak
 
-    assert peak(8000) < 1.2 * peak(800)
+    peak(1)  # what is imported on first use is no row
+    assert peak(20_000) < 1.2 * peak(2000)
 
 
 def test_control_codes_are_shown_not_sent():

@@ -117,8 +117,10 @@ def decoded(data: bytes, label: str | None, prefers_utf_8: bool = False) -> tupl
         is_utf_8 = data.decode(errors="ignore").encode() == data
         label = "utf-8" if is_utf_8 else label or "windows-1252"
     name = _codec_of(str(label))
-    if not str(name).startswith("utf-32"):  # whose mark begins with that of UTF-16
-        name = next((own for mark, own in _MARKS.items() if data.startswith(mark)), name)
+    for mark, own in _MARKS.items():
+        if data.startswith(mark) and not str(name).startswith("utf-32"):  # its mark begins alike
+            with suppress(UnicodeError):
+                return data.decode(own), ""
     if name is None:
         unknown = f"Its charset {label!r:.40} is unknown, so it was read as UTF-8."
         return data.decode(errors="replace"), unknown
