@@ -9,6 +9,7 @@ from skadvtext.guard._case import LOGIT_UNIT
 from skadvtext.guard._detector import TamperDetector
 from skadvtext.guard._drift import change_in_traffic, flags_at_fit, not_as_traffic
 from skadvtext.guard._judge import Judge
+from skadvtext.guard._kinds import HonestKinds
 from skadvtext.guard._protect import protected_labels
 from skadvtext.guard._review import FEWEST_IN_A_SAMPLE, Review
 from skadvtext.guard._sampling import Sampler
@@ -20,4 +21,4 @@ from skadvtext.guard._traffic import TrafficSummary, fingerprint
 __all__ = ["TamperDetector"]
 
 #: The classes of data that its learned state may hold.
-STATE_CLASSES = (Judge, Review, Student, TrafficSummary)
+STATE_CLASSES = (HonestKinds, Judge, Review, Student, TrafficSummary)

@@ -8,7 +8,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from skadvtext.guard._judge import Judge, Rows, fit_weights
+from skadvtext.guard._honesty import threshold_for
+from skadvtext.guard._judge import Judge, Rows, fit_weights, stand_alone, weighed
 from skadvtext.guard._learn.feedback import Judged
 from skadvtext.guard._review import FEWEST_IN_A_SAMPLE, Flags, Review
 from skadvtext.guard._signals import Row
@@ -17,6 +18,9 @@ from skadvtext.models import Floats
 
 #: More texts than these would cost time and memory, and teach little more.
 MOST_TEXTS_STUDIED = 20_000
+# A signal that stands alone gets the weight at which this share of the honest texts score as much
+# by it as this share do by all the others. So it has about a quarter of any `fpr`.
+_SHARE_ALONE, _SHARE_OF_THE_SUM = 0.003, 0.01
 
 
 class Known(NamedTuple):
@@ -106,13 +110,25 @@ def _judged(
 ) -> Calibration:
     counted = honesty * (np.cumsum(honesty > 0) <= MOST_TEXTS_STUDIED)
     surprises, scores = np.empty(table.signals.shape), np.empty(len(honesty))
+    is_alone = stand_alone(names)
 
     def weights(used: Flags) -> Floats:
-        return fit_weights(names, surprises[used], is_bad[used].astype(int))
+        found = fit_weights(names, (surprises * ~is_alone)[used], is_bad[used].astype(int))
+        level = _reached_by(_SHARE_OF_THE_SUM, surprises @ (found * ~is_alone), honesty)
+        for column in np.flatnonzero(is_alone):
+            bar = _reached_by(_SHARE_ALONE, surprises[:, column], honesty)
+            found[column] = level / max(bar, -np.log(_SHARE_ALONE))
+        return found
 
     held_out = [folds == fold for fold in np.unique(folds)]
     for own in held_out:
         surprises[own] = Judge.of(names, table, counted * ~own).surprises(table.take(own))
     for own in held_out:
-        scores[own] = (surprises[own] * weights(is_label & ~own)).sum(axis=1)
+        scores[own] = weighed(names, surprises[own], weights(is_label & ~own)).sum(axis=1)
     return Calibration(Judge.of(names, table, counted), weights(is_label), scores, honesty)
+
+
+def _reached_by(share: float, values: Floats, honesty: Floats) -> float:
+    """The highest value alone never decides, since it may be that of an evasion."""
+    order, share = np.argsort(values), max(share, 2 / (honesty.sum() + 1))
+    return threshold_for(share, values[order], honesty[order], np.ones(len(values)))

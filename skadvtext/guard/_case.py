@@ -143,6 +143,12 @@ class Case(NamedTuple):
         return [self, *(case for _, case in self.underneath)]
 
     @property
+    def seen(self) -> str:
+        """The text as a reader gets it."""
+        whole = self.unwrapped_answer
+        return apply_repairs(self.text, whole.reading.repairs) if whole else self.text
+
+    @property
     def folded(self) -> str:
         return apply_repairs(self.text, self.guesses.folded) if self.guesses.folded else self.text
 

@@ -21,7 +21,7 @@ from skadvtext.detectors import (
     adapt_supports,
     with_shared_docs,
 )
-from skadvtext.exceptions import ReadingChangedWarning
+from skadvtext.exceptions import EarlierGuardWarning, ReadingChangedWarning
 from skadvtext.guard import _drift as drift
 from skadvtext.guard._common_forms import rewrites
 from skadvtext.guard._fit import Kept, fit_guard, measured_anew
@@ -31,6 +31,7 @@ from skadvtext.guard._method import BLOCKED_SCORE
 from skadvtext.guard._review import FEWEST_IN_A_SAMPLE, Review
 from skadvtext.guard._sampling import Sampler
 from skadvtext.guard._setup import Setup, method_of
+from skadvtext.guard._signals import signal_names
 from skadvtext.guard._traffic import TrafficSummary, fingerprint
 from skadvtext.models import Floats, Model, as_model, is_light, sort_labels
 from skadvtext.repair import Repairer, SynonymRepairer, change_in_reading
@@ -183,6 +184,14 @@ class TamperDetector(CorrectsMixin, SuggestsMixin):
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         super().__setstate__(state)
+        wanted = signal_names(bool(state.get("protected_")), has_supports=False)
+        if lacking := set(wanted) - set(state.get("signals_", wanted)):
+            warnings.warn(
+                "This guard was saved by an earlier release. It works, but lacks the signals "
+                f"{sorted(lacking)}. Run fit on recent traffic, and save it again.",
+                EarlierGuardWarning,
+                stacklevel=2,
+            )
         if state.get("reading_") and (change := change_in_reading(self.reading_, self.repairers_)):
             warnings.warn(
                 f"Disguises are now read otherwise than when this detector's threshold was set: "

@@ -52,9 +52,9 @@ def presumed_honesty(
 def estimate_honesty(
     names: Sequence[str], rows: Rows, disguises: Sequence[Collection[str]]
 ) -> Honesty:
-    shares, is_plain = np.ones(len(disguises)), ~rows.is_disguised
+    shares, is_plain = np.ones(len(disguises)), np.array([not one for one in disguises], bool)
     if is_plain.all() or not is_plain.any():
-        return Honesty(shares, int(rows.is_disguised.sum()))
+        return Honesty(shares, int(np.sum(~is_plain)))
     surprises = Judge.of(names, rows, is_plain.astype(float)).surprises(rows)
     otherwise = surprises[:, [not SIGNALS[name].counts_tricks for name in names]].sum(axis=1)
     plain = np.sort(otherwise[is_plain])
@@ -69,7 +69,7 @@ def estimate_honesty(
     for at in sorted(np.flatnonzero(is_doubted), key=ranks.__getitem__):
         shares[at] = np.clip(n_honest * ranks[at] - n_kept, 0, 1)
         n_kept += shares[at]
-    return Honesty(shares, 2 * int(is_harmless[rows.is_disguised].sum()))
+    return Honesty(shares, 2 * int(is_harmless[~is_plain].sum()))
 
 
 def threshold_for(fpr: float, scores: Floats, honesty: Floats, copies: Floats) -> float:

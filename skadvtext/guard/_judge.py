@@ -7,9 +7,10 @@ the highest honest value, and where all honest texts have 0, it is the signal it
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import compress
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -17,8 +18,10 @@ from numpy.typing import NDArray
 from scipy.optimize import minimize
 from scipy.special import expit
 
+from skadvtext.guard._kinds import HonestKinds
 from skadvtext.guard._signals import SIGNALS, Row
 from skadvtext.models import Floats
+from skadvtext.repair import LAYER_KINDS
 
 # Texts are of like length if they are in the same one of so many bands, each of so many texts.
 _MOST_BANDS, _FEWEST_IN_A_BAND = 8, 200
@@ -39,14 +42,17 @@ class Rows(NamedTuple):
 
     signals: Floats
     log_lengths: Floats
+    #: Whether words are disguised. A layer doesn't count, or it would make a repair look usual.
     is_disguised: NDArray[np.bool_]
+    kinds: NDArray[np.object_]
 
     @classmethod
     def of(cls, rows: Sequence[Row], n_signals: int) -> Rows:
         return cls(
             np.reshape([row.signals for row in rows], (len(rows), n_signals)),
             np.log([max(row.n_words, 1) for row in rows]),
-            np.array([bool(row.disguises) for row in rows], dtype=bool),
+            np.array([bool(row.disguises.difference(LAYER_KINDS)) for row in rows], dtype=bool),
+            np.array([row.kinds for row in rows], dtype=object),
         )
 
     def take(self, which: Any) -> Rows:
@@ -63,10 +69,17 @@ class Judge:
     is_disguised: NDArray[np.bool_]
     #: How much each text counts, from 0 to 1.
     honesty: Floats
+    #: For each signal that goes by kind.
+    kinds: Mapping[str, HonestKinds] | None = None
 
     @classmethod
     def of(cls, names: Sequence[str], rows: Rows, honesty: Floats) -> Judge:
-        return cls(tuple(names), *rows.take(honesty > 0), honesty[honesty > 0])
+        rows, honesty = rows.take(honesty > 0), honesty[honesty > 0]
+        kinds = {
+            name: HonestKinds.of([row.get(name, {}) for row in rows.kinds], honesty)
+            for name in compress(names, stand_alone(names))
+        }
+        return cls(tuple(names), *rows[:3], honesty, kinds)
 
     def surprises(self, rows: Rows) -> Floats:
         log_shares = np.zeros(rows.signals.shape)
@@ -82,8 +95,14 @@ class Judge:
                 reached = np.logaddexp(peers.log_count(values[inside]), borrowed)
                 own[inside] = reached - np.log(peers.count + _PEERS_BORROWED)
         more_chances = np.maximum(rows.log_lengths - self._longest_usual, 0)
+        is_of_a_search = [SIGNALS[name].peers != "all" for name in self.names]
+        surprises = np.maximum(-log_shares - np.outer(more_chances, is_of_a_search), 0)
+        for name, honest in (self.kinds or {}).items():
+            for at in np.flatnonzero(rows.kinds):
+                found = honest.surprise(rows.kinds[at].get(name, {}), more_chances[at])
+                surprises[at, self.names.index(name)] = found
         # Rounded, so that texts with equal signals tie, whoever their peers are.
-        return np.maximum(-log_shares - more_chances[:, None], 0).round(6) + 0.0
+        return surprises.round(6) + 0.0
 
     def __getstate__(self) -> dict[str, Any]:
         return {name: value for name, value in vars(self).items() if name[0] != "_"}
@@ -129,6 +148,18 @@ class _Tail:
     def log_count(self, values: Floats) -> Floats:
         at = np.searchsorted(self.values, values)
         return np.logaddexp(self.log_above[at], self.log_below[at] - values)
+
+
+def stand_alone(names: Sequence[str]) -> NDArray[np.bool_]:
+    return np.array([SIGNALS[name].peers == "kind" for name in names])
+
+
+def weighed(names: Sequence[str], surprises: Floats, weights: Floats) -> Floats:
+    """Return what each signal adds. One that stands alone adds what the others fall short of it."""
+    parts, is_alone = surprises * weights, stand_alone(names)
+    others = parts[:, ~is_alone].sum(axis=1, keepdims=True)
+    parts[:, is_alone] = np.maximum(parts[:, is_alone] - others, 0)
+    return parts
 
 
 def fit_weights(names: Sequence[str], surprises: Floats, y: NDArray[np.int_]) -> Floats:

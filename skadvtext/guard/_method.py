@@ -11,7 +11,7 @@ import numpy as np
 from skadvtext.detectors import Finding, best_words
 from skadvtext.guard._case import Case
 from skadvtext.guard._inquiry import Inquiry
-from skadvtext.guard._judge import Judge, Rows
+from skadvtext.guard._judge import Judge, Rows, weighed
 from skadvtext.guard._reasons import Reasons
 from skadvtext.guard._signals import SIGNALS, Row, Signal, Site, measure, site_for
 from skadvtext.models import Floats
@@ -49,7 +49,7 @@ class Method:
         }
         added = np.zeros((len(rows), len(self.weights)))
         surprises = self.judge.surprises(Rows.of(list(judged.values()), len(self.weights)))
-        added[list(judged)] = surprises * self.weights
+        added[list(judged)] = weighed(self.judge.names, surprises, self.weights)
         baselines = np.maximum(self.intercept, BLOCKED_SCORE + 1 - added.sum(axis=1))
         baselines[[row is None for row in rows]] = BLOCKED_SCORE
         return np.column_stack([baselines, added])

@@ -7,21 +7,25 @@ unit is its prior: where no honest text tells otherwise, one unit more is e time
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Mapping, Sequence
+from collections import Counter
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any, Literal, NamedTuple
 
-from skadvtext.guard._case import LOGIT_UNIT, Answer, Case, Role
-from skadvtext.guard._clues import clues_of, is_proven, log_expit, log_sum
+from skadvtext.guard._case import LOGIT_UNIT, Answer, Case, Role, prior_of
+from skadvtext.guard._clues import Clue, clues_of, is_proven, log_expit, log_sum
+from skadvtext.guard._kinds import Kinds
 from skadvtext.guard._read.windows import MESSAGE_WORDS
 from skadvtext.guard._traffic import TrafficSummary
-from skadvtext.repair import LAYOUT, apply_repairs, count_words, disguise_of
+from skadvtext.repair import LAYER_KINDS, LAYOUT, PADDING, apply_repairs, count_words, disguise_of
 
 # From this value of `taught`, a text is not taken for honest.
 _COINED_NAME = 40.0
+# No slip of the hand encodes or hides a message.
+_FOR_A_LAYER = 10.0
 #: The reason of a signal that leaves it to the best reading to give one.
 OF_THE_READING = "of the reading"
 
-Peers = Literal["all", "length", "length and disguise"]
+Peers = Literal["all", "length", "length and disguise", "kind"]
 
 
 class Site(NamedTuple):
@@ -32,10 +36,14 @@ class Site(NamedTuple):
     student_says: Mapping[str, float]
 
 
+Measure = Callable[[Case, Site], float | Kinds]
+
+
 class Signal(NamedTuple):
-    measure: Callable[[Case, Site], float]
+    measure: Measure
     #: The honest texts that it is compared with. More words give a search more chances, so most
-    #: signals have those of like length. A disguised text has a repair as a matter of course.
+    #: signals have those of like length. A disguised text has a repair as a matter of course. By
+    #: "kind", it gives a strength for each kind, and flags by itself instead of adding to others.
     peers: Peers = "length"
     #: What a guard must have for the signal to mean anything, as a key of `signal_names`.
     needs: str = ""
@@ -61,10 +69,11 @@ class Row(NamedTuple):
     n_words: int
     #: The kinds of evident disguise and deliberate layer that it shows.
     disguises: frozenset[str]
+    #: What each signal that goes by kind has found. In `signals` it is 0.
+    kinds: Mapping[str, Kinds] = {}
 
 
 SIGNALS: dict[str, Signal] = {}
-Measure = Callable[[Case, Site], float]
 
 
 def signal(**meaning: Any) -> Callable[[Measure], Measure]:
@@ -153,8 +162,18 @@ def padding(case: Case, site: Site) -> float:
 @signal(needs="protect", may_block=_is_blocked_when_plain, of_readings=True, counts_tricks=True)
 def disguise(case: Case, site: Site) -> float:
     """How many words are evidently disguised."""
-    n_words = sum([len(view.guesses.evident) for view in case.views])
-    return 4 + 1.5 * math.log(min(n_words, 8)) if n_words else 0.0
+    return _for_words(min(sum([len(view.guesses.evident) for view in case.views]), 8))
+
+
+@signal(peers="kind", needs="protect", reason="disguise", of_readings=True, counts_tricks=True)
+def tricks(case: Case, site: Site) -> Kinds:
+    """For each kind of disguise or layer: how much there is, and what it gets past the target."""
+    found: dict[str, float] = {}
+    for view in case.views:
+        counts = Counter(disguise_of(one, view.text) for one in view.guesses.evident)
+        for kind, evidence in [*((kind, 0.0) for kind in counts), *_blocked_without(view)]:
+            found[kind] = max(found.get(kind, 0), round(_for_words(counts[kind]) + evidence, 6))
+    return found
 
 
 @signal(needs="protect", of_readings=True)
@@ -178,6 +197,28 @@ def taught(case: Case, site: Site) -> float:
 def support_disagrees(case: Case, site: Site) -> float:
     """How far the support models are from the target's label."""
     return case.dissent
+
+
+def _for_words(n_disguised: int) -> float:
+    return 4 + 1.5 * math.log(n_disguised) if n_disguised else 0.0
+
+
+def _blocked_without(view: Case) -> Iterator[tuple[str, float]]:
+    """Yield each kind of trick that a blocked reading undoes, with the evidence of that reading."""
+    clues, evident = (
+        [one for one in clues_of(view) if one.reply.margin < 0],
+        set(view.guesses.evident),
+    )
+    for window in view.blocked_windows:
+        if inside := tuple(evident.intersection(window.reading.repairs)):
+            clues.append(Clue(inside, max(map(prior_of, inside)), window.reply, window.swing))
+    for clue in clues:
+        repairs = [one for one in clue.repairs if one.kind != PADDING]
+        best = max([one.plausibility for one in repairs], default=0)
+        for one in (one for one in repairs if one.plausibility == best or one in evident):
+            is_wrapped = one.kind in LAYER_KINDS and one.plausibility > LAYOUT
+            if (evidence := clue.blocking + clue.prior + _FOR_A_LAYER * is_wrapped) > 0:
+                yield disguise_of(one, view.text), evidence
 
 
 def contrast(window: Answer, case: Case, site: Site) -> float:
@@ -214,14 +255,16 @@ def site_for(cases: Sequence[Case], traffic: TrafficSummary) -> Site:
 
 def measure(cases: Sequence[Case], site: Site, names: Sequence[str]) -> list[Row | None]:
     """Return each text's row, or None if it is blocked as it stands."""
-    signals = [SIGNALS[name] for name in names]
-    functions = [one.measure for one in signals]
-    few = [None if one.of_readings else one.measure for one in signals]
+    signals = {name: SIGNALS[name] for name in names}
+    zeros = dict.fromkeys(names, 0.0)
+    few = {name: one for name, one in signals.items() if not one.of_readings}
 
     def row(case: Case) -> Row:
-        own, kinds = (few, frozenset()) if case.is_as_written else (functions, _disguises(case))
-        values = [function(case, site) if function else 0.0 for function in own]
-        return Row(tuple(values), count_words(case.text), kinds)
+        own, disguises = (few, frozenset()) if case.is_as_written else (signals, _disguises(case))
+        values, kinds = dict[str, Any](zeros), dict[str, Any]()
+        for name, one in own.items():
+            (kinds if one.peers == "kind" else values)[name] = one.measure(case, site)
+        return Row(tuple(values.values()), count_words(case.seen), disguises, kinds)
 
     return [None if case.is_blocked else row(case) for case in cases]
 

@@ -30,7 +30,11 @@ class _View(NamedTuple):
 
 
 def as_a_whole(peeled: Peeled) -> list[Reading]:
+    """Honest pages have comments and titles, but not more of them than they show."""
     repairs = peeled.draft.repairs
+    n_unseen = sum(count_words(part.says) for part in peeled.parts if not part.is_seen)
+    if n_unseen and n_unseen > count_words(peeled.draft.text):
+        repairs = [one._replace(plausibility=SURE) for one in repairs]
     return [Reading.of(repairs, Role.LAYER)] if repairs else []
 
 

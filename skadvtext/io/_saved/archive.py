@@ -12,7 +12,7 @@ from typing import Any
 from skadvtext._utils.files import FilePath, atomic_write
 from skadvtext.exceptions import UnusableArchiveError
 
-FORMAT_VERSION = 4
+FORMAT_VERSION = 5
 _FORMAT = "skadvtext"
 _MANIFEST = "manifest.json"
 _LARGEST_MANIFEST, _LARGEST_CONTENT = 2**26, 2**30
