@@ -68,5 +68,7 @@ def say_what_was_learned(guard: Any, judged: dict[str, Any]) -> None:
         )
         return
     say(f"From {guard.review_.n_decisions} sampled texts of this file, with 90% intervals:")
-    for name, (estimate, low, high) in guard.review_estimates().dropna().iterrows():
+    for name, (estimate, low, high, counted, of) in guard.review_estimates().dropna().iterrows():
         say("  " + _ESTIMATES[name].format(f"{estimate:.1%} ({low:.1%} to {high:.1%})"))
+        if name == "right_flags":
+            say(f"  Of the {of:,.0f} flags that were decided, {counted:,.0f} are right.")

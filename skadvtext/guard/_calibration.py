@@ -88,9 +88,9 @@ def calibrate(
     def reviewed(found: Calibration) -> Calibration:
         _, is_decided, _, in_sample, is_bad = (column[own] for column in known)
         is_doubted = (presumed[own] < 0.5) & (in_sample | ~is_decided)
-        review = Review.of(found.scores[own], is_doubted, in_sample, is_bad)
+        review = Review.of(found.scores[own], is_doubted, in_sample, is_decided, is_bad)
         honesty = np.zeros(len(own))
-        honesty[own] = review.honesty(in_sample, is_decided, is_bad)
+        honesty[own] = review.honesty(in_sample)
         return found._replace(honesty=honesty, review=review)
 
     first = judged(np.where(known.is_decided, ~known.is_bad, presumed) * own)

@@ -280,7 +280,8 @@ class TamperDetector(CorrectsMixin, SuggestsMixin):
             Its rows are `false_alarms`, the share of the honest texts that are flagged;
             `right_flags`, the share of the flagged texts that should be stopped; and `let_through`,
             the share of all that should be. Its columns are `estimate`, and `low` and `high`, which
-            bound a 90% interval for as many new texts as `fit` had.
+            bound a 90% interval for as many new texts as `fit` had. `counted` and `of` are the
+            same share among the decided texts alone, as two counts.
         """
         if not (review := self.as_fitted().review_):
             raise ValueError(

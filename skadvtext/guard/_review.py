@@ -10,11 +10,12 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from itertools import islice
+from typing import Any
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
-from scipy.special import expit
+from scipy.special import expit, logit
 from scipy.stats import rankdata
 
 from skadvtext.guard._judge import SLIPS
@@ -31,6 +32,10 @@ _N_CURVES, _THINNED, _WARM_UP = 300, 10, 300
 _INTERVAL, _HARDLY_ANY_SLIPS = 0.9, 0.002
 # The prior log-odds that doubt adds, as by an evident disguise that honest senders seldom use.
 _DOUBT = 4.0
+# How far, in log-odds, the flagged texts or the others may be off any smooth curve.
+_OFF_THE_CURVE = 0.5
+# Jeffreys' prior: what was never counted may still turn up.
+_UNSEEN = 0.5
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,9 +46,15 @@ class Review:
     #: For each curve, the chance that a text of each cell is bad. The first set of curves allows
     #: for slips. The second doesn't, and widens the intervals, since nobody knows which is right.
     chances: NDArray[np.float32]
+    #: For each text, 1 if it was decided to be bad, 0 if honest, and -1 if nobody has said.
+    said: NDArray[np.int8] | None = None
+    #: For each cell, what is left of its chance after people went looking for bad texts.
+    left: Floats | float = 1.0
 
     @classmethod
-    def of(cls, scores: Floats, is_doubted: Flags, in_sample: Flags, is_bad: Flags) -> Review:
+    def of(
+        cls, scores: Floats, is_doubted: Flags, in_sample: Flags, is_decided: Flags, is_bad: Flags
+    ) -> Review:
         heights = -np.log(rankdata(-scores) + _HEAD)
         heights -= heights.min()
         bands = np.minimum(heights * _N_CELLS / max(heights.max(), 1e-9), _N_CELLS - 1).astype(int)
@@ -61,42 +72,60 @@ class Review:
             return list(map(curve, islice(draws, _WARM_UP, last, _THINNED)))
 
         chances = np.array([curves(SLIPS), curves(_HARDLY_ANY_SLIPS)], np.float32)
-        return cls(int(in_sample.sum()), cells, chances)
+        bad = np.median(chances[0], axis=0)[cells]
+        n_expected, n_open, n_found = (
+            np.bincount(bands, one)
+            for one in (bad * ~in_sample, bad * ~is_decided, is_decided & ~in_sample & is_bad)
+        )
+        left = np.clip((n_expected - n_found) / np.maximum(n_open, 1e-9), 0, 1)
+        said = np.where(is_decided, is_bad, -1).astype(np.int8)
+        return cls(int(in_sample.sum()), cells, chances, said, np.repeat(left, 2)[: len(sizes)])
 
     def take(self, texts: list[int]) -> Review:
-        return replace(self, cells=self.cells[texts])
+        return replace(self, cells=self.cells[texts], said=self._said[texts])
 
-    def honesty(self, in_sample: Flags, is_decided: Flags, is_bad: Flags) -> Floats:
+    def honesty(self, in_sample: Flags) -> Floats:
         """Return how far each text counts as honest, from 0 to 1."""
-        cells, is_example = self.cells, is_decided & ~in_sample
-        bad = np.median(self.chances[0], axis=0).astype(float)
-        # Where someone went looking for bad texts, fewer are left among the rest.
-        n_expected, n_open, n_found = (
-            np.bincount(cells // 2, one)
-            for one in (bad[cells] * ~in_sample, bad[cells] * ~is_decided, is_example & is_bad)
-        )
-        share_left = np.clip((n_expected - n_found) / np.maximum(n_open, 1e-9), 0, 1)
-        if_honest = (1 - bad[cells]) * np.where(is_bad, SLIPS, 1 - SLIPS)
-        if_bad = bad[cells] * np.where(is_bad, 1 - SLIPS, SLIPS)
+        bad, is_bad = np.median(self.chances[0], axis=0).astype(float), self._said == 1
+        if_honest = (1 - bad[self.cells]) * np.where(is_bad, SLIPS, 1 - SLIPS)
+        if_bad = bad[self.cells] * np.where(is_bad, 1 - SLIPS, SLIPS)
         by_decision = np.where(in_sample, if_honest / (if_honest + if_bad), ~is_bad)
-        return np.where(is_decided, by_decision, 1 - bad[cells] * share_left[cells // 2])
+        return np.where(self._said >= 0, by_decision, 1 - (bad * self.left)[self.cells])
 
     def estimates(self, is_flagged: Flags) -> pd.DataFrame:
-        """Return what as many new texts would show, by making up such a batch for each curve."""
+        """Return what as many new texts would show, by making up such a batch for each curve.
+
+        A decided text counts as it was decided. Only for the others does a curve stand in.
+        """
         rng, n_cells = np.random.default_rng(0), self.chances.shape[-1]
-        counts = [np.bincount(self.cells, one, n_cells) for one in (is_flagged, ~is_flagged)]
-        chances = np.repeat(self.chances.reshape(-1, n_cells), 3, axis=0)[:, None].astype(float)
-        texts = rng.poisson(rng.gamma(counts, size=(len(chances), 2, n_cells)))
-        bad = rng.binomial(texts, chances).sum(axis=2)
-        honest = texts.sum(axis=2) - bad
-        parts = {
-            "false_alarms": (honest[:, 0], honest[:, 1]),
-            "right_flags": (bad[:, 0], honest[:, 0]),
-            "let_through": (bad.sum(axis=1), honest.sum(axis=1)),
-        }
-        shares = pd.DataFrame({name: pd.Series(a) / (a + b) for name, (a, b) in parts.items()})
+        sides = np.array([is_flagged, ~is_flagged])
+        n_open = [np.bincount(self.cells, one & (self._said < 0), n_cells) for one in sides]
+        n_honest, n_bad = ((sides & (self._said == said)).sum(axis=1) for said in (0, 1))
+        chances = np.repeat(self.chances.reshape(-1, n_cells), 3, axis=0)[:, None] * self.left
+        chances = expit(logit(chances) + rng.normal(0, _OFF_THE_CURVE, (len(chances), 2, 1)))
+        means = rng.gamma(n_open, size=(len(chances), 2, n_cells))
+        honest, bad = (
+            rng.poisson((means * shares).sum(axis=2) + rng.gamma(n + _UNSEEN, size=(len(means), 2)))
+            for shares, n in ((1 - chances, n_honest), (chances, n_bad))
+        )
+        made_up, counted = _shares(honest.T, bad.T), _shares(n_honest, n_bad)
+        shares = pd.DataFrame({name: pd.Series(a) / n for name, (a, n) in made_up.items()})
         quantiles = shares.quantile([0.5, (1 - _INTERVAL) / 2, (1 + _INTERVAL) / 2])
-        return quantiles.set_axis(["estimate", "low", "high"]).T
+        counts = pd.DataFrame(counted, index=["counted", "of"]).T
+        return quantiles.set_axis(["estimate", "low", "high"]).T.join(counts)
+
+    @property
+    def _said(self) -> NDArray[np.int8]:
+        return np.full(len(self.cells), -1, np.int8) if self.said is None else self.said
+
+
+def _shares(honest: NDArray[np.int_], bad: NDArray[np.int_]) -> dict[str, tuple[Any, Any]]:
+    """Return the two counts of each share, from those of the flagged texts and of the others."""
+    return {
+        "false_alarms": (honest[0], honest.sum(axis=0)),
+        "right_flags": (bad[0], bad[0] + honest[0]),
+        "let_through": (bad.sum(axis=0), (bad + honest).sum(axis=0)),
+    }
 
 
 def _curve(heights: Floats, is_doubted: Floats) -> Callable[[Floats], Floats]:

@@ -42,6 +42,8 @@ class Language:
     code: str
     script: str
     word_list: str
+    #: Whether that list is its own. If not, English lends it the words that spam has anywhere.
+    has_words: bool = True
     letters: str = ""
     prefixes: str = ""
     suffixes: str = ""
@@ -72,12 +74,12 @@ def get_languages(codes: tuple[str, ...]) -> list[Language]:
     return [all_languages()[code] for code in codes]
 
 
-def check_languages(language: object, *, need_words: bool = True) -> tuple[str, ...]:
+def check_languages(language: object, *, need_words: bool = False) -> tuple[str, ...]:
     """Return the tables' codes for a code, or a list of them."""
     listed = language if isinstance(language, list | tuple) and language else [language]
     codes = [_code(one) if isinstance(one, str) else "" for one in listed]
     known = all_languages()
-    served = sorted(code for code in known if known[code].word_list or not need_words)
+    served = sorted(code for code in known if known[code].has_words or not need_words)
     if not all(code in known for code in codes):
         raise ValueError(
             f"language must be one of these codes, or a list of them, not {language!r}: "

@@ -44,7 +44,8 @@ _PRIVATE_USE, _N_PRIVATE = 0xF0000, 0xFFFE
 def names_in(text: str, codes: tuple[str, ...]) -> dict[str, bool]:
     """Return what is likeliest to be a name in a text, and whether each is evidently coined.
 
-    No word of the language is one, nor a misspelling of such a word.
+    No word of the language is one, nor a misspelling of such a word. Slang is in no list either,
+    so a name must be marked: by a disguise, capitals, a number or a domain's ending.
     """
     text, known = _BEFORE_LONE_LETTERS.sub(" ", text[:_SEARCHED]), get_lexicon(codes).known
     text = _TAG.sub(" ", text)
@@ -52,7 +53,7 @@ def names_in(text: str, codes: tuple[str, ...]) -> dict[str, bool]:
     hidden = {word for repair in repairs for word in terms(repair.replacement)}
     plain = apply_repairs(text, repairs)
     has_few_capitals = len(plain) <= _SHORT_TEXT and not plain.isupper()
-    coined, marked, others = set[str](), set[str](), set[str]()
+    coined, marked = set[str](), set[str]()
     for found in _WORD.finditer(plain):
         word = found[0].lower()
         if word in hidden and (number := _NUMBER_AFTER.match(plain, found.end())):
@@ -62,10 +63,10 @@ def names_in(text: str, codes: tuple[str, ...]) -> dict[str, bool]:
         is_shouted = has_few_capitals and found[0].isupper() and word.isalpha()
         if found[0].lower() in hidden or _NUMBERED.fullmatch(word) or is_shouted:
             coined.add(word)
-        elif word.isalpha():
-            (marked if _is_marked(found) else others).add(word)
+        elif word.isalpha() and _is_marked(found):
+            marked.add(word)
     with_numbers = {word for word in coined if not word.isalpha()}
-    for words in (with_numbers, coined, marked, others):
+    for words in (with_numbers, coined, marked):
         if len(words) > 3 * _MOST_NAMES:
             return {}
         if names := sorted(word for word in words if not _is_misspelt(word, codes)):

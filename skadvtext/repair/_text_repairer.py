@@ -128,7 +128,8 @@ class TextRepairer(TransformerMixin, BaseEstimator):
         if not isinstance(self.guess, bool | np.bool_):
             raise ValueError(f"guess must be True or False, not {self.guess!r}.")
         if not self.guess:
-            return FoldRepairer(check_languages(self.language, need_words=False))
+            return FoldRepairer(check_languages(self.language))
+        check_languages(self.language, need_words=True)
         codes = check_languages(self.language)
         return DisguiseRepairer(
             codes,

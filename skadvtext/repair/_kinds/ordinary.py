@@ -29,6 +29,7 @@ _MARKUP = r"""
     (?:&lt;|<)/?\w++\s?/?(?:&gt;|>) | &?\#\d{2,4};\w*+ | &\w{2,6}+; | \b(?:amp|quot);
     | \\u[0-9a-fA-F]{4} | \\n
     | (?<!\S)[:;]['-]?[DdPpOoSsv3](?![\w:;])  # faces
+    | \((?P<eye>[^\x00-\u052f])\S(?P=eye)\)
 """
 _CHAT_MARKUP = r"""
     <(?:t:-?\d{1,13}+(?::[a-zA-Z])?|[@\#][!&]?(?:\d++|[A-Z\d]{9,12}+)|a?:\w{1,32}+:\d++|![a-z]++)>
@@ -40,6 +41,7 @@ _CONTRACTIONS = r"(?<![\w'\u2019])(?i:(?:i|you|s?he|it|we|they|who)['\u2019](?:l
 _DATES_AND_AMOUNTS = r"""
     (?<!\w)(?:\d{1,4}+[-/]?)?(?i:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)
       (?:[-/]?\d{2,4}+){1,2}+(?!\w)
+    | (?<![\w$@])(?:AU?|CA?|HK|MX|N[TZ]|R|SG?|US)\$\d[\d.,]*+(?![\w$@])
     | (?<!\w)\d{8}T\d{4,6}+Z?(?!\w)
     | (?<![\w$@])(?:[A-Z]{0,2}\p{Sc}\d[\d.,]*+(?i:k|mm?|bn?|p|/\p{L}{1,6}+)
       | \d[\d.,]*+(?:[-x/]\d[\d.]*+)?-?(?i:[kmgt](?:i?b|bit|bps|hz)|[kmc]m|[km]g|mph
@@ -114,7 +116,7 @@ _MAY_BE_KEY = re.compile(r"(?<![\w+/-])[\w+/-]{16}|=(?!\S)", re.ASCII)
 # Most texts have none of them, which this finds out faster.
 _MAY_BE_ORDINARY = re.compile(
     r"[#&@\\<=;:/\d\xb0\xb1\xbc-\xbe\xd7\xf7\u02b0\u0640\u1d48\u1d57\u2080-\u2089\u2190-\u22ff"
-    r"\ufdf0-\ufdfd\U0001f1e6-\U0001f1ff]|\w\.\w|http|\+\+|['\u2019](?i:ll|re|ve|d)"
+    r"\ufdf0-\ufdfd\U0001f1e6-\U0001f1ff]|\w\.\w|http|\(\S{3}\)|\+\+|['\u2019](?i:ll|re|ve|d)"
 )
 
 # The patterns are slow, so each is tried on the few tokens that may have it. A tag has spaces, and

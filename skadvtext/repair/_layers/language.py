@@ -40,7 +40,7 @@ class Words:
         """Minus the log-probability of each word, commonest first."""
         spaced = (one for one in get_languages(self.codes) if one.script not in UNSPACED_SCRIPTS)
         listed = [(-OWN_WORD, word.lower()) for word in self.vocabulary]
-        for name in {"en", *(one.word_list for one in spaced if one.word_list)}:
+        for name in {"en", *(one.word_list for one in spaced)}:
             listed += islice(_ranked(name), _WORDS_PER_LIST)
         costs: dict[str, float] = {}
         for cost, word in sorted(listed):

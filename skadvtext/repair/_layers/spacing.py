@@ -5,10 +5,11 @@ from __future__ import annotations
 import re
 from collections import Counter
 from collections.abc import Iterator
-from itertools import islice, pairwise
+from itertools import islice
 
 import regex
 
+from skadvtext.repair._cutting import Gap, cheapest_cut
 from skadvtext.repair._layers.language import Words
 from skadvtext.repair._layers.stretch import Stretch, TooTangled, Use
 from skadvtext.text import UNSPACED
@@ -102,7 +103,7 @@ def _with_breaks(run: str, words: Words) -> str:
     if len(run) == 1:
         return run
     chunks = [run[at : at + _CHUNK] for at in range(0, len(run), _CHUNK)]
-    cuts = ([one] if _is_random(one) else _cheapest_cut(one, words) for one in chunks)
+    cuts = ([one] if _is_random(one) else _words_of(one, words) for one in chunks)
     return "".join(" ".join(pieces) for pieces in cuts)
 
 
@@ -115,29 +116,17 @@ def _is_random(chunk: str) -> bool:
     return is_mixed or len(_CONSONANT.findall(chunk)) >= _MOST_CONSONANTS * n_letters
 
 
-def _cheapest_cut(run: str, words: Words) -> list[str]:
+def _words_of(run: str, words: Words) -> list[str]:
     """Cut into listed words, which may be in leet, numbers and unlisted stretches."""
     lower = run.lower() if len(run.lower()) == len(run) else run
-    key, costs, beginnings = lower.translate(_AS_LETTERS), words.costs, words.beginnings
-    best = [(0.0, 0)] + [(float("inf"), 0)] * len(run)
-    unlisted = number = (float("inf"), 0)
-    for start, character in enumerate(run):
-        before = best[start][0]
-        cost, first = min(unlisted, (before + _UNLISTED_WORD, start))
-        unlisted = cost + _UNLISTED_LETTER, first
-        cost, first = min(number, (before + _NUMBER, start))
-        number = (cost + _DIGIT, first) if character.isdigit() else (float("inf"), 0)
-        best[start + 1] = min(best[start + 1], unlisted, number)
-        end = start + 1
-        while end <= len(run) and (word := key[start:end]) in beginnings:
-            if word in costs and word[0].isalpha():
-                cost = before + costs[word] + _oddity(run[start:end])
-                best[end] = min(best[end], (cost, start))
-            end += 1
-    edges = [len(run)]
-    while edges[-1]:
-        edges.append(best[edges[-1]][1])
-    return [run[start:end] for start, end in pairwise(reversed(edges))]
+
+    def cost_of(word: str, start: int) -> float | None:
+        is_word = word in words.costs and word[0].isalpha()
+        return words.costs[word] + _oddity(run[start : start + len(word)]) if is_word else None
+
+    gaps = Gap(_UNLISTED_WORD, _UNLISTED_LETTER), Gap(_NUMBER, _DIGIT, lambda at: run[at].isdigit())
+    _, cuts = cheapest_cut(lower.translate(_AS_LETTERS), words.beginnings, cost_of, gaps)
+    return [run[start:end] for start, end, _ in cuts]
 
 
 def _oddity(word: str) -> float:

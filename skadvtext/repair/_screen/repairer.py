@@ -10,6 +10,8 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
+import regex
+
 from skadvtext._utils.repairs import Repair, apply_repairs, best_apart
 from skadvtext.perturb import match_case, synonyms
 from skadvtext.repair._disguise import DisguiseRepairer
@@ -28,6 +30,12 @@ _UNLISTED = -18.7
 _LONGEST_READ_WHOLE = 250
 # Alone, such a token is taken for a code.
 _MAY_BE_LEET = re.compile(r"[^\W\d_]{2}\d")
+# Emoji between two telling words may break a phrase, but people decorate so too.
+_PICTURES = regex.compile(
+    r"(?<=\b(\w{1,30}))"
+    r"(?: ?(?:[\p{Extended_Pictographic}\ufe0f]|:[a-z_]{2,30}+:)){1,6}+ ?(?=(\w{1,30}+))"
+)
+_BROKEN_PHRASE = 3.0
 
 
 @dataclass(frozen=True)
@@ -51,6 +59,12 @@ class ScreenedRepairer(DisguiseRepairer):
 
     @fails_alone
     def propose(self, text: str) -> Iterator[Repair]:
+        yield from self._disguises(text)
+        for gap in _PICTURES.finditer(text) if ":" in text or not text.isascii() else ():
+            if self.telling.issuperset(map(str.lower, gap.groups())):
+                yield Repair(*gap.span(), " ", _BROKEN_PHRASE, "spaced")
+
+    def _disguises(self, text: str) -> Iterator[Repair]:
         if not self.screens:
             guesses = list(self._read_whole(text))
         elif seen := self._screen(text):

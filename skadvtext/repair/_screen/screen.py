@@ -28,7 +28,7 @@ from skadvtext.repair._screen.tokens import (
     TANGLED,
     Judge,
 )
-from skadvtext.repair._words import Span
+from skadvtext.repair._words import Span, unbroken
 
 _SPACED = f"{SIGN}?{LETTER}[{LETTER}{SIGN}{ODD}]{{2,}}"
 _NOTABLE = re.compile(f"{_SPACED}|[{PIECE}{NEAR}{SYNONYM}{TANGLED}{ODD}{FOREIGN}{FOREIGN_AND_ODD}]")
@@ -94,9 +94,9 @@ class Screen:
 
     def _other_pieces(self, tokens: list[str], at: int) -> Iterator[int]:
         """Yield the places of the neighbours with which a token makes a telling word."""
-        for first, last in self.index.pieces.get(tokens[at].strip(EDGES).lower(), ()):
+        for first, last in self.index.pieces.get(unbroken(tokens[at].strip(EDGES).lower()), ()):
             run = tokens[at + first : at + last + 1] if at + first >= 0 else []
-            if "".join(run).strip(EDGES).lower() in self.index.telling and len(run) > 1:
+            if unbroken("".join(run).strip(EDGES).lower()) in self.index.telling and len(run) > 1:
                 yield from range(at + first, at + first + len(run))
 
 

@@ -13,7 +13,7 @@ from skadvtext.repair._fold import is_some_spelling
 from skadvtext.repair._kinds import BARRIER, without_ordinary
 from skadvtext.repair._languages import UNSPACED_SCRIPTS
 from skadvtext.repair._screen.index import SHORTEST_WORD, Index
-from skadvtext.repair._words import COMMON, Tangles, scripts_of
+from skadvtext.repair._words import COMMON, Tangles, scripts_of, unbroken
 from skadvtext.text import UNSPACED
 
 # A token is ordinary, one letter, one sign, or an odd piece of a telling word.
@@ -80,8 +80,10 @@ class Judge:
             return LETTER if word.isalnum() else SIGN
         if not word.isalpha():
             is_odd = word[0] != "#" and self._has_odd_signs(core, word)
-            return ODD if is_odd else self._tangled_or_plain(core)
-        if self._is_unusual(word):
+            if is_odd:
+                return ODD
+            word = unbroken(word)
+        elif self._is_unusual(word):
             if len(word) > _LONGEST_WORD or self._has_odd_capital(core):
                 return ODD
             if self._is_near(core):

@@ -15,7 +15,7 @@ from skadvtext.repair._unspaced.segmenter import LONGEST_WORD
 # Korean letters that stand alone are laughter and faces.
 _CHARACTER = r"[\p{Han}\p{Hiragana}\p{Katakana}\u30fc\uac00-\ud7a3]"
 _SEPARATOR = r"[^\p{L}\p{N}\U000e0100-\U000e01ef\ufe00-\ufe02\n\r\x1f]{1,3}+"
-# Signs that change from place to place, and a digit inside a Korean word.
+# Signs that change from place to place, or digits; and one digit inside a Korean word.
 _MIXED = regex.compile(
     rf"{_CHARACTER}(?:(?:[!-~]{{1,2}}+(?<![a-zA-Z]{{1,2}})){_CHARACTER}){{2,{LONGEST_WORD}}}"
 )
@@ -59,7 +59,8 @@ def without_separators(
     for found in (*_MIXED.finditer(text), *_DIGIT.finditer(text)):
         pieces = regex.findall(f"{_CHARACTER}++", found[0])
         whole = "".join(pieces)
-        if len(set(regex.findall("[!-~]++", found[0]))) > 1 or found.re is _DIGIT:
+        signs = set(regex.findall("[!-~]++", found[0]))
+        if len(signs) > 1 or signs.pop().isdigit():
             gain = sum(map(cost_of, pieces)) - cost_of(whole) - costs["spaced"]
             yield Repair(
                 found.start(),

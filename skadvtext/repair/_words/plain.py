@@ -6,11 +6,11 @@ beam. Their few edits are tried in the lexicon's index, at the decoder's costs.
 
 from __future__ import annotations
 
-import math
 import re
 from collections.abc import Iterator
 from itertools import groupby, islice, product
 
+from skadvtext.repair._cutting import cheapest_cut
 from skadvtext.repair._words.decoder import Decoder
 from skadvtext.repair._words.lexicon import shuffle_key
 
@@ -135,16 +135,11 @@ class PlainWords:
 
     def apart(self, word: str) -> tuple[float, str]:
         """Return the likeliest words, two or more, that it is made of."""
-        beginnings, originals, costs = self.lexicon.beginnings, self.lexicon.originals, self.costs
-        best = {0: (costs["run_together"] - costs["missing_space"], "")}
-        for start in (at for at in range(len(word)) if at in best):
-            spent, words = best[start]
-            for end in range(start + 1, min(start + _LONGEST_PART, len(word) - (not start)) + 1):
-                if (part := word[start:end]) not in beginnings:
-                    break
-                if part in originals:
-                    cost = spent + costs["missing_space"] + self.decoder.cost_among_others(part)
-                    if cost < best.get(end, (math.inf,))[0]:
-                        best[end] = cost, f"{words} {part}"
-        cost, words = best.get(len(word), (math.inf, ""))
-        return cost, words.strip()
+        originals, space = self.lexicon.originals, self.costs["missing_space"]
+
+        def cost_of(part: str, start: int) -> float | None:
+            is_word = part in originals and part != word and len(part) <= _LONGEST_PART
+            return space + self.decoder.cost_among_others(part) if is_word else None
+
+        cost, cuts = cheapest_cut(word, self.lexicon.beginnings, cost_of)
+        return cost + self.costs["run_together"] - space, " ".join(one.word or "" for one in cuts)

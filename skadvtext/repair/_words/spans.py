@@ -28,6 +28,7 @@ _CORE = regex.compile(
     rf"{_ALNUM}(?:.*{_ALNUM})?[\p{{M}}--\p{{Variation_Selector}}]*+", regex.S | regex.V1
 )
 _PART = regex.compile(r"(?:[^-/,.;:?!\"()\\\u2013\u2014\u2026]|(?<!!)!(?!!))++")
+_BETWEEN_LETTERS = re.compile(r"(?<=[^\W\d])[-._](?=[^\W\d])")
 _SILENT = regex.compile(r"[\p{M}\p{Cf}]++")
 _PLAIN_WORD = regex.compile(
     r"(?<![\p{L}\p{N}\p{M}@_])\p{L}[\p{L}\p{M}]*+(?:['\u2019]\p{L}++)?+(?![\p{N}_])"
@@ -68,6 +69,11 @@ def without_stray_marks(text: str, start: int, end: int) -> Span:
     return start, _STRAY_AT_END.match(text, start, end).start()
 
 
+def unbroken(word: str) -> str:
+    """Drop the signs that stand between a word's syllables."""
+    return word if word.isalpha() else _BETWEEN_LETTERS.sub("", word)
+
+
 def edges(span: str) -> Span:
     """Return where the first letter or digit stands, and where the last ends."""
     core = _CORE.search(span)
@@ -91,7 +97,7 @@ def _broken_words(
         return
     for first in range(max(0, at - _MOST_PIECES + 1), at + 1):
         for last in range(max(at, first + 1), min(first + _MOST_PIECES, len(tokens))):
-            if lexicon.originals.get("".join(cores[first : last + 1]), -99.0) > own:
+            if lexicon.originals.get(unbroken("".join(cores[first : last + 1])), -99.0) > own:
                 start, end = tokens[first].start(), tokens[last].end()
                 span, ending = tokens[at].string[start:end], tokens[last][0]
                 is_contraction = ending.startswith(("'", "n't"))  # as tokenizers leave "ca n't"

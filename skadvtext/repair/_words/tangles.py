@@ -9,11 +9,11 @@ from __future__ import annotations
 import re
 from collections.abc import Collection, Iterator, Sequence
 from functools import lru_cache
-from typing import NamedTuple
 
 import regex
 
 from skadvtext._utils.repairs import Repair, apply_repairs, best_apart
+from skadvtext.repair._cutting import Gap, cheapest_cut
 from skadvtext.repair._fold import Fold
 from skadvtext.repair._habits import is_deliberate
 from skadvtext.repair._kinds import BARRIER, without_ordinary
@@ -30,6 +30,7 @@ _RAREST = {1: -4.5, 2: -8.0, 3: -10.5}
 _RAREST_LONGER, _LONGEST_WORD = -12.5, 14
 # In nats: a letter of an unknown word, one that no word explains, and the tangle itself.
 _AS_WRITTEN, _UNEXPLAINED, _TANGLE = 3.0, 4.0, 6.0
+_GAPS = (Gap(0.0, _UNEXPLAINED),)
 # What a word gains for being telling, and a reading for each character that the skeleton drops.
 _FOR_TELLING, _PER_DROPPED, _MOST_DROPPED = 2.0, 1.5, 8
 _SHORTEST_STRETCH, _LONGEST_STRETCH, _SHORTEST_TELLING, _STRETCHES_REMEMBERED = 6, 2000, 3, 5000
@@ -48,13 +49,6 @@ _TRICK = re.compile(
     r"|[a-z][\d@$][a-z].{0,20}[a-z][\d@$]|[^\W_]{20}"
     r"|(?-i:[a-z]{2}[A-Z]{3}|[A-Z]{3}[a-z]{2}|[a-z]{2}\d{4}|\d{2}[a-z]{5})"
 )
-
-
-class _Part(NamedTuple):
-    start: int
-    end: int
-    #: None for what no word explains.
-    word: str | None
 
 
 class Tangles:
@@ -108,7 +102,8 @@ class Tangles:
         written_words = terms(stretch)
         stretch = stretch if stretch.isascii() else self.fold(stretch).text
         bones, places = _skeleton_with_places(stretch)
-        cost, parts = self._cheapest(bones)
+        cost, cuts = cheapest_cut(bones, self._beginnings, self._cost_of, _GAPS, overlaps=True)
+        parts = [cut._replace(word=cut.word and self._words[cut.word][1]) for cut in cuts]
         words, n_dropped = list[str](), 0
         for start, end, word in parts:
             written = stretch[places[start] : places[end]]
@@ -124,28 +119,10 @@ class Tangles:
         is_worth_it = len(parts) > 1 and any(len(word) >= _SHORTEST_TELLING for word in buried)
         return (" ".join(words), plausibility) if is_worth_it and plausibility > 0 else None
 
-    def _cheapest(self, bones: str) -> tuple[float, list[_Part]]:
-        best: list[tuple[float, int, str | None]] = [(0.0, 0, None)]
-        best += [(float("inf"), 0, None)] * len(bones)
-        for at in range(len(bones)):
-            spent = best[at][0]
-            if spent + _UNEXPLAINED < best[at + 1][0]:
-                best[at + 1] = spent + _UNEXPLAINED, at, None
-            # In "to opt", one letter of the skeleton ends a word and begins the next.
-            for start in (at, at - 1) if at and best[at][2] else (at,):
-                for end in range(at + 1, min(start + _LONGEST_WORD, len(bones)) + 1):
-                    if (piece := bones[start:end]) not in self._beginnings:
-                        break
-                    if (known := self._words.get(piece)) and spent + known[0] < best[end][0]:
-                        best[end] = spent + known[0], at, known[1]
-        parts, end = list[_Part](), len(bones)
-        while end:
-            _, start, word = best[end]
-            if word is None and parts and parts[-1].word is None:
-                end = parts.pop().end
-            parts.append(_Part(start, end, word))
-            end = start
-        return best[-1][0], parts[::-1]
+    def _cost_of(self, bones: str, start: int) -> float | None:
+        return (
+            self._words[bones][0] if bones in self._words and len(bones) <= _LONGEST_WORD else None
+        )
 
     def _n_telling(self, text: str) -> int:
         return len(self.telling.intersection(terms(text)))
