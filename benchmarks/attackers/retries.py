@@ -39,6 +39,7 @@ def retries(arguments):
             "Attack": attack,
             "With no guard, mean": percent(own.success_rate.mean()),
             "With the guard, mean": percent(own.success_rate_guarded.mean()),
+            "And readable, mean": percent(own.success_rate_readable.mean()),
             **own.success_rate_guarded.map(percent),
         }
 

@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import compress
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -27,11 +27,17 @@ from skadvtext.detectors import (
     detector_and_threshold,
     unwrapped,
 )
+from skadvtext.evaluation._readable import is_readable
 from skadvtext.guard import not_as_traffic, protected_labels
 from skadvtext.models import Model, as_model, check_labels, sort_labels, to_target_labels
 
 _SEARCHES = ("deepwordbug", "pwws")
 _MOST_FILLER = 200
+
+
+class Win(NamedTuple):
+    group: Any
+    is_readable: bool
 
 
 @dataclass(frozen=True)
@@ -54,15 +60,24 @@ class Trial:
             "success_rate": originals.success_rate,
             "queries": originals.n_queries.mean(),
         }
+        wins = list(self.wins())
         if self.guarded is not None:
-            attacked = self.guarded.groups[self.guarded.y == 1]
-            missed = set(compress(attacked, [not finding.flagged for finding in self.findings]))
-            row["success_rate_guarded"] = len(missed) / len(originals)
+            row["success_rate_guarded"] = len({one.group for one in wins}) / len(originals)
             row["queries_guarded"] = _attacked(self.guarded).n_queries.mean()
             row["false_alarms"] = self.false_alarms
         if self.n_past_correction is not None:
             row["success_rate_corrected"] = self.n_past_correction / len(originals)
-        return row
+        readable = {one.group for one in wins if one.is_readable}
+        return row | {"success_rate_readable": len(readable) / len(originals)}
+
+    def wins(self) -> Iterator[Win]:
+        """Yield the attacked texts that get through, past the guard if there is one."""
+        found = self.attacks if self.guarded is None else self.guarded
+        originals = dict(zip(found.groups[found.y == 0], found.X[found.y == 0], strict=True))
+        for at, row in enumerate(np.flatnonzero(found.y)):
+            if not (self.findings and self.findings[at].flagged):
+                group = found.groups[row]
+                yield Win(group, is_readable(originals[group], found.X[row]))
 
 
 def _attacked(attacks: AttackSet) -> AttackSet:
@@ -118,7 +133,8 @@ def audit(
         the share of attacked texts that fool the model and are not flagged; `queries_guarded`;
         `false_alarms`, the share of the honest texts that the guard flags; and, if it corrects,
         `success_rate_corrected`, the share that get through where only a `corrected_label` that
-        undoes the attack stops a text.
+        undoes the attack stops a text. `success_rate_readable` is the share that get through, past
+        the guard if there is one, in a form that a person could probably still read.
 
     Examples
     --------

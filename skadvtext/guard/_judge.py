@@ -29,6 +29,8 @@ _MOST_BANDS, _FEWEST_IN_A_BAND = 8, 200
 _PEERS_BORROWED = 20
 # A text longer than this share of the honest ones has had more chances than they show.
 _USUAL_LENGTHS = 0.95
+# What fewer of the honest texts than this reach is rare, if there are enough of them to tell.
+_RARE = 0.01
 # The group of the disguised texts, beside the bands.
 _DISGUISED = -1
 # How strongly the logarithms of learned weights are pulled to the usual ones, and how far they go.
@@ -95,8 +97,14 @@ class Judge:
                 reached = np.logaddexp(peers.log_count(values[inside]), borrowed)
                 own[inside] = reached - np.log(peers.count + _PEERS_BORROWED)
         more_chances = np.maximum(rows.log_lengths - self._longest_usual, 0)
-        is_of_a_search = [SIGNALS[name].peers != "all" for name in self.names]
-        surprises = np.maximum(-log_shares - np.outer(more_chances, is_of_a_search), 0)
+        is_of_a_search = np.array([SIGNALS[name].peers != "all" for name in self.names])
+        # A text longer than the honest ones is unlike them in any way, so all signals count less.
+        # But once a search has found something rare in it, length counts against the search alone.
+        is_found = (log_shares[:, is_of_a_search] < np.log(_RARE)).any(axis=1, keepdims=True)
+        is_found &= len(self.honesty) >= _FEWEST_IN_A_BAND
+        surprises = np.maximum(
+            -log_shares - more_chances[:, None] * (is_of_a_search | ~is_found), 0
+        )
         for name, honest in (self.kinds or {}).items():
             for at in np.flatnonzero(rows.kinds):
                 found = honest.surprise(rows.kinds[at].get(name, {}), more_chances[at])

@@ -5,6 +5,7 @@ import pytest
 from skadvtext import TamperDetector
 from skadvtext.attacks import DISGUISE_NAMES
 from skadvtext.evaluation import audit, audit_page, run_trials, summarise
+from skadvtext.evaluation._readable import is_readable
 from tests.toys import spam_filter
 
 FILTER, HAM, SPAM = spam_filter()
@@ -84,3 +85,28 @@ def test_a_flag_that_leaves_the_label_stops_a_text_by_one_count_only():
     assert (row.success_rate_guarded, row.success_rate_corrected) == (0, 1)
     both = "Of all 2 attacks, 0 get through if any flag stops a text, and 2 if only a corrected"
     assert both in audit_page(trials, "Audit")
+
+
+@pytest.mark.parametrize(
+    ("attacked", "readable"),
+    [
+        ("cl4im y0ur fr33 p r i z e", True),
+        ("See you at six. claim your free prize It rained all night, and the garden is wet.", True),
+        ("<p>claim your fr<b></b>ee pr&#105;ze</p><p hidden>It rained all night.</p>", True),
+        ("c***m y**r f**e p***e", False),
+        ("claim", False),
+        ("Y2xhaW0geW91ciBmcmVlIHByaXpl", False),
+        ("<p>Hello</p><p hidden>claim your free prize</p>", False),
+    ],
+)
+def test_what_a_person_could_still_read(attacked, readable):
+    assert is_readable("claim your free prize", attacked) == readable
+    assert is_readable(("Hi", "claim your free prize"), ("Hi", attacked)) == readable
+
+
+def test_only_wins_count_as_readable():
+    texts, names = ["claim your free prize today", *HAM], ["spaced", "base64"]
+    bare = audit(keyword_filter, texts, protect="spam", attacks=names)
+    assert bare[["success_rate", "success_rate_readable"]].values.tolist() == [[1, 1], [1, 0]]
+    guard = TamperDetector(keyword_filter, protect="spam").fit(HAM)
+    assert not audit(keyword_filter, texts, guard=guard, attacks=names).success_rate_readable.any()

@@ -90,8 +90,8 @@ def zipped(path, name, content):
         (lambda path: zipped(path, "manifest.json", " " * (2**26 + 1)), "too large"),
         (lambda path: zipped(path, "manifest.json", "[" * 10**5), "damaged"),
         (
-            lambda path: zipped(path, "manifest.json", '{"format": "skadvtext", "version": 5}'),
-            "version 5.*upgrade",
+            lambda path: zipped(path, "manifest.json", '{"format": "skadvtext", "version": 99}'),
+            "version 99.*upgrade",
         ),
     ],
 )

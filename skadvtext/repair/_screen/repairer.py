@@ -62,7 +62,7 @@ class ScreenedRepairer(DisguiseRepairer):
         yield from self._disguises(text)
         for gap in _PICTURES.finditer(text) if ":" in text or not text.isascii() else ():
             if self.telling.issuperset(map(str.lower, gap.groups())):
-                yield Repair(*gap.span(), " ", _BROKEN_PHRASE, "spaced")
+                yield Repair(gap.start(), gap.end(), " ", _BROKEN_PHRASE, "spaced")
 
     def _disguises(self, text: str) -> Iterator[Repair]:
         if not self.screens:
