@@ -118,6 +118,11 @@ def offensive_sets(arguments, target):
     return clean, attacks, {name: passed(target, texts) for name, texts in honest.items()}
 
 
+def raw_sms(arguments):
+    """Return the ham that `spam_sets` gives to fit on, with the spam that came among it."""
+    return corpus(arguments.data, "sms_spam", "dev").text[:: 1 + arguments.validation].tolist()
+
+
 def spam_sets(arguments, name):
     """Return the ham to fit on, then the ham and the spam to measure on."""
     dev = corpus(arguments.data, name, "dev")

@@ -18,6 +18,7 @@ from benchmarks.common.field_protocol import (
     noisyhate,
     offensive_sets,
     passed,
+    raw_sms,
     spam_sets,
 )
 from benchmarks.common.harness import (
@@ -53,12 +54,15 @@ def spell_checked(text):
     return " ".join(map(correct, anyascii(text).split()))
 
 
-def flag_rates(target, clean, sets):
-    """Yield a row per set, with the share of it that each method flags."""
+def flag_rates(target, clean, sets, traffic=None):
+    """Yield a row per set, with the share of it that each method flags. A guard gets raw traffic."""
+    traffic = traffic or clean
     msp = MSPDetector(target, fpr=0.01).fit(passed(target, clean))
     methods = {
-        "Guard": TamperDetector(target, **GUARD).fit(clean).predict,
-        "Guard, labels alone": TamperDetector(HardLabelAdapter(target), **GUARD).fit(clean).predict,
+        "Guard": TamperDetector(target, **GUARD).fit(traffic).predict,
+        "Guard, labels alone": TamperDetector(HardLabelAdapter(target), **GUARD)
+        .fit(traffic)
+        .predict,
         "MSP": msp.predict,
         "anyascii + symspellpy": lambda texts: target.predict(list(map(spell_checked, texts))),
     }
@@ -100,7 +104,8 @@ def spam(arguments):
     target = field_target(arguments.data, "sms_spam")
     clean, ham, messages = spam_sets(arguments, "sms_spam")
     attacks = disguised_spam(target, messages, clean)
-    yield from flag_rates(target, clean, named(attacks, {"SMS": passed(target, ham)}))
+    sets = named(attacks, {"SMS": passed(target, ham)})
+    yield from flag_rates(target, clean, sets, raw_sms(arguments))
 
     target = field_target(arguments.data, "youtube_spam")
     clean, ham, _ = spam_sets(arguments, "youtube_spam")

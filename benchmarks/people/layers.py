@@ -9,7 +9,14 @@ from itertools import permutations
 import numpy as np
 from anyascii import anyascii
 
-from benchmarks.common.field_protocol import OPTIONS, everyday, field_target, passed, spam_sets
+from benchmarks.common.field_protocol import (
+    OPTIONS,
+    everyday,
+    field_target,
+    passed,
+    raw_sms,
+    spam_sets,
+)
 from benchmarks.common.harness import percent, queries_per_text, run_tables
 from benchmarks.common.layer_forms import HONEST, TRICKS
 from benchmarks.people.evasion import GUARD, cpu_time
@@ -32,9 +39,9 @@ def keeps_the_message(pair):
 
 def spam_guard(arguments):
     target = field_target(arguments.data, "sms_spam")
-    clean, ham, spam = spam_sets(arguments, "sms_spam")
+    _, ham, spam = spam_sets(arguments, "sms_spam")
     blocked = [text for text, label in zip(spam, target.predict(spam), strict=True) if label]
-    return target, TamperDetector(target, **GUARD).fit(clean), ham, blocked
+    return target, TamperDetector(target, **GUARD).fit(raw_sms(arguments)), ham, blocked
 
 
 def without_layers(guard):

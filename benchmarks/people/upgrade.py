@@ -22,7 +22,7 @@ from benchmarks.programs.guard import logs
 from skadvtext import load, make_attack_set
 
 #: The release of each format.
-COMMITS = {1: "3da6e25", 2: "e6ae766", 3: "4d9cf11"}
+COMMITS = {1: "3da6e25", 2: "e6ae766", 3: "4d9cf11", 4: "0a51824"}
 GUARD = {"protect": 1, "fpr": 0.01}
 
 
@@ -35,6 +35,8 @@ def jobs(arguments):
     reviews = attacks["pwws"].X[attacks["pwws"].y == 0].tolist()
     found = make_attack_set(sentiment, reviews, attack=["pwws", "deepwordbug"])
     sets = {"SST-2, clean": reviews, "SST-2, attacked": found.X[found.y == 1].tolist()}
+    logged = attacks["deepwordbug"]
+    sets["SST-2, DeepWordBug's log"] = logged.X[logged.y == 1].tolist()
     yield 1, sentiment, {"fpr": 0.05}, X[y == 0].tolist(), sets
 
     offensive, spam = (field_target(arguments.data, name) for name in ("offensive", "sms_spam"))

@@ -29,6 +29,7 @@ _SHORT_TEXT = 500
 _PLAIN_TRICKS = ("invisible", "lookalike", "leet", "spaced", "traditional")
 # The plausibility from which an unlisted word is taken for a misspelling of a listed one.
 _MISSPELT = 3.0
+_SHORTEST_STEM, _LONGEST_AFFIX = 5, 3
 _WORD = regex.compile(rf"[[\p{{L}}\p{{M}}\p{{N}}]--[{UNSPACED}]]++", regex.V1)
 _UNSPACED_RUN = regex.compile(f"[{UNSPACED}]{{{_SHORTEST - 1},}}+")
 _BEFORE_LONE_LETTERS = re.compile(r"(?<=\w\w)[-_](?=\w[ .]\w[ .])")
@@ -44,8 +45,7 @@ _PRIVATE_USE, _N_PRIVATE = 0xF0000, 0xFFFE
 def names_in(text: str, codes: tuple[str, ...]) -> dict[str, bool]:
     """Return what is likeliest to be a name in a text, and whether each is evidently coined.
 
-    No word of the language is one, nor a misspelling of such a word. Slang is in no list either,
-    so a name must be marked: by a disguise, capitals, a number or a domain's ending.
+    No word of the language is one, nor a misspelling of such a word.
     """
     text, known = _BEFORE_LONE_LETTERS.sub(" ", text[:_SEARCHED]), get_lexicon(codes).known
     text = _TAG.sub(" ", text)
@@ -53,7 +53,7 @@ def names_in(text: str, codes: tuple[str, ...]) -> dict[str, bool]:
     hidden = {word for repair in repairs for word in terms(repair.replacement)}
     plain = apply_repairs(text, repairs)
     has_few_capitals = len(plain) <= _SHORT_TEXT and not plain.isupper()
-    coined, marked = set[str](), set[str]()
+    coined, marked, others = set[str](), set[str](), set[str]()
     for found in _WORD.finditer(plain):
         word = found[0].lower()
         if word in hidden and (number := _NUMBER_AFTER.match(plain, found.end())):
@@ -63,10 +63,10 @@ def names_in(text: str, codes: tuple[str, ...]) -> dict[str, bool]:
         is_shouted = has_few_capitals and found[0].isupper() and word.isalpha()
         if found[0].lower() in hidden or _NUMBERED.fullmatch(word) or is_shouted:
             coined.add(word)
-        elif word.isalpha() and _is_marked(found):
-            marked.add(word)
+        elif word.isalpha() and (_is_marked(found) or not _is_derived(word, known)):
+            (marked if _is_marked(found) else others).add(word)
     with_numbers = {word for word in coined if not word.isalpha()}
-    for words in (with_numbers, coined, marked):
+    for words in (with_numbers, coined, marked, others):
         if len(words) > 3 * _MOST_NAMES:
             return {}
         if names := sorted(word for word in words if not _is_misspelt(word, codes)):
@@ -100,6 +100,12 @@ def _reader(codes: tuple[str, ...], tricks: tuple[str, ...] | None = None) -> Di
 def _is_misspelt(word: str, codes: tuple[str, ...]) -> bool:
     guesses = _reader(codes).propose(word) if not _NUMBERED.fullmatch(word) else ()
     return any(guess.plausibility > _MISSPELT for guess in guesses)
+
+
+def _is_derived(word: str, known: Collection[str]) -> bool:
+    """Slang is in no list either, but is mostly a listed word with a few letters at one end."""
+    lengths = range(max(len(word) - _LONGEST_AFFIX, _SHORTEST_STEM), len(word))
+    return any(word[:n] in known or word[-n:] in known for n in lengths)
 
 
 def _is_marked(word: regex.Match[str]) -> bool:

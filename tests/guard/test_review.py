@@ -125,7 +125,7 @@ def test_a_stream_gives_one_sample_in_any_order_and_holds_few_texts():
 def test_the_curves_follow_the_decisions():
     scores = -np.arange(1000.0)
     nobody, in_sample = np.zeros(1000, bool), np.arange(1000) % 5 == 0
-    review = Review.of(scores, nobody, in_sample, in_sample & (scores > -100))
+    review = Review.of(scores, nobody, in_sample, in_sample, in_sample & (scores > -100))
     chances = np.median(review.chances[0], axis=0)[review.cells]
     assert (chances[20] > 0.95, chances[500] < 0.02) == (True, True)
 
@@ -165,3 +165,20 @@ def test_a_sample_needs_protect():
         TamperDetector(MODEL, language_model=None).fit(list(traffic(0))[:30]).sample_for_review(
             ["a"]
         )
+
+
+def test_where_every_flag_is_decided_their_share_is_counted(decisions):
+    week, decided = traffic(0), {}
+    for _ in range(3):  # decisions move the threshold, and so bring new flags
+        missed, cleared = ([t for t in decided if decided[t] == stop] for stop in (True, False))
+        guard = guard_of(week, reviewed=decisions, missed=missed, cleared=cleared)
+        near = guard.adversarial_score(list(week)) > guard.threshold_ - 2
+        decided |= {
+            t: week[t]
+            for t, is_near in zip(week, near, strict=True)
+            if is_near and t not in decisions
+        }
+    found = guard.review_estimates().loc["right_flags"]
+    assert found["of"] >= 0.95 * sum(guard.clean_scores_ > guard.threshold_)
+    assert found.estimate == pytest.approx(found.counted / found["of"], abs=0.02)
+    assert found.high - found.low < 0.15

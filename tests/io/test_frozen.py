@@ -212,3 +212,9 @@ def test_a_student_of_format_4_scores_as_it_did():
     others = unpickle(folder / "others")
     for detector in (others["student"], load(folder / "student.skadv", model=lexicon_model())):
         assert detector.adversarial_score(samples.TEXTS).tolist() == others["student_scores"]
+
+
+def test_a_guard_of_format_4_says_which_signal_it_lacks():
+    with pytest.warns(EarlierGuardWarning, match="tricks.*Run fit"):
+        guard = load(samples.FROZEN / "format_4" / "Tamper-protect.skadv", model=lexicon_model())
+    assert "tricks" in guard.fit(TEXTS).signals_
