@@ -55,7 +55,7 @@ def spell_checked(text):
 
 
 def flag_rates(target, clean, sets, traffic=None):
-    """Yield a row per set, with the share of it that each method flags. A guard gets raw traffic."""
+    """Yield a row per set, with the share of it that each method flags."""
     traffic = traffic or clean
     msp = MSPDetector(target, fpr=0.01).fit(passed(target, clean))
     methods = {

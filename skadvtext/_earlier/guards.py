@@ -63,7 +63,7 @@ def migrated(state: State) -> State:
     if "weights_" not in state or "judge_" in state:
         return state
     warnings.warn(
-        "This guard was saved by an earlier release. It works, with nearly the same verdicts, but "
+        "This guard was saved by an earlier release. It works, with most of its verdicts, but "
         "its false alarms may be far from its fpr. Run fit on recent traffic, and save it again.",
         EarlierGuardWarning,
         stacklevel=2,
