@@ -129,6 +129,5 @@ def _judged(
 
 
 def _reached_by(share: float, values: Floats, honesty: Floats) -> float:
-    """The highest value alone never decides, since it may be that of an evasion."""
-    order, share = np.argsort(values), max(share, 2 / (honesty.sum() + 1))
+    order = np.argsort(values)
     return threshold_for(share, values[order], honesty[order], np.ones(len(values)))

@@ -109,9 +109,8 @@ class Method:
         whole = case.unwrapped_answer
         if whole and whole.tips and any(r.plausibility > LAYOUT for r in whole.reading.repairs):
             return True
-        counts = np.array([bool(one.may_block and one.may_block(case)) for one in signals]) & (
-            added > 0
-        )
+        may_block = [bool(one.may_block and one.may_block(case)) for one in signals]
+        counts = (added > 0) & may_block
         surprise = np.sum(added[counts] / self.weights[counts])
         return bool(surprise > -math.log(_BLOCKED_OF_FPR * self.fpr))
 

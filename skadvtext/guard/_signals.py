@@ -20,7 +20,7 @@ from skadvtext.repair import LAYER_KINDS, LAYOUT, PADDING, apply_repairs, count_
 
 # From this value of `taught`, a text is not taken for honest.
 _COINED_NAME = 40.0
-# No slip of the hand encodes or hides a message.
+# No slip of the hand encodes, hides or takes apart a whole message.
 _FOR_A_LAYER = 10.0
 #: The reason of a signal that leaves it to the best reading to give one.
 OF_THE_READING = "of the reading"
@@ -209,6 +209,7 @@ def _blocked_without(view: Case) -> Iterator[tuple[str, float]]:
         [one for one in clues_of(view) if one.reply.margin < 0],
         set(view.guesses.evident),
     )
+    layers = set(whole.reading.repairs if (whole := view.unwrapped_answer) else ())
     for window in view.blocked_windows:
         if inside := tuple(evident.intersection(window.reading.repairs)):
             clues.append(Clue(inside, max(map(prior_of, inside)), window.reply, window.swing))
@@ -216,7 +217,7 @@ def _blocked_without(view: Case) -> Iterator[tuple[str, float]]:
         repairs = [one for one in clue.repairs if one.kind != PADDING]
         best = max([one.plausibility for one in repairs], default=0)
         for one in (one for one in repairs if one.plausibility == best or one in evident):
-            is_wrapped = one.kind in LAYER_KINDS and one.plausibility > LAYOUT
+            is_wrapped = (one.kind in LAYER_KINDS or one in layers) and one.plausibility > LAYOUT
             if (evidence := clue.blocking + clue.prior + _FOR_A_LAYER * is_wrapped) > 0:
                 yield disguise_of(one, view.text), evidence
 

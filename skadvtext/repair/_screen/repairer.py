@@ -31,10 +31,8 @@ _LONGEST_READ_WHOLE = 250
 # Alone, such a token is taken for a code.
 _MAY_BE_LEET = re.compile(r"[^\W\d_]{2}\d")
 # Emoji between two telling words may break a phrase, but people decorate so too.
-_PICTURES = regex.compile(
-    r"(?<=\b(\w{1,30}))"
-    r"(?: ?(?:[\p{Extended_Pictographic}\ufe0f]|:[a-z_]{2,30}+:)){1,6}+ ?(?=(\w{1,30}+))"
-)
+_PICTURES = regex.compile(r"(?:[\p{Extended_Pictographic}\ufe0f] ?|:[a-z_]{2,30}+: ?){1,6}+(\w++)")
+_WORD_BEFORE = regex.compile(r"(?r)(\w++) ?")
 _BROKEN_PHRASE = 3.0
 
 
@@ -61,8 +59,9 @@ class ScreenedRepairer(DisguiseRepairer):
     def propose(self, text: str) -> Iterator[Repair]:
         yield from self._disguises(text)
         for gap in _PICTURES.finditer(text) if ":" in text or not text.isascii() else ():
-            if self.telling.issuperset(map(str.lower, gap.groups())):
-                yield Repair(gap.start(), gap.end(), " ", _BROKEN_PHRASE, "spaced")
+            before = gap[1].lower() in self.telling and _WORD_BEFORE.match(text, 0, gap.start())
+            if before and before[1].lower() in self.telling:
+                yield Repair(before.end(1), gap.start(1), " ", _BROKEN_PHRASE, "spaced")
 
     def _disguises(self, text: str) -> Iterator[Repair]:
         if not self.screens:
