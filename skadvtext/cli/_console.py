@@ -99,7 +99,6 @@ def show_audit(results: Any) -> None:
         "attacked": ("Attacked", ",.0f"),
         "success_rate": ("Got\nthrough", ".0%"),
         "success_rate_guarded": ("With the guard:\nany flag stops", ".0%"),
-        "success_rate_readable": ("And still\nreadable", ".0%"),
         "queries": ("Queries\nper text", ".1f"),
         "success_rate_corrected": ("Only a corrected\nlabel stops", ".0%"),
     }

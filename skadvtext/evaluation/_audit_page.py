@@ -81,6 +81,9 @@ def audit_verdict(table: pd.DataFrame) -> str:
             if pd.notna(false_alarms)
             else "Add honest texts to see the guard's false alarms.",
         ]
+    if readable := table["success_rate_readable"].max():
+        name = table["success_rate_readable"].idxmax()
+        sentences.append(f"At most {readable:.0%} get through and can still be read ({name}).")
     if "success_rate_corrected" in table:
         flags, labels = (
             round(table["attacked"] @ table[f"success_rate_{way}"])

@@ -245,7 +245,7 @@ class TamperDetector(CorrectsMixin, SuggestsMixin):
         """
         judged = check_judged(missed, cleared, reviewed, names)
         is_raw = y is None and self.protect is not None
-        return self._fit(X, y, None, groups, judged=judged, is_raw=is_raw)
+        return self.fit_rows(X, y, None, groups, judged=judged, is_raw=is_raw)
 
     def recalibrate(self, X: Any = None, *, fpr: float | None = None) -> Self:
         fitted, fpr, texts = self.to_recalibrate(X, fpr)

@@ -129,8 +129,7 @@ class TextRepairer(TransformerMixin, BaseEstimator):
             raise ValueError(f"guess must be True or False, not {self.guess!r}.")
         if not self.guess:
             return FoldRepairer(check_languages(self.language))
-        check_languages(self.language, need_words=True)
-        codes = check_languages(self.language)
+        codes = check_languages(self.language, need_words=True)
         return DisguiseRepairer(
             codes,
             self.vocabulary,

@@ -74,9 +74,11 @@ def test_every_word_list_can_be_named():
 
 
 def test_a_language_with_no_word_list_says_so_at_fit():
-    for estimator in (TextRepairer(language="th"), TamperDetector(lexicon_model(), language="th")):
-        with pytest.raises(ValueError, match=r"no word list for language='th'.*guess=False"):
-            estimator.fit(PLAIN)
+    with pytest.raises(ValueError, match=r"no word list for language='th'.*guess=False"):
+        TextRepairer(language="th").fit(PLAIN)
+    assert TamperDetector(lexicon_model(), language="th").fit(PLAIN).repairers_[0].language == (
+        "th",
+    )
     with pytest.raises(ValueError, match="guess must be True or False"):
         TextRepairer(guess="no").fit([])
 

@@ -132,7 +132,7 @@ class BaseDetector(TextClassifierMixin, SharesModels, ABC):
         -------
         self
         """
-        return self._fit(X, y, None, groups)
+        return self.fit_rows(X, y, None, groups)
 
     def recalibrate(self, X: Any = None, *, fpr: float | None = None) -> Self:
         """Move the threshold to new clean traffic or a new `fpr`. No score changes.
@@ -307,7 +307,7 @@ class BaseDetector(TextClassifierMixin, SharesModels, ABC):
         tags.target_tags.required = False
         return tags
 
-    def _fit(self, X: Any, y: Any, task_labels: Any, groups: Any, **known: Any) -> Self:
+    def fit_rows(self, X: Any, y: Any, task_labels: Any, groups: Any, **known: Any) -> Self:
         rows = check_training_rows(X)
         y = check_y(y, len(rows))
         if task_labels is not None:

@@ -38,7 +38,7 @@ class ClassConditionalDetector(LearnedDetector):
         -------
         self
         """
-        return self._fit(X, y, task_labels, groups)
+        return self.fit_rows(X, y, task_labels, groups)
 
     def _class_positions(self, sample: Sample) -> NDArray[np.int_]:
         if sample.task_labels is None:
