@@ -36,3 +36,11 @@ def textattack():
         patch.setattr("nltk.download", Mock())
         patch.setitem(sys.modules, "stanza", Mock())
         yield import_module("textattack")
+
+
+@pytest.fixture(scope="session")
+def tiny_encoder(tmp_path_factory):
+    """The folder of a masked language model that a student can be tuned on in seconds."""
+    from tests.tiny import saved, tiny_encoder
+
+    return saved(tmp_path_factory.mktemp("encoder"), *tiny_encoder())

@@ -18,10 +18,12 @@ LAYERS = [
     {"models"},
     {"perturb"},
     {"attacks"},
+    {"student"},
     {"detectors", "repair"},
     {"guard", "monitor"},
+    {"evaluation", "integrations", "testing"},
     {"_earlier"},
-    {"evaluation", "io", "integrations", "testing"},
+    {"io"},
     {"serve"},
     {"cli"},
 ]
@@ -69,7 +71,8 @@ def test_a_package_uses_no_private_attribute_but_its_own(package):
 
 
 def test_the_detectors_folder_lists_the_methods_and_none_imports_another():
-    methods = {kind.__module__.split(".")[2] for kind in skadvtext.detectors.PUBLISHED.values()}
+    kinds = [*skadvtext.detectors.PUBLISHED.values(), skadvtext.StudentDetector]
+    methods = {kind.__module__.split(".")[2] for kind in kinds}
     folder = SOURCE / "detectors"
     listed = {path.stem for path in folder.iterdir() if not path.name.startswith("__")}
     assert listed == {*methods, "_protocol"}

@@ -94,6 +94,15 @@ def tiny_model(family="bert", head="AutoModelForSequenceClassification", **setti
     return network, tokenizer
 
 
+def tiny_encoder():
+    """Its layers start near the identity, so that its tokens stay apart as a trained one's do."""
+    tokenizer = tiny_tokenizer()
+    sizes = {**_BERT, "hidden_size": 48, "num_hidden_layers": 1}
+    config = transformers.BertConfig(vocab_size=len(tokenizer), pad_token_id=1, **sizes)
+    torch.manual_seed(0)
+    return transformers.BertForMaskedLM(config), tokenizer
+
+
 def saved(folder, network, tokenizer):
     network.save_pretrained(folder)
     tokenizer.save_pretrained(folder)

@@ -29,6 +29,15 @@ TEXTS = [
 ]
 LABELS = [1, 0] * (len(TEXTS) // 2)
 
+#: Enough texts to tune a student on, in a fixed random order. None is among those above.
+MANY_TEXTS = (
+    np.random.RandomState(0)
+    .permutation(
+        [f"{text} the {one} the {other}" for text, one, other in product(TEXTS, SUBJECTS, SUBJECTS)]
+    )
+    .tolist()
+)
+
 ODD_TEXTS = [
     "",
     "   \n\t",

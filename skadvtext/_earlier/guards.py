@@ -13,11 +13,11 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from skadvtext._utils.pickles import State
+from skadvtext.detectors import LOGIT_UNIT
 from skadvtext.exceptions import EarlierGuardWarning
-from skadvtext.guard import LOGIT_UNIT, Judge, Student, TamperDetector, TrafficSummary, signal_names
+from skadvtext.guard import Judge, Student, TamperDetector, TrafficSummary, signal_names
 from skadvtext.repair import DisguiseRepairer, SeamRepairer, SynonymRepairer
-
-State = dict[str, Any]
 
 _ADDED_PARAMETERS = {
     "protect": None, "language": "en", "vocabulary": None, "repairers": "auto", "early_stop": True,

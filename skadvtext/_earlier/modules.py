@@ -15,7 +15,6 @@ _MODELS = {
     "callable": "CallableModel",
     "estimator": "EstimatorModel",
     "pipelines": "PipelineModel",
-    "student": "StudentModel",
     "threshold": "ThresholdAdapter",
     "transformer": "TransformerModel",
     "word_list": "WordListModel",
@@ -27,6 +26,7 @@ MOVED = {
         f"skadvtext.models._{module}": {name: f"skadvtext.models._kinds.{module}:{name}"}
         for module, name in _MODELS.items()
     },
+    "skadvtext.models._student": {"StudentModel": "skadvtext.student:StudentModel"},
     "skadvtext.models._cache": {"ReplyCache": "skadvtext.models._asking.cache:ReplyCache"},
     "skadvtext.detectors._base": {"Suggestion": "skadvtext.detectors:Suggestion"},
     "skadvtext.detectors._corrector": {

@@ -7,12 +7,14 @@ from skadvtext.attacks._genetic import GeneticSearch
 from skadvtext.attacks._goal import Goal, WhereCorrected
 from skadvtext.attacks._greedy import GreedySearch, RankedSearch
 from skadvtext.attacks._hard_label import HardLabelSearch
+from skadvtext.attacks._hiding import words_to_hide
 from skadvtext.attacks._make import make_attack_set
 from skadvtext.attacks._names import DISGUISE_NAMES, get_disguise
 from skadvtext.attacks._search import Search
 from skadvtext.attacks._set import AttackSet, Outcome, Spans, assemble
 from skadvtext.attacks._space import SearchSpace
 from skadvtext.attacks._swarm import ParticleSwarmSearch
+from skadvtext.attacks._tricks import WORD_TRICKS
 from skadvtext.perturb import ATTACK_NAMES
 
 __all__ = [

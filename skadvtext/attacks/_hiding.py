@@ -18,6 +18,10 @@ _UNSPACED = r"[\p{Han}\p{Hiragana}\p{Katakana}]"
 _WORD = regex.compile(rf"{_UNSPACED}|(?:(?!{_UNSPACED})[\p{{L}}\p{{N}}\p{{M}}]){{2,}}|\p{{Hangul}}")
 
 
+def words_to_hide(text: str, start: int = 0, end: int | None = None) -> list[Word]:
+    return [Word(found[0], *found.span()) for found in _WORD.finditer(text, start, end)]
+
+
 class Hider:
     """Hide words of one text, each wherever it occurs, and each always in the same way.
 
@@ -28,8 +32,8 @@ class Hider:
         self.text, self.window, self.tricks, self.seed = text, window, tricks, seed
         #: Each distinct word, in lower case, and where it stands.
         self.words: dict[str, list[Word]] = {}
-        for found in _WORD.finditer(text, *window):
-            self.words.setdefault(found[0].lower(), []).append(Word(found[0], *found.span()))
+        for word in words_to_hide(text, *window):
+            self.words.setdefault(word.text.lower(), []).append(word)
         self._forms: dict[Word, tuple[str, bool]] = {}
 
     def again(self, seed: int, tricks: Sequence[str] | None = None) -> Hider:

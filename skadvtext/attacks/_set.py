@@ -11,6 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from skadvtext._utils.pairs import Side, row_of
+from skadvtext._utils.pickles import Upgraded
 from skadvtext._utils.rows import check_rows
 from skadvtext.models import Model, as_model, check_labels, to_target_labels
 from skadvtext.text import changed_spans
@@ -37,7 +38,7 @@ class Outcome:
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class AttackSet:
+class AttackSet(Upgraded):
     """Originals and their successful attacks. Each attack follows its original.
 
     Get one from :func:`~skadvtext.make_attack_set`, :func:`~skadvtext.io.read_attack_log` or
@@ -84,10 +85,6 @@ class AttackSet:
             object.__setattr__(self, "attack", np.full(len(self.X), "", dtype=object))
         if self._endings is None:
             object.__setattr__(self, "_endings", np.full(len(self.X), {}, dtype=object))
-
-    def __setstate__(self, state: dict[str, Any]) -> None:
-        vars(self).update(state)
-        self.__post_init__()
 
     @classmethod
     def from_pairs(

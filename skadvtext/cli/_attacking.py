@@ -9,6 +9,7 @@ import typer
 from skadvtext.cli import _options as options
 from skadvtext.cli._console import Notices, say, show_audit, show_comparison
 from skadvtext.cli._reading import Labels, Reading
+from skadvtext.cli._student import Student
 from skadvtext.cli._target import Target
 
 _Attacks = Annotated[
@@ -118,8 +119,8 @@ def audit(
     settings: dict[str, Any] = {"max_queries": max_queries, "random_state": seed, "n_jobs": jobs}
     settings["editable"] = editable
     trials = run_trials(model, texts, truths, *question, options.shows_progress(quiet), **settings)
-    show_audit(summarise(trials))
-    save_page(report, audit_page(trials, f"Audit on {options.name_of(file)}"))
+    show_audit(table := summarise(trials))
+    save_page(report, audit_page(trials, table, f"Audit on {options.name_of(file)}"))
     say(f"Wrote {report}.")
 
 
@@ -131,6 +132,7 @@ def compare(
     target: Target,
     labels: Labels,
     reading: Reading,
+    student: Student,
     method: Annotated[
         list[str] | None,
         typer.Option(
@@ -155,8 +157,6 @@ def compare(
     transfer: Annotated[
         bool, typer.Option("--transfer", help="Fit on each attack of the log, and measure on each.")
     ] = False,
-    student: options.Student = None,
-    encoder: options.Encoder = None,
     editable: options.Editable = None,
     seed: options.Seed = 0,
     quiet: options.Quiet = False,
@@ -170,7 +170,7 @@ def compare(
     from skadvtext import evaluation
     from skadvtext.io import check_output, read_attacks, write_table
 
-    options.check_distinct([file, fit_on, student, *target.files], [output, table, scores])
+    options.check_distinct([file, fit_on, student.student, *target.files], [output, table, scores])
     for path in filter(None, (output, scores)):
         check_output(path)
     if table and not table.lower().endswith((".md", ".tex")):
@@ -182,15 +182,10 @@ def compare(
     names = method or (usual if "logits" in model.offers else usual[:2])
     if baseline and baseline.lower() not in map(str.lower, names):
         raise ValueError(f"--baseline must be one of the methods compared: {', '.join(names)}.")
-    supports = options.student_of(model, reading.texts(student), encoder)
     detectors = [
         options.make_detector(name, model, editable=editable, random_state=seed) for name in names
     ]
-    supported = [one for one in detectors if "support_models" in one.get_params()]
-    if supports and not supported:
-        raise ValueError("--student serves --method checkhard and tamper alone.")
-    for one in supported if supports else ():
-        one.set_params(support_models=supports)
+    student.give_to(detectors, model, reading, verbose=not quiet, random_state=seed)
     named = evaluation.by_name(detectors)
     sets: Any = labels.against(attacks, model)
     sources: Any = None if train is None else labels.against(train, model)

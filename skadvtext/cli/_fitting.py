@@ -12,6 +12,7 @@ from skadvtext.cli._console import Notices, say
 from skadvtext.cli._objects import python_object
 from skadvtext.cli._reading import Labels, Reading
 from skadvtext.cli._reviews import arguments_of_fit, say_what_was_learned
+from skadvtext.cli._student import Student
 from skadvtext.cli._target import Target
 
 _Output = Annotated[str, typer.Option("--output", "-o", help="The detector file to write.")]
@@ -26,6 +27,7 @@ def fit(
     target: Target,
     labels: Labels,
     reading: Reading,
+    student: Student,
     method: Annotated[str, typer.Option(help=f"One of: {', '.join(options.METHODS)}.")] = "tamper",
     fpr: _Fpr = None,
     protect: options.Protect = None,
@@ -54,8 +56,6 @@ def fit(
         str | None,
         typer.Option(help="Also fit a monitor on the texts that pass, and write it there."),
     ] = None,
-    student: options.Student = None,
-    encoder: options.Encoder = None,
     jobs: options.Jobs = None,
     seed: options.Seed = 0,
     quiet: options.Quiet = False,
@@ -77,7 +77,7 @@ def fit(
         [
             file,
             *target.files,
-            student,
+            student.student,
             *(vocabulary or ()),
             *(reviewed or ()),
             *(missed or ()),
@@ -108,11 +108,12 @@ def fit(
         vocabulary=options.words_in(vocabulary),
         max_queries=max_queries,
         max_word_queries=max_word_queries,
-        support_models=options.student_of(model, reading.texts(student), encoder),
         n_jobs=jobs,
         random_state=seed,
         verbose=options.shows_progress(quiet),
     )
+    settings = {"language": options.split(language) or "en", "random_state": seed}
+    student.give_to([detector], model, reading, verbose=not quiet, **settings)
     notices.release()
     if isinstance(data, AttackSet):
         attacks = labels.against(data, model)

@@ -20,6 +20,7 @@ from skadvtext.cli._objects import import_object, python_object
 
 METHODS = {
     "tamper": "TamperDetector",
+    "student": "StudentDetector",
     "checkhard": "CheckHardDetector",
     "msp": "MSPDetector",
     "doctor": "DoctorDetector",
@@ -62,15 +63,6 @@ Vocabulary = Annotated[
 Editable = Annotated[
     str | None,
     typer.Option(help="The text of a pair that attackers can change: second, first or both."),
-]
-Student = Annotated[
-    str | None,
-    typer.Option(
-        help="A file of ordinary texts, on which a support model learns the target's labels."
-    ),
-]
-Encoder = Annotated[
-    str | None, typer.Option(help="That student's sentence encoder, by name or folder.")
 ]
 Jobs = Annotated[int | None, typer.Option(help="Worker processes; -1 for one per core.")]
 Seed = Annotated[int, typer.Option(help="The seed of anything drawn at random.")]
@@ -148,18 +140,8 @@ def make_detector(method: str, model: Any, **settings: Any) -> Any:
             "also be your own class, as mine.py:Mine."
         )
     if unknown := sorted(settings.keys() - detector.get_params().keys()):
-        flag = unknown[0].replace("support_models", "student").replace("_", "-")
-        raise ValueError(f"--{flag} doesn't apply to --method {method}.")
+        raise ValueError(f"--{unknown[0].replace('_', '-')} doesn't apply to --method {method}.")
     return detector.set_params(**settings)
-
-
-def student_of(model: Any, texts: list[Any] | None, encoder: str | None) -> list[Any] | None:
-    """Return the support models that --student and --encoder ask for."""
-    from skadvtext.models import StudentModel
-
-    if texts is None and encoder:
-        raise ValueError("--encoder needs --student, a file of texts to learn from.")
-    return texts and [StudentModel(model, **{"encoder": encoder} if encoder else {}).fit(texts)]
 
 
 def _own_detector(name: str, model: Any) -> Any:

@@ -11,6 +11,8 @@ from skadvtext.detectors._mle import MLEDetector
 from skadvtext.detectors._msp import MSPDetector
 from skadvtext.detectors._protocol import (
     DEFAULT_FPR,
+    LOGIT_UNIT,
+    SLIPS,
     BaseDetector,
     CorrectsMixin,
     Finding,
@@ -20,21 +22,28 @@ from skadvtext.detectors._protocol import (
     Sample,
     Suggestion,
     SuggestsMixin,
+    Tail,
     adapt_supports,
+    are_learned,
     assign_folds,
     best_words,
     check_enough_clean,
     check_enough_to_learn,
+    check_enough_unseen,
     check_y,
+    chosen_threshold,
     detector_and_threshold,
+    fit_weights,
     match_supports,
     strongest,
     support_labels,
+    to_recalibrate,
     unwrapped,
     with_shared_docs,
 )
 from skadvtext.detectors._rde import RDEDetector
 from skadvtext.detectors._rsv import RSVDetector
+from skadvtext.detectors._student import StudentDetector
 from skadvtext.detectors._trusted import TrustedDetector
 from skadvtext.detectors._wdr import WDRDetector
 
@@ -54,6 +63,7 @@ __all__ = [
     "RDEDetector",
     "RSVDetector",
     "Sample",
+    "StudentDetector",
     "Suggestion",
     "SuggestsMixin",
     "TamperDetector",
@@ -61,10 +71,11 @@ __all__ = [
     "WDRDetector",
 ]
 
+_BASES_AND_OURS = {"BaseDetector", "LearnedDetector", "StudentDetector", "TamperDetector"}
 #: The published methods, by the name of their class.
 PUBLISHED = {
     name: globals()[name]
-    for name in sorted(set(__all__) - {"BaseDetector", "LearnedDetector", "TamperDetector"})
+    for name in sorted(set(__all__) - _BASES_AND_OURS)
     if name.endswith("Detector")
 }
 

@@ -6,7 +6,9 @@ from skadvtext.evaluation._compare import by_name, compare
 from skadvtext.evaluation._defences import DEFENCES, compare_defences, try_defences
 from skadvtext.evaluation._displays import AccuracyCostDisplay, ScoreDistributionDisplay
 from skadvtext.evaluation._pages import save_page
+from skadvtext.evaluation._queue import Queue
 from skadvtext.evaluation._report import Report
+from skadvtext.evaluation._shelf import Shelf
 from skadvtext.evaluation._splits import split_by_original
 from skadvtext.evaluation._wide import wide_table
 

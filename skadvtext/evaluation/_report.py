@@ -11,6 +11,7 @@ import pandas as pd
 
 from skadvtext._utils.files import FilePath
 from skadvtext._utils.parameters import check_count
+from skadvtext._utils.pickles import Upgraded
 from skadvtext._utils.rows import check_rows
 from skadvtext._utils.seeds import digest
 from skadvtext.detectors import Finding, detector_and_threshold, unwrapped
@@ -26,7 +27,7 @@ _VERDICTS = ("flagged", "passed", "blocked", "decided")
 _FOR_OTHERS = 0.2
 
 
-class Report:
+class Report(Upgraded):
     """A page that opens on the flagged texts, each with its reason and its suspect part marked.
 
     Near-copies are grouped. For a guard with `protect`, it tells texts that the guard caught from
@@ -75,15 +76,8 @@ class Report:
         self.title, self.max_rows = title, max_rows
         self.n_texts = self.n_flagged = self._n_relabelled = self._n_columns = self._n_blocked = 0
         self._shelves = {verdict: Shelf(max_rows) for verdict in _VERDICTS}
-        self._queue = self._new_queue(sample_size)
-
-    def __setstate__(self, state: dict[str, Any]) -> None:
-        vars(self).update(state)
-        if "_rows" in state:
-            self._shelve_old_rows(vars(self).pop("_rows"))
-        if "_queue" not in state:  # it kept too little to draw a sample
-            self._shelves["decided"], self._queue = Shelf(self.max_rows), self._new_queue(0)
-            self._n_blocked = self._shelves["blocked"].n_texts
+        is_guard = getattr(self._detector, "protected_", ())
+        self._queue = Queue(self._detector, sample_size) if is_guard else None
 
     @classmethod
     def from_estimator(
@@ -188,10 +182,6 @@ class Report:
             "draw": digest(" ".join(one["id"] for one in sampled)).hex()[:12],
         }
 
-    def _new_queue(self, sample_size: int) -> Queue | None:
-        is_guard = getattr(self._detector, "protected_", ())
-        return Queue(self._detector, sample_size) if is_guard else None
-
     def _listed(self) -> dict[str, list[Group]]:
         flagged, passed, blocked, decided = self._shelves.values()
         room = max(0, self.max_rows - flagged.n_texts)
@@ -206,18 +196,6 @@ class Report:
             "blocked": blocked.best(for_blocked),
             "decided": decided.best(for_decided),
         }
-
-    def _shelve_old_rows(self, entries: list[tuple[Any, ...]]) -> None:
-        """Earlier pickles have one list of rows: as escaped HTML, or without their whole text."""
-        self._shelves = {verdict: Shelf(self.max_rows) for verdict in _VERDICTS}
-        self._n_columns, self._is_corrector = 0, True  # so that no drift is looked for
-        for score, *_, old in sorted(entries, key=lambda entry: entry[:2], reverse=True):
-            row = {"html": old} if isinstance(old, str) else {**old, "columns": {}}
-            is_flagged = row.get("flagged") or row.get("html", "").startswith('<tr class="flagged"')
-            unlike_others = digest(str(old)).hex()
-            self._shelves["flagged" if is_flagged else "passed"].add(score, unlike_others, row.copy)
-        self._shelves["flagged"].n_texts = self.n_flagged
-        self._shelves["passed"].n_texts = self.n_texts - self.n_flagged
 
 
 def _rows(listed: Mapping[str, list[Group]]) -> list[tuple[str, Row]]:

@@ -5,7 +5,6 @@ answers to them, in the rounds of `_inquiry`. `_signals` measures those, and `_j
 signal by how rare it is among the site's honest texts. `_learn` holds what `fit` finds out first.
 """
 
-from skadvtext.guard._case import LOGIT_UNIT
 from skadvtext.guard._detector import TamperDetector
 from skadvtext.guard._drift import change_in_traffic, flags_at_fit, not_as_traffic
 from skadvtext.guard._judge import Judge

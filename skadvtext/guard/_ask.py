@@ -7,19 +7,14 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Any, NamedTuple
 
-import numpy as np
-
 from skadvtext._utils.pairs import like
-from skadvtext.detectors import support_labels
-from skadvtext.guard._case import LOGIT_UNIT, USUAL_MARGIN, Answer, Case, Reading, Reply
-from skadvtext.models import Model, StudentModel, ask_streamed, known_classes
+from skadvtext.guard._case import USUAL_MARGIN, Answer, Case, Reading, Reply
+from skadvtext.models import Model, ask_streamed
 from skadvtext.repair import apply_repairs
 
 #: The target's label for a text, and its logits if it gives any.
 _Raw = tuple[Any, list[float] | None]
 _LARGEST_MARGIN = 20.0
-# What a support model's dissent counts for, where it gives only a label.
-_FOR_ANOTHER_LABEL = 5.0
 
 
 class _Sides(NamedTuple):
@@ -81,28 +76,6 @@ class Asker:
             else case
             for case, (asked, new), raws in zip(cases, planned, replies, strict=True)
         ]
-
-    def with_dissent(self, cases: list[Case]) -> list[Case]:
-        """Ask each support model about the inputs that the target passed."""
-        live = [case for case in cases if not case.is_blocked]
-        if not (self.supports and live):
-            return cases
-        said = np.mean([self._dissent(*support, live) for support in self.supports], axis=0)
-        dissent = {case.sent: lead for case, lead in zip(live, said.tolist(), strict=True)}
-        return [case._replace(dissent=dissent.get(case.sent, 0.0)) for case in cases]
-
-    def _dissent(self, support: Model, matches: dict[Any, Any], cases: list[Case]) -> list[float]:
-        """A student's scores have a known scale, so they count and not only its label."""
-        texts = [case.sent for case in cases]
-        if not isinstance(student := support.core, StudentModel):
-            labels = zip(cases, support_labels(support, matches, self.model, texts), strict=True)
-            return [_FOR_ANOTHER_LABEL * self.foils(case.reply.label, one) for case, one in labels]
-        classes, leads = [matches[one] for one in known_classes(student, ())], []
-        for case, logits in zip(cases, student.logits(texts), strict=True):
-            foils = np.array([self.foils(case.reply.label, one) for one in classes])
-            is_asked = foils.any() and not foils.all()
-            leads.append(logits[foils].max() - logits[~foils].max() if is_asked else 0.0)
-        return [round(lead / LOGIT_UNIT, 3) for lead in leads]
 
     def _ask(self, texts: list[str]) -> list[_Raw]:
         if "logits" not in self.model.offers:

@@ -8,8 +8,9 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from skadvtext.detectors import fit_weights
 from skadvtext.guard._honesty import threshold_for
-from skadvtext.guard._judge import Judge, Rows, fit_weights, stand_alone, weighed
+from skadvtext.guard._judge import Judge, Rows, stand_alone, usual_weights, weighed
 from skadvtext.guard._learn.feedback import Judged
 from skadvtext.guard._review import FEWEST_IN_A_SAMPLE, Flags, Review
 from skadvtext.guard._signals import Row
@@ -113,9 +114,10 @@ def _judged(
     is_alone = stand_alone(names)
 
     def weights(used: Flags) -> Floats:
-        found = fit_weights(names, (surprises * ~is_alone)[used], is_bad[used].astype(int))
-        level = _reached_by(_SHARE_OF_THE_SUM, surprises @ (found * ~is_alone), honesty)
+        summed = surprises * ~is_alone
+        found = fit_weights(usual_weights(names), summed[used], is_bad[used].astype(int))
         for column in np.flatnonzero(is_alone):
+            level = _reached_by(_SHARE_OF_THE_SUM, summed @ found, honesty)
             bar = _reached_by(_SHARE_ALONE, surprises[:, column], honesty)
             found[column] = level / max(bar, -np.log(_SHARE_ALONE))
         return found

@@ -14,9 +14,6 @@ USUAL_MARGIN = 5.0
 #: A reading that moves the margin this far has moved the target.
 NOTABLE_SWING = 0.5
 
-#: The unit of the signals that are logits, such as the margin and what the student says.
-LOGIT_UNIT = 0.3
-
 # A repairer's plausibility is overconfident, so it is tempered, and counts only so far.
 _TEMPERING, _MOST_PLAUSIBLE = 0.4, 14.0
 # A real word in another's place is more often honest than what no list has.
@@ -121,6 +118,8 @@ class Case(NamedTuple):
     is_cut: bool = False
     #: How strongly the support models, on average, would foil an attacker who sent it.
     dissent: float = 0.0
+    #: From a tuned student: how strongly it would, and its log-odds that a word was edited.
+    by_student: tuple[float, float] = (0.0, 0.0)
     #: What it says under its layers: each such text as a case, with the way back to this one.
     underneath: tuple[tuple[Draft, Case], ...] = ()
 

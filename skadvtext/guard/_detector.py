@@ -19,6 +19,7 @@ from skadvtext.detectors import (
     Sample,
     SuggestsMixin,
     adapt_supports,
+    to_recalibrate,
     with_shared_docs,
 )
 from skadvtext.exceptions import EarlierGuardWarning, ReadingChangedWarning
@@ -77,7 +78,8 @@ class TamperDetector(CorrectsMixin, SuggestsMixin):
         cost.
     support_models : list of models, default=()
         Other classifiers of the same task. Each takes one query, for its label of the text. A
-        :class:`~skadvtext.models.StudentModel` counts by its margin.
+        :class:`~skadvtext.models.StudentModel` counts by its margin, and a tuned one by its marks
+        too. The texts that a tuned one learned from don't set the threshold.
     language_model : "auto", str or None, default="auto"
         A left-to-right language model that judges words in context, for the few texts still in
         doubt. "auto" is distilgpt2 for English, which loads torch and takes about 1 GB of memory,
@@ -248,7 +250,7 @@ class TamperDetector(CorrectsMixin, SuggestsMixin):
         return self.fit_rows(X, y, None, groups, judged=judged, is_raw=is_raw)
 
     def recalibrate(self, X: Any = None, *, fpr: float | None = None) -> Self:
-        fitted, fpr, texts = self.to_recalibrate(X, fpr)
+        fitted, fpr, texts = to_recalibrate(self, X, fpr)
         state = vars(self) if texts is None else measured_anew(fitted, texts, fpr)
         kept = Kept(**{name: state[name] for name in state.keys() & Kept._fields})
         threshold = kept.threshold(fpr, has_decisions=bool(self.traffic_.verdicts))
@@ -324,7 +326,7 @@ class TamperDetector(CorrectsMixin, SuggestsMixin):
         self.support_models_ = adapt_supports(self.support_models)
         return as_model(self.model)
 
-    def calibrate(self, sample: Sample, need_scores: bool, **known: Any) -> Floats:
+    def fit_sample(self, sample: Sample, need_scores: bool, **known: Any) -> Floats:
         state, scores = fit_guard(self, sample, **known)
         if seen := sort_labels(self.model_.core.labels_given):
             self.labels_seen_ = list(dict.fromkeys([*seen, *state["protected_"]]))

@@ -5,13 +5,23 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Mapping
 from functools import partial
+from itertools import compress
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
 from skadvtext._utils.parameters import check_count
 from skadvtext._utils.seeds import digest
-from skadvtext.detectors import DEFAULT_FPR, Sample, assign_folds, check_enough_clean, strongest
+from skadvtext.detectors import (
+    DEFAULT_FPR,
+    Sample,
+    are_learned,
+    assign_folds,
+    check_enough_clean,
+    check_enough_unseen,
+    chosen_threshold,
+    strongest,
+)
 from skadvtext.guard import _honesty as honest
 from skadvtext.guard._calibration import MOST_TEXTS_STUDIED, calibrate, known_of
 from skadvtext.guard._learn.feedback import Judged
@@ -21,6 +31,7 @@ from skadvtext.guard._method import BLOCKED_SCORE, rows_of
 from skadvtext.guard._read.guesser import Guesser
 from skadvtext.guard._review import Review
 from skadvtext.guard._setup import Setup, method_of, set_up
+from skadvtext.guard._signals import SIGNALS, Row
 from skadvtext.guard._sketch import sketch_of
 from skadvtext.guard._traffic import TrafficSummary, fingerprint
 from skadvtext.models import Floats, is_local
@@ -77,7 +88,7 @@ class Kept(NamedTuple):
 class Fit(NamedTuple):
     #: The guard's attributes.
     state: dict[str, Any]
-    #: Each text's score, as if it had not been studied.
+    #: Each text's score, as if it had not been studied; NaN if a student learned from it.
     scores: Floats
 
 
@@ -99,6 +110,8 @@ def fit_guard(
     rows.update(zip(others, guard.map_texts(measure, others, "Measuring"), strict=True))
 
     passed = {text: row for text in [*texts, *judged.stops] if (row := rows[text])}
+    known = set(compress(passed, are_learned(guard, list(passed))))
+    passed |= {text: _without_student(passed[text], names) for text in known}
     traffic = {text: passed[text] for text in texts if text in passed and text not in attacks}
     # What is known to be bad says nothing of how many of the other disguised texts are.
     own_sample = judged.drawn_from(texts)
@@ -114,10 +127,12 @@ def fit_guard(
         np.array([fold_of.get(text, 0) for text in passed]),
         is_raw,
     )
-    score_of = dict(zip(passed, found.scores.tolist(), strict=True))
+    score_of = dict(zip(passed, found.scores.tolist(), strict=True)) | dict.fromkeys(known, np.nan)
     scores = np.array([score_of.get(text, BLOCKED_SCORE) for text in sample.texts])
     honesty = {t: share for t, share in zip(passed, found.honesty, strict=True) if t in traffic}
     kept = Kept.of(scores, sample, guard.n_sides, honesty, found.review)
+    if known:
+        check_enough_unseen(guard, sample.y, len(kept.clean_scores_))
     at_fpr = partial(kept.threshold, has_decisions=bool(judged.stops))
     learned = {
         "repairers_": repairers,
@@ -128,7 +143,7 @@ def fit_guard(
         "judge_": found.judge,
         "weights_": found.weights,
         "intercept_": 0.0,
-        "threshold_": max(guard.chosen_threshold(scores, sample, at_fpr), BLOCKED_SCORE),
+        "threshold_": max(chosen_threshold(guard, scores, sample, at_fpr), BLOCKED_SCORE),
     }
     return Fit(setup._asdict() | kept._asdict() | learned, scores)
 
@@ -142,6 +157,13 @@ def measured_anew(guard: TamperDetector, texts: list[str], fpr: float) -> dict[s
     scores, sample = method.parts(texts, rows).sum(axis=1), Sample(texts, np.zeros(len(texts), int))
     kept = Kept.of(scores, sample, guard.n_sides, honesty)
     return kept._asdict() | {"reading_": record_reading(guard.repairers_), "probe_replies_": None}
+
+
+def _without_student(row: Row, names: list[str]) -> Row:
+    """What a student says of a text that it learned from is no guide to new texts."""
+    pairs = zip(names, row.signals, strict=True)
+    signals = (np.nan if "student" in SIGNALS[name].needs else value for name, value in pairs)
+    return row._replace(signals=tuple(signals))
 
 
 def _study(

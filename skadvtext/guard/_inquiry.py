@@ -16,6 +16,7 @@ from skadvtext.guard._clues import clues_of, is_proven
 from skadvtext.guard._read import disguises, layers, windows, words
 from skadvtext.guard._read.context import Reader, in_context
 from skadvtext.guard._read.guesser import Guesser, whole_span
+from skadvtext.guard._supports import with_supports
 from skadvtext.repair import Draft, Peeled, Span, plain_words, without_stray_marks
 from skadvtext.text import Word
 
@@ -40,7 +41,9 @@ class Inquiry:
     stops_early: bool = True
 
     def __call__(self, texts: list[str]) -> list[Case]:
-        cases = self.asker.with_dissent(self.asker.open(texts))
+        return with_supports(self.asker, self._read(self.asker.open(texts)))
+
+    def _read(self, cases: list[Case]) -> list[Case]:
         peeled = {at: one for at, case in enumerate(cases) if (one := self._peeled(case))}
         covers = self._undo_layers([cases[at] for at in peeled], list(peeled.values()))
         plain = [at for at, case in enumerate(cases) if at not in peeled and not case.is_blocked]

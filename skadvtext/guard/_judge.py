@@ -1,8 +1,6 @@
 """The fourth step: from rows of signals to scores, by how each is spread among honest texts.
 
-A signal counts by its surprise: minus the log of the share of honest texts that reach it. A text
-that falls short by ``d`` counts as ``exp(-d)`` of one that does. So the surprise keeps growing past
-the highest honest value, and where all honest texts have 0, it is the signal itself.
+A signal counts by its surprise among the honest texts that are its peers.
 """
 
 from __future__ import annotations
@@ -15,9 +13,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.optimize import minimize
-from scipy.special import expit
 
+from skadvtext.detectors import Tail
 from skadvtext.guard._kinds import HonestKinds
 from skadvtext.guard._signals import SIGNALS, Row
 from skadvtext.models import Floats
@@ -33,10 +30,6 @@ _USUAL_LENGTHS = 0.95
 _RARE = 0.01
 # The group of the disguised texts, beside the bands.
 _DISGUISED = -1
-# How strongly the logarithms of learned weights are pulled to the usual ones, and how far they go.
-_PULL, _MOST_STRAYED = 4.0, 1.2
-#: The share of labels that are taken to be slips, so that a few can't move the guard.
-SLIPS = 0.05
 
 
 class Rows(NamedTuple):
@@ -88,14 +81,15 @@ class Judge:
         if not len(self.honesty):
             return log_shares
         for column, (everyone, by_group) in enumerate(self._tails):
-            values, own = rows.signals[:, column], log_shares[:, column]
-            own[:] = everyone.log_count(values) - np.log(everyone.count)
+            values, own = np.nan_to_num(rows.signals[:, column]), log_shares[:, column]
+            own[:] = -everyone.surprise(values) if everyone.count else 0
             groups = self._groups(column, rows.log_lengths, rows.is_disguised)
             for group in by_group.keys() & set(groups.tolist()):
                 peers, inside = by_group[group], groups == group
                 borrowed = own[inside] + np.log(_PEERS_BORROWED)
                 reached = np.logaddexp(peers.log_count(values[inside]), borrowed)
                 own[inside] = reached - np.log(peers.count + _PEERS_BORROWED)
+        log_shares[np.isnan(rows.signals)] = -1  # as much as the average text
         more_chances = np.maximum(rows.log_lengths - self._longest_usual, 0)
         is_of_a_search = np.array([SIGNALS[name].peers != "all" for name in self.names])
         # A text longer than the honest ones is unlike them in any way, so all signals count less.
@@ -130,32 +124,17 @@ class Judge:
         return float(np.quantile(self.log_lengths, _USUAL_LENGTHS, method="higher"))
 
     @cached_property
-    def _tails(self) -> list[tuple[_Tail, dict[int, _Tail]]]:
+    def _tails(self) -> list[tuple[Tail, dict[int, Tail]]]:
         tails = []
         for column, values in enumerate(self.signals.T):
             groups = self._groups(column, self.log_lengths, self.is_disguised)
-            has_peers = SIGNALS[self.names[column]].peers != "all" and np.ptp(values) > 0
+            has_peers = SIGNALS[self.names[column]].peers != "all" and len(set(values)) > 1
             by_group = {
-                group: _Tail(values[groups == group], self.honesty[groups == group])
+                group: Tail(values[groups == group], self.honesty[groups == group])
                 for group in (np.unique(groups).tolist() if has_peers else ())
             }
-            tails.append((_Tail(values, self.honesty), by_group))
+            tails.append((Tail(values, self.honesty), by_group))
         return tails
-
-
-class _Tail:
-    """How many of some texts reach each value of a signal."""
-
-    def __init__(self, values: Floats, counts: Floats) -> None:
-        self.values, places = np.unique(values, return_inverse=True)
-        at_each = np.bincount(places, counts)
-        self.count = float(at_each.sum())
-        self.log_above = np.append(np.log(np.cumsum(at_each[::-1])[::-1]), -np.inf)
-        self.log_below = np.append(-np.inf, np.logaddexp.accumulate(self.values + np.log(at_each)))
-
-    def log_count(self, values: Floats) -> Floats:
-        at = np.searchsorted(self.values, values)
-        return np.logaddexp(self.log_above[at], self.log_below[at] - values)
 
 
 def stand_alone(names: Sequence[str]) -> NDArray[np.bool_]:
@@ -170,27 +149,5 @@ def weighed(names: Sequence[str], surprises: Floats, weights: Floats) -> Floats:
     return parts
 
 
-def fit_weights(names: Sequence[str], surprises: Floats, y: NDArray[np.int_]) -> Floats:
-    """Return the weights of a logistic regression that stays near to the usual ones.
-
-    Its overall steepness is free, since only their ratios matter. Unlike scikit-learn's, it keeps
-    each weight positive, and allows for a few wrong labels.
-    """
-    usual = np.array([SIGNALS[name].weight for name in names], dtype=float)
-    if y.all() or not y.any():
-        return usual
-    signs = 2 * y - 1
-
-    def loss(parameters: Floats) -> tuple[float, Floats]:
-        strayed, (steepness, offset) = parameters[:-2], parameters[-2:]
-        parts = surprises * usual * np.exp(strayed + steepness - 1)
-        right = expit(signs * (parts.sum(axis=1) + offset - 2))
-        said = SLIPS + (1 - 2 * SLIPS) * right
-        slopes = -signs * (1 - 2 * SLIPS) * right * (1 - right) / said
-        gradient = np.append(slopes @ parts, [slopes @ parts.sum(axis=1), slopes.sum()])
-        pulls = np.append(np.full(len(usual), _PULL), [1, 0.1]) * parameters
-        return pulls @ parameters / 2 - np.log(said).sum(), gradient + pulls
-
-    bounds = [*[(-_MOST_STRAYED, _MOST_STRAYED)] * len(usual), (-5, 5), (None, None)]
-    found = minimize(loss, np.zeros(len(usual) + 2), jac=True, bounds=bounds, tol=1e-12)
-    return usual * np.exp(found.x[:-2])
+def usual_weights(names: Sequence[str]) -> Floats:
+    return np.array([SIGNALS[name].weight for name in names], dtype=float)

@@ -18,7 +18,7 @@ from numpy.typing import NDArray
 from scipy.special import expit, logit
 from scipy.stats import rankdata
 
-from skadvtext.guard._judge import SLIPS
+from skadvtext.detectors import SLIPS
 from skadvtext.models import Floats
 
 Flags = NDArray[np.bool_]

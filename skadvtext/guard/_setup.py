@@ -15,6 +15,7 @@ from skadvtext.guard._method import Method
 from skadvtext.guard._protect import protected_labels
 from skadvtext.guard._read.guesser import Guesser
 from skadvtext.guard._signals import signal_names
+from skadvtext.guard._supports import is_tuned
 from skadvtext.models import HardLabelAdapter, is_light, language
 
 if TYPE_CHECKING:
@@ -81,9 +82,10 @@ def set_up(guard: TamperDetector, sample: Sample) -> Setup:
     if (name := guard.language_model) == "auto":
         is_wanted = not (protected or is_light(model)) and guard.language in ("en", ["en"])
         name = _LANGUAGE_MODEL if is_wanted else None
+    are_tuned = list(map(is_tuned, guard.support_models_))
     return Setup(
         protected,
-        signal_names(bool(protected), bool(guard.support_models_)),
+        signal_names(bool(protected), not all(are_tuned), any(are_tuned)),
         reads_logits,
         margin_scale,
         name,

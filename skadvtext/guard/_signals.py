@@ -11,7 +11,8 @@ from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any, Literal, NamedTuple
 
-from skadvtext.guard._case import LOGIT_UNIT, Answer, Case, Role, prior_of
+from skadvtext.detectors import LOGIT_UNIT
+from skadvtext.guard._case import Answer, Case, Role, prior_of
 from skadvtext.guard._clues import Clue, clues_of, is_proven, log_expit, log_sum
 from skadvtext.guard._kinds import Kinds
 from skadvtext.guard._read.windows import MESSAGE_WORDS
@@ -162,7 +163,7 @@ def padding(case: Case, site: Site) -> float:
 @signal(needs="protect", may_block=_is_blocked_when_plain, of_readings=True, counts_tricks=True)
 def disguise(case: Case, site: Site) -> float:
     """How many words are evidently disguised."""
-    return _for_words(min(sum([len(view.guesses.evident) for view in case.views]), 8))
+    return _for_words(sum([len(view.guesses.evident) for view in case.views]))
 
 
 @signal(peers="kind", needs="protect", reason="disguise", of_readings=True, counts_tricks=True)
@@ -197,6 +198,19 @@ def taught(case: Case, site: Site) -> float:
 def support_disagrees(case: Case, site: Site) -> float:
     """How far the support models are from the target's label."""
     return case.dissent
+
+
+@signal(peers="all", needs="student", weight=3, reason="resemblance")
+def student_disagrees(case: Case, site: Site) -> float:
+    """How far a tuned student is from the target's label."""
+    return case.by_student[0] / LOGIT_UNIT
+
+
+# Where labels are protected, honest slang has more marks than the bad texts that pass.
+@signal(needs="student and any label", weight=3, reason=None)
+def student_sees_edit(case: Case, site: Site) -> float:
+    """How sure a tuned student is that a word was edited."""
+    return case.by_student[1] / LOGIT_UNIT
 
 
 def _for_words(n_disguised: int) -> float:
@@ -234,11 +248,12 @@ def contrast(window: Answer, case: Case, site: Site) -> float:
     ) ** 0.25
     by_student = site.student_says[text] - site.student_says[case.folded]
     shortness = max(2.5 - case.guesses.pieces[0].plausibility, 0)  # in log times the usual length
-    return 2.5 * (by_target + 2 * by_student - 1.5 * shortness - 4.5)
+    return 2.5 * (by_target + 2 * by_student - shortness - 4.5)
 
 
-def signal_names(protects: bool, has_supports: bool) -> list[str]:
+def signal_names(protects: bool, has_supports: bool, has_student: bool = False) -> list[str]:
     has = {"": True, "protect": protects, "any label": not protects, "support": has_supports}
+    has |= {"student": has_student, "student and any label": has_student and not protects}
     return [name for name, one in SIGNALS.items() if has[one.needs]]
 
 

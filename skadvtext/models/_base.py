@@ -202,6 +202,10 @@ class Model:
     def knows_classes(self) -> bool:
         return self.classes_ is not None
 
+    def has_learned(self, texts: Sequence[str]) -> NDArray[np.bool_]:
+        # Whether it was trained on each text here, so that its reply is not that to a new text.
+        return np.zeros(len(texts), bool)
+
     def expect(self, labels: Sequence[Any]) -> None:
         # A hint, for a model that must learn its classes from its replies.
         pass

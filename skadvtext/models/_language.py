@@ -101,12 +101,34 @@ def cache_of(name: str, revision: str | None) -> ReplyCache:
     return _load("CausalScorer", name, revision)[1]
 
 
+def tuning() -> Any:
+    """Return the module that tunes an encoder. It loads torch."""
+    from skadvtext.models._torch import tuning
+
+    return tuning
+
+
+def filler_for_training(name: str, revision: str | None, device: str) -> Any:
+    """Return the encoder as a masked language model, or None if it has no such head."""
+    from skadvtext.models._torch.language import MaskFiller
+
+    try:
+        return MaskFiller(name, revision, device, is_exact=False)
+    except ValueError:
+        return None
+
+
+def device_of(target: Model) -> str:
+    return _or_usual(target.core.torch_device)
+
+
+def _or_usual(device: str | None) -> str:
+    return device if device and device != "auto" else os.environ.get("SKADVTEXT_DEVICE", "auto")
+
+
 def _load(kind: str, name: str, revision: str | None = None) -> tuple[Any, ReplyCache]:
-    device = _DEVICE.get()
-    if device in (None, "auto"):
-        device = os.environ.get("SKADVTEXT_DEVICE", "auto")
     with _LOAD_LOCK:
-        return _load_once(kind, str(name), revision, device)
+        return _load_once(kind, str(name), revision, _or_usual(_DEVICE.get()))
 
 
 @lru_cache(maxsize=4)

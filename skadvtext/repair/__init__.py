@@ -2,6 +2,7 @@
 
 from skadvtext._utils.repairs import Repair, apply_repairs, best_apart
 from skadvtext.repair._allowance import Allowance
+from skadvtext.repair._costs import COSTS
 from skadvtext.repair._disguise import DisguiseRepairer, FoldRepairer
 from skadvtext.repair._draft import Draft
 from skadvtext.repair._evidence import fit_evidence

@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
+from skadvtext._utils.pickles import Upgraded
 from skadvtext._utils.repairs import Repair
 from skadvtext.repair._costs import COSTS
 from skadvtext.repair._failures import fails_alone
@@ -19,7 +20,7 @@ from skadvtext.repair._vocabulary import check_vocabulary
 
 
 @dataclass(frozen=True)
-class DisguiseRepairer(Repairer):
+class DisguiseRepairer(Upgraded, Repairer):
     """Guess the words behind leet, look-alikes, spacing, masks, repeats and misspellings.
 
     It first folds what needs no guess, as ``TextRepairer(guess=False)`` does. A guess at the result
@@ -81,9 +82,6 @@ class DisguiseRepairer(Repairer):
 
     def __getstate__(self) -> dict[str, Any]:
         return {name: value for name, value in vars(self).items() if name != "_reader"}
-
-    def __setstate__(self, state: dict[str, Any]) -> None:
-        vars(self).update({"min_evidence": {}, **state}, costs={**COSTS, **state["costs"]})
 
     @fails_alone
     def propose(self, text: str) -> Iterator[Repair]:

@@ -12,6 +12,7 @@ from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.utils import Tags
 
 from skadvtext._utils.parameters import check_number
+from skadvtext._utils.pickles import Upgraded
 from skadvtext._utils.repairs import Repair, apply_repairs, best_apart
 from skadvtext.repair._disguise import DisguiseRepairer, FoldRepairer
 from skadvtext.repair._evidence import fit_evidence, usual_evidence
@@ -31,7 +32,7 @@ _COSTS_WITH_NO_TARGET = {"unlisted_company": 2.0}
 
 
 @yields_texts
-class TextRepairer(TransformerMixin, BaseEstimator):
+class TextRepairer(TransformerMixin, Upgraded, BaseEstimator):
     """Give back the plain text behind disguised words, and leave ordinary text as it is.
 
     It needs no classifier, and fits at the head of a ``Pipeline``. It undoes layers (markup, hidden
@@ -82,9 +83,6 @@ class TextRepairer(TransformerMixin, BaseEstimator):
         self.guess = guess
         self.learn_vocabulary = learn_vocabulary
         self.min_plausibility = min_plausibility
-
-    def __setstate__(self, state: dict[str, Any]) -> None:
-        super().__setstate__({"guess": True, **state})
 
     def fit(self, X: Any, y: Any = None) -> Self:
         """Learn from the ordinary texts `X` how much evidence a guess needs."""

@@ -8,10 +8,11 @@ import pytest
 from scipy.special import expit
 
 from skadvtext import TamperDetector
+from skadvtext.detectors import fit_weights
 from skadvtext.guard._ask import Asker
 from skadvtext.guard._case import Guesses, Reading, Role
 from skadvtext.guard._honesty import estimate_honesty, threshold_for
-from skadvtext.guard._judge import Judge, Rows, fit_weights
+from skadvtext.guard._judge import Judge, Rows, usual_weights
 from skadvtext.guard._read import disguises
 from skadvtext.guard._signals import SIGNALS, Row, Signal, measure, site_for
 from skadvtext.guard._traffic import TrafficSummary
@@ -49,7 +50,7 @@ def test_reading_asking_and_measuring():
 
     names = ["low_confidence", "repair_blocks", "repair_flips", "disguise", "padding"]
     [row] = measure([answered], site_for([answered], TrafficSummary()), names)
-    blocks = math.exp(0.4 * 5 + 3) * expit(1.5 / 0.2) * (2 / 5) ** 2
+    blocks = math.exp(0.4 * 5 + 3) * expit(1.5 / 0.4) * (2 / 5) ** 2
     flips = math.exp(0.4 * 5 + 2.5) * expit(1.5 / 0.4) + math.exp(0.4 * 4 + 2.5) * expit(-0.5 / 0.4)
     assert row.signals == pytest.approx([0, math.log1p(blocks), math.log1p(flips), 4, 0])
     assert (row.n_words, row.disguises) == (2, {"leet"})
@@ -114,10 +115,10 @@ def test_the_threshold_is_conformal_and_ignores_what_was_left_out():
 def test_no_signal_counts_in_a_text_s_favour():
     y, names = np.arange(2000) % 2, ["low_confidence", "fragility", "padding"]
     values = np.random.default_rng(0).normal(size=(2000, 3)) + np.outer(y, [-2, 3, -2])
-    weights = fit_weights(names, values, y)
+    weights = fit_weights(usual_weights(names), values, y)
     assert 0 < weights[0] == pytest.approx(math.exp(-1.2))
     assert 0 < weights[2] < 1 < weights[1]
-    assert fit_weights(names, values, 0 * y).tolist() == [1, 1, 1]
+    assert fit_weights(usual_weights(names), values, 0 * y).tolist() == [1, 1, 1]
 
 
 def test_a_new_kind_of_evidence_is_one_more_function(monkeypatch):

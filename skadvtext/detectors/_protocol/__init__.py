@@ -2,6 +2,12 @@
 
 from skadvtext.detectors._protocol.base import BaseDetector
 from skadvtext.detectors._protocol.both_sides import strongest
+from skadvtext.detectors._protocol.calibration import (
+    are_learned,
+    check_enough_unseen,
+    chosen_threshold,
+    to_recalibrate,
+)
 from skadvtext.detectors._protocol.check_y import check_y
 from skadvtext.detectors._protocol.confidence import (
     log_odds_against,
@@ -27,4 +33,5 @@ from skadvtext.detectors._protocol.per_class import ClassConditionalDetector, Pr
 from skadvtext.detectors._protocol.sample import Sample
 from skadvtext.detectors._protocol.supervised import SupervisedDetector
 from skadvtext.detectors._protocol.support import adapt_supports, match_supports, support_labels
+from skadvtext.detectors._protocol.surprise import LOGIT_UNIT, SLIPS, Tail, fit_weights
 from skadvtext.detectors._protocol.thresholds import DEFAULT_FPR, check_enough_clean

@@ -16,7 +16,7 @@ from skadvtext._utils.pairs import editable_fields, one_by_one, sides_of
 from skadvtext._utils.parameters import check_number, check_threshold
 from skadvtext._utils.rows import check_rows
 from skadvtext._utils.seeds import fixed_seed
-from skadvtext.detectors._protocol import both_sides, thresholds
+from skadvtext.detectors._protocol import both_sides, calibration, thresholds
 from skadvtext.detectors._protocol.check_y import (
     check_training_rows,
     check_y,
@@ -150,7 +150,7 @@ class BaseDetector(TextClassifierMixin, SharesModels, ABC):
         -------
         self
         """
-        fitted, fpr, texts = self.to_recalibrate(X, fpr)
+        fitted, fpr, texts = calibration.to_recalibrate(self, X, fpr)
         scores = fitted.clean_scores_ if texts is None else np.sort(fitted._row_scores(texts))
         self.threshold_ = thresholds.fpr_threshold(scores, fpr, self.highest_score)
         self.fpr_, self.clean_scores_ = fpr, scores
@@ -266,40 +266,27 @@ class BaseDetector(TextClassifierMixin, SharesModels, ABC):
                 "that returns scores, say so with CallableModel(function, output=...)."
             )
 
-    def calibrate(self, sample: Sample, need_scores: bool) -> Floats:
-        """Learn the state and set `threshold_`. Return each text's score, if it is needed."""
+    def fit_sample(self, sample: Sample, need_scores: bool) -> Floats:
+        """Learn the state and set `threshold_`. Return each text's score, if it is needed.
+
+        A text that a student learned from has NaN: it is no guide to new texts.
+        """
         self.prepare(sample)
-        scores = np.asarray(self.fit_scores(sample, need_scores))
+        is_new = ~calibration.are_learned(self, sample.texts)
+        if not is_new.all():
+            n_clean = int(np.sum(is_new & (sample.y == 0))) // self.n_sides
+            calibration.check_enough_unseen(self, sample.y, n_clean)
+        if len(scores := np.asarray(self.fit_scores(sample.take(is_new), need_scores))):
+            scores = np.where(is_new, scores[np.cumsum(is_new) - 1], np.nan)
         counted = both_sides.strongest(scores, self.n_sides)
+        counted = counted[is_new[counted]]
         self.clean_scores_, self.attack_scores_ = (
             np.sort(scores[counted][sample.y[counted] == y]) for y in (0, 1)
         )
         at_fpr = partial(thresholds.fpr_threshold, self.clean_scores_, highest=self.highest_score)
-        self.threshold_ = self.chosen_threshold(scores, sample, at_fpr)
+        self.threshold_ = calibration.chosen_threshold(self, scores, sample, at_fpr)
         self.labels_seen_ = sort_labels(self.model_.core.labels_given)
         return scores
-
-    def chosen_threshold(
-        self, scores: Floats, sample: Sample, at_fpr: Callable[[float], float]
-    ) -> float:
-        if not isinstance(given := getattr(self, self._threshold_parameter), str):
-            return float(given)
-        if fpr := self._fpr_for(sample.y):
-            return at_fpr(fpr)
-        counted = both_sides.strongest(scores, self.n_sides)
-        return thresholds.best_f1_threshold(scores[counted], sample.y[counted])
-
-    def to_recalibrate(self, X: Any, fpr: float | None) -> tuple[Self, float, list[str] | None]:
-        """Check the arguments of `recalibrate`."""
-        fitted = self.as_fitted()
-        fpr = (fitted.fpr_ or fitted.fpr or thresholds.DEFAULT_FPR) if fpr is None else fpr
-        check_number(fpr, "fpr", "(0, 1)")
-        rows = getattr(fitted, "clean_scores_", ()) if X is None else check_rows(X)
-        if X is None and not len(rows):
-            raise ValueError("This detector has kept no scores of clean text. Give some as X.")
-        texts = None if X is None else fitted.editable_texts(list(rows))
-        thresholds.check_enough_clean(len(rows), fpr)
-        return fitted, fpr, texts
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
@@ -317,14 +304,14 @@ class BaseDetector(TextClassifierMixin, SharesModels, ABC):
         # On a copy, so that an error leaves an earlier fit as it was.
         fitted = copy.copy(self)
         automatic = fitted._connect(rows)
-        if automatic and (fpr := self._fpr_for(y)):
+        if automatic and (fpr := calibration.fpr_for(self, y)):
             thresholds.check_enough_clean(int(np.sum(y == 0)), fpr)
         if task_labels is not None:
             model = fitted.model_
             seen = model.labels(rows) if model.classes_ is None else ()
             task_labels = to_target_labels(task_labels, model, seen, "task_labels")
         sample = fitted._sample_of_rows(rows, y, task_labels, groups)
-        fitted.calibrate(sample, automatic, **known)
+        fitted.fit_sample(sample, automatic, **known)
         if y.any():
             labels = fitted._labels_of_rows(rows)
             warn_if_task_labels(fitted.model_, rows, y, labels)
@@ -361,9 +348,6 @@ class BaseDetector(TextClassifierMixin, SharesModels, ABC):
             for values in (classes, groups)
         )
         return Sample(self.editable_texts(rows), np.repeat(y, self.n_sides), classes, groups)
-
-    def _fpr_for(self, y: NDArray[np.int_]) -> float | None:
-        return self.fpr or (None if y.any() else thresholds.DEFAULT_FPR)
 
     def _fitted_and_texts(self, X: Any) -> tuple[Self, list[str]]:
         fitted = self.as_fitted()

@@ -14,8 +14,10 @@ from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, column_or_1d
 
 from skadvtext._utils.parameters import check_choice, check_number, check_threshold
+from skadvtext._utils.pickles import Upgraded
 from skadvtext.detectors._protocol.base import BaseDetector
 from skadvtext.detectors._protocol.both_sides import of_the_row, strongest
+from skadvtext.detectors._protocol.calibration import in_proportion
 from skadvtext.detectors._protocol.check_y import check_training_rows
 from skadvtext.detectors._protocol.correction_rule import Rule
 from skadvtext.detectors._protocol.findings import Finding
@@ -41,7 +43,7 @@ from skadvtext.models import (
 _USUAL_CAP = 0.02
 
 
-class PredictionCorrector(TextClassifierMixin, BaseEstimator):
+class PredictionCorrector(TextClassifierMixin, Upgraded, BaseEstimator):
     """Give the target's label, or the detector's correction where the text looks attacked.
 
     Around a :class:`~skadvtext.TamperDetector` with scores and no `protect`, it also reads each
@@ -110,16 +112,6 @@ class PredictionCorrector(TextClassifierMixin, BaseEstimator):
         self.lambda_mis = lambda_mis
         self.max_clean_loss = max_clean_loss
 
-    def __setstate__(self, state: dict[str, Any]) -> None:
-        if "strategy" not in state or ("lambda_mis_" in state and "strategy_" not in state):
-            state = {**state, "strategy": "vote"}  # the one rule of format 1
-            if "lambda_mis_" in state:
-                state["strategy_"] = "vote"
-        if "lambda_mis_" in state:
-            # Format 2 read no common forms, and broke no ties.
-            state = {"min_lead_": np.inf, "min_backing_": 0.0, **state}
-        super().__setstate__(state)
-
     def fit(self, X: Any, y: Any) -> Self:
         """Choose when to correct.
 
@@ -153,8 +145,9 @@ class PredictionCorrector(TextClassifierMixin, BaseEstimator):
         sample = detector._sample_of_rows(rows, wrong.astype(int))
         with warnings.catch_warnings():  # the clone's own threshold plays no part in correction
             warnings.filterwarnings("ignore", "With fpr=|Every text got the same score")
-            scores = detector.calibrate(sample, need_scores=True)
-        suspects = strongest(scores, detector.n_sides)
+            scores = detector.fit_sample(sample, need_scores=True)
+        suspects = in_proportion(strongest(scores, detector.n_sides), scores, sample.y)
+        wrong, truths = (one[suspects // detector.n_sides] for one in (wrong, truths))
         texts, scores = [sample.texts[at] for at in suspects], scores[suspects]
         strategy = "repair" if detector.repairs_text and self.strategy != "vote" else "vote"
         correct = Rule(detector, strategy).labels

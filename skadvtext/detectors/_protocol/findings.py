@@ -5,6 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
+from skadvtext._utils.pickles import Upgraded
 from skadvtext._utils.repairs import Repair
 
 N_SUGGESTIONS = 3
@@ -34,7 +35,7 @@ class Suggestion:
 
 
 @dataclass(frozen=True)
-class Finding:
+class Finding(Upgraded):
     """All that ``examine`` found in one text.
 
     A method that doesn't correct, locate or repair has None in those fields, on every row.
@@ -92,10 +93,6 @@ class Finding:
         is_doubted = self.flagged or self.is_unchecked
         action = "block" if self.is_blocked else "review" if is_doubted else "pass"
         object.__setattr__(self, "action", action)
-
-    def __setstate__(self, state: dict[str, Any]) -> None:
-        vars(self).update(state)
-        self.__post_init__()
 
     @property
     def suspects(self) -> list[Suggestion]:

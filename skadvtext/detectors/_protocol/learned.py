@@ -12,11 +12,10 @@ from numpy.typing import NDArray
 from skadvtext._utils.pairs import row_of
 from skadvtext._utils.seeds import seed_from
 from skadvtext.detectors._protocol.base import BaseDetector
-from skadvtext.detectors._protocol.sample import Sample
+from skadvtext.detectors._protocol.sample import FEWEST_CLEAN_TEXTS, Sample
 from skadvtext.models import Floats
 
 N_FOLDS = 5
-FEWEST_CLEAN_TEXTS = 3
 
 
 class LearnedDetector(BaseDetector):

@@ -3,10 +3,13 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
+from itertools import compress
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
+
+FEWEST_CLEAN_TEXTS = 3
 
 
 @dataclass(frozen=True)
@@ -34,3 +37,9 @@ class Sample:
     def clean(self) -> list[str]:
         """The texts that were not attacked."""
         return [text for text, attacked in zip(self.texts, self.y, strict=True) if not attacked]
+
+    def take(self, is_kept: NDArray[np.bool_]) -> Sample:
+        classes, groups = (
+            one and list(compress(one, is_kept)) for one in (self.task_labels, self.groups)
+        )
+        return Sample(list(compress(self.texts, is_kept)), self.y[is_kept], classes, groups)

@@ -9,6 +9,7 @@ from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
+from skadvtext._utils.pickles import Upgraded
 from skadvtext.models import portable
 
 _MODEL_PARAMETERS = ("model", "support_models")
@@ -24,7 +25,7 @@ class TextClassifierMixin(ClassifierMixin):
         return tags
 
 
-class SharesModels(BaseEstimator):
+class SharesModels(Upgraded, BaseEstimator):
     """An estimator whose clones use the very models that it was given.
 
     Ordinary cloning would un-fit a pipeline and copy a network's weights.
@@ -59,11 +60,6 @@ class SharesModels(BaseEstimator):
             for name in parameters.keys() & _MODEL_PARAMETERS:
                 parameters[name] = stand_in(parameters[name])
         return state
-
-    def __setstate__(self, state: dict[str, Any]) -> None:
-        super().__setstate__(state)
-        if "model_" in state and "_fitted_with" not in state:  # older pickles lack it
-            self._remember_parameters()
 
     def as_fitted(self) -> Self:
         # The estimator with the parameters that it was fitted with, whatever was set since.

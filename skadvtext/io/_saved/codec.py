@@ -30,7 +30,7 @@ _CLASSES: dict[str, Any] = {
 _NAMES = {kind: name for name, kind in _CLASSES.items()}
 _RETIRED = ("Resemblance", "Settings", "SplitWordRepairer", "Traffic", "WordOriginRepairer")
 _MOST_PADDED_CHARACTERS = 2**20
-_DTYPES = {"b": "|b1", "i": "<i8", "u": "<u8", "f": "<f8"}
+_DTYPES = {"b": "|b1", "i": "<i8", "u": "<u8", "f": "<f8", "half": "<f2"}
 
 
 @dataclasses.dataclass(frozen=True)
@@ -71,7 +71,7 @@ def encode(value: Any, arrays: list[bytes]) -> Any:
 def _encode_array(array: np.ndarray, arrays: list[bytes]) -> Any:
     if array.dtype.kind not in _DTYPES:
         return {"strings" if array.dtype.kind == "U" else "objects": encode(array.tolist(), arrays)}
-    dtype = _DTYPES[array.dtype.kind]
+    dtype = _DTYPES["half" if array.dtype == np.float16 else array.dtype.kind]
     arrays.append(array.astype(dtype).tobytes())
     return {"array": [len(arrays) - 1, dtype, list(array.shape)]}
 

@@ -16,6 +16,7 @@ from skadvtext.detectors import (
     PUBLISHED,
     BaseDetector,
     PredictionCorrector,
+    StudentDetector,
     detector_and_threshold,
     unwrapped,
 )
@@ -27,7 +28,6 @@ from skadvtext.io._saved.probes import record_replies, warn_if_target_changed
 from skadvtext.models import (
     HardLabelAdapter,
     Model,
-    StudentModel,
     ThresholdAdapter,
     TransformerModel,
     as_model,
@@ -35,10 +35,13 @@ from skadvtext.models import (
 )
 from skadvtext.monitor import ProbeMonitor
 from skadvtext.repair import Repairer
+from skadvtext.student import StudentModel
 
-BUILT_IN = {**PUBLISHED, "TamperDetector": TamperDetector}
+BUILT_IN = {**PUBLISHED, "StudentDetector": StudentDetector, "TamperDetector": TamperDetector}
 # Models and nested estimators are stored in their own way.
-_APART = {"model", "model_", "support_models", "support_models_", "detector", "detector_"}
+_APART = {
+    f"{one}{end}" for one in ("model", "support_models", "student", "detector") for end in ("", "_")
+}
 _SETTINGS = ("model", "tokenizer", "device", "dtype", "max_length")
 
 
@@ -77,7 +80,7 @@ def save(estimator: Any, path: FilePath) -> None:
     is_corrector, detector = estimator is not detector, detector.as_fitted()
     if BUILT_IN.get(type(detector).__name__) is not type(detector):
         raise TypeError(f"save stores skadvtext's own estimators, not {type(detector).__name__}.")
-    given = [detector.model, *getattr(detector, "support_models", ())]
+    given = [detector.model, *getattr(detector, "support_models", detector.models_in_use()[1:])]
     target, *supports = map(_describe_model, detector.models_in_use(), given)
     detector = copy.copy(detector)
     detector.probe_replies_ = detector.probe_replies_ or record_replies(detector)
@@ -285,7 +288,9 @@ def _attach_models(
             _check_classes((passed := as_model(passed)).core, description["classes"])
         models.append(own if passed is None else _with_threshold(passed, description))
     detector.model = models[0]
-    if len(models) > 1:
+    if isinstance(detector, StudentDetector):
+        [detector.student] = [detector.student_] = models[1:]
+    elif len(models) > 1:
         detector.set_params(support_models=models[1:])
     detector.connect_models()
 

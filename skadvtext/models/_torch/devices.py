@@ -85,6 +85,11 @@ def faster_half_precision(network: Any) -> str | None:
     return "bfloat16" if device.type == "cpu" and has_bfloat16() else None
 
 
+def training_precision(device: torch.device) -> torch.dtype:
+    is_fast = torch.cuda.is_bf16_supported(False) if device.type == "cuda" else has_bfloat16()
+    return torch.bfloat16 if is_fast and device.type in ("cuda", "cpu") else torch.float32
+
+
 def _without_autocast(network: Any) -> Any:
     """Training in mixed precision leaves a wrapper on `forward`, which no pickle can hold."""
     # accelerate's unwrap_model goes too far on a copy, and strips transformers' own decorators.

@@ -11,18 +11,18 @@ import numpy as np
 import torch
 from transformers.activations import NewGELUActivation
 
-from skadvtext._utils.ragged import Ints, bounds_of, lengths_of, ranges
+from skadvtext._utils.ragged import Ints, bounds_of, lengths_of, ranges, row_sums
 from skadvtext.models._asking.rounds import RoundSize
 from skadvtext.models._asking.variants import Variants, in_parts
 from skadvtext.models._language import Passage
 from skadvtext.models._replies import Floats
 from skadvtext.models._torch.batching import Batcher, Inputs
-from skadvtext.models._torch.devices import pick_device
+from skadvtext.models._torch.devices import pick_device, training_precision
 from skadvtext.models._torch.loading import load_network, load_tokenizer
 from skadvtext.models._torch.matmul import speed_up_linear_layers
 from skadvtext.models._torch.settings import stated_precision
 from skadvtext.models._torch.tokens import Encoded, Tokens, without_surrogates
-from skadvtext.text import Word
+from skadvtext.text import EditedText, Word
 
 _NODES_PER_PASS = 512
 
@@ -30,9 +30,12 @@ _NODES_PER_PASS = 512
 class _Network:
     auto_class: str
 
-    def __init__(self, name: str, revision: str | None, device_name: str) -> None:
+    def __init__(
+        self, name: str, revision: str | None, device_name: str, is_exact: bool = True
+    ) -> None:
         device = pick_device(device_name, fall_back=True)
-        self.network = load_network(self.auto_class, name, revision).to(device, torch.float32)
+        dtype = torch.float32 if is_exact else training_precision(device)
+        self.network = load_network(self.auto_class, name, revision).to(device, dtype)
         speed_up_linear_layers(self.network.eval())
         self.tokens = Tokens(load_tokenizer(name, revision), self.network)
         self.tokenizer = self.tokens.tokenizer
@@ -55,8 +58,10 @@ class SentenceEncoder(_Network):
 class MaskFiller(_Network):
     auto_class = "AutoModelForMaskedLM"
 
-    def __init__(self, name: str, revision: str | None, device_name: str) -> None:
-        super().__init__(name, revision, device_name)
+    def __init__(
+        self, name: str, revision: str | None, device_name: str, is_exact: bool = True
+    ) -> None:
+        super().__init__(name, revision, device_name, is_exact)
         pieces = self.tokenizer.convert_ids_to_tokens(range(len(self.tokenizer)))
         # BERT marks the pieces inside a word; RoBERTa and ALBERT mark those that start one.
         start = next((mark for mark in "\u0120\u2581" if mark + "the" in pieces), "")
@@ -72,17 +77,37 @@ class MaskFiller(_Network):
         return before.replace(mask, "") + mask + after.replace(mask, "")
 
     def fills(self, texts: list[str], n: int) -> list[list[str]]:
+        return [first for first, *_ in self._fill_gaps(self._encode_around_mask(texts), n)]
+
+    def fill_words(
+        self, passages: Sequence[tuple[str, Sequence[Word]]], n: int
+    ) -> list[dict[Word, list[str]]]:
+        """Mask some words of each text at once, and return the `n` likeliest for each."""
+        mask = self.tokenizer.mask_token
+        texts = [
+            EditedText(text, dict.fromkeys(words, mask)).text if mask not in text else ""
+            for text, words in passages
+        ]
+        gaps = zip(passages, self._fill_gaps(self.tokens.encode_strings(texts), n), strict=True)
+        return [dict(zip(words, found, strict=False)) for (_, words), found in gaps]
+
+    def _fill_gaps(self, encoded: Encoded, n: int) -> list[list[list[str]]]:
         def forward(inputs: Inputs, _: Any) -> torch.Tensor:
-            gaps = (inputs["input_ids"] == self.tokenizer.mask_token_id).int().argmax(1)
-            rows = torch.arange(len(gaps), device=gaps.device)
-            # Scoring the vocabulary is a fifth of the work, so do it for the gap alone.
+            is_gap = inputs["input_ids"] == self.tokenizer.mask_token_id
+            # Scoring the vocabulary is a fifth of the work, so do it for the gaps alone.
             head = self.network.get_output_embeddings()
-            with head.register_forward_pre_hook(lambda _, args: (args[0][rows, gaps][:, None],)):
+            with head.register_forward_pre_hook(lambda _, args: (args[0][is_gap][:, None],)):
                 logits = self.network(**inputs).logits[:, 0, self._whole]
             return self._whole[logits.topk(min(n, len(self._whole))).indices]
 
-        ranked = self.batcher.run(self._encode_around_mask(texts), forward)
-        return [[self._words[token] for token in row] for row in ranked.astype(int).tolist()]
+        order, ranked = self.batcher.run_sorted(encoded, forward)
+        is_gap = encoded.flat() == self.tokenizer.mask_token_id
+        counts = row_sums(is_gap, bounds_of(encoded.lengths))[order]
+        by_text = np.split(ranked.astype(int), np.cumsum(counts)[:-1])
+        return [
+            [[self._words[token] for token in gap] for gap in by_text[at].tolist()]
+            for at in np.argsort(order)
+        ]
 
     def _encode_around_mask(self, texts: list[str]) -> Encoded:
         """Cut a long text on both sides, so that its gap stays in the window."""

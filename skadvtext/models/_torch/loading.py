@@ -64,7 +64,8 @@ def load_network(
                 f"Could not load the model {name!r}. Check that it is a folder or a name on the "
                 f"Hugging Face hub, and that the hub can be reached. ({error})"
             ) from error
-    if missing := sorted(report["missing_keys"]):
+    unused = "pooler." if auto_class == "AutoModel" else ()  # only tokens' states are read
+    if missing := sorted(key for key in report["missing_keys"] if not key.startswith(unused)):
         raise ValueError(
             f"The checkpoint {name!r} has no trained head for {type(network).__name__}: "
             f"{', '.join(missing[:4])} would be random. Give a model that was fine-tuned for "

@@ -45,17 +45,17 @@ class Tokens:
         self._truncation = truncation
         self._keeps_end = tokenizer.truncation_side == "left"
         self._windows: LRUCache[tuple[bytes, int], tuple[int, int]] = LRUCache(_WINDOWS_KEPT)
-        self._names = ["input_ids"]
+        self.input_names = ["input_ids"]
         takes = inspect.signature(stock_network(network).forward).parameters
         if "token_type_ids" in takes and "token_type_ids" in tokenizer.model_input_names:
-            self._names.append("token_type_ids")
+            self.input_names.append("token_type_ids")
 
     @cached_property
     def splicer(self) -> Splicer | None:
         """It is None where splicing might give other ids than the tokenizer, or once it has."""
         if not can_splice(self.tokenizer):
             return None
-        return Splicer(self.tokenizer, self.limit, self._truncation, len(self._names) > 1)
+        return Splicer(self.tokenizer, self.limit, self._truncation, len(self.input_names) > 1)
 
     def encode(self, texts: Sequence[Any]) -> Encoded:
         """Return the inputs of texts, pairs or variants."""
@@ -74,7 +74,10 @@ class Tokens:
             return_attention_mask=False,
         )
         return Encoded.of(
-            **{name: [row or self._empty(name) for row in columns[name]] for name in self._names}
+            **{
+                name: [row or self._empty(name) for row in columns[name]]
+                for name in self.input_names
+            }
         )
 
     def windows(self, texts: Sequence[str]) -> list[tuple[int, int]]:
