@@ -22,6 +22,7 @@ from .detectors import (
     Finding,
     MahalanobisDetector,
     MLEDetector,
+    MLMDDetector,
     MSPDetector,
     PredictionCorrector,
     RDEDetector,
@@ -29,6 +30,7 @@ from .detectors import (
     StudentDetector,
     Suggestion,
     TrustedDetector,
+    VoteTransDetector,
     WDRDetector,
 )
 from .guard import TamperDetector
@@ -46,6 +48,7 @@ __all__ = [
     "FGWSDetector",
     "Finding",
     "MLEDetector",
+    "MLMDDetector",
     "MSPDetector",
     "MahalanobisDetector",
     "PredictionCorrector",
@@ -57,6 +60,7 @@ __all__ = [
     "TamperDetector",
     "TextRepairer",
     "TrustedDetector",
+    "VoteTransDetector",
     "WDRDetector",
     "load",
     "make_attack_set",

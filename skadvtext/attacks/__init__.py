@@ -10,8 +10,10 @@ from skadvtext.attacks._hard_label import HardLabelSearch
 from skadvtext.attacks._hiding import words_to_hide
 from skadvtext.attacks._make import make_attack_set
 from skadvtext.attacks._names import DISGUISE_NAMES, get_disguise
+from skadvtext.attacks._rewrites import Rewrites
+from skadvtext.attacks._rows import Group, Outcome, Spans
 from skadvtext.attacks._search import Search
-from skadvtext.attacks._set import AttackSet, Outcome, Spans, assemble
+from skadvtext.attacks._set import AttackSet, assemble
 from skadvtext.attacks._space import SearchSpace
 from skadvtext.attacks._swarm import ParticleSwarmSearch
 from skadvtext.attacks._tricks import WORD_TRICKS
@@ -28,6 +30,7 @@ __all__ = [
     "HardLabelSearch",
     "ParticleSwarmSearch",
     "RankedSearch",
+    "Rewrites",
     "Search",
     "SearchSpace",
     "get_attack",

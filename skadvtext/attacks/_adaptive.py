@@ -12,7 +12,7 @@ from skadvtext.attacks._disguise import Disguise
 from skadvtext.attacks._goal import Goal
 from skadvtext.attacks._hiding import ON_WORDS, Hider, pad, wrap
 from skadvtext.attacks._layers import LAYER_TRICKS
-from skadvtext.attacks._set import Outcome
+from skadvtext.attacks._rows import Outcome
 from skadvtext.attacks._space import SearchSpace
 from skadvtext.attacks._telling import TellingSearch
 from skadvtext.exceptions import SearchOver

@@ -12,8 +12,8 @@ from skadvtext.attacks._genetic import GeneticSearch
 from skadvtext.attacks._goal import Goal
 from skadvtext.attacks._greedy import GreedySearch, RankedSearch
 from skadvtext.attacks._hard_label import HardLabelSearch
+from skadvtext.attacks._rows import Outcome
 from skadvtext.attacks._search import Search
-from skadvtext.attacks._set import Outcome
 from skadvtext.attacks._space import SearchSpace
 from skadvtext.attacks._swarm import ParticleSwarmSearch
 from skadvtext.exceptions import SearchOver

@@ -6,7 +6,7 @@ from abc import ABC, abstractmethod
 from typing import Any, Self
 
 from skadvtext.attacks._goal import Goal
-from skadvtext.attacks._set import Outcome
+from skadvtext.attacks._rows import Outcome
 
 
 class Attacker(ABC):

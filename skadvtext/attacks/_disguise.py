@@ -14,7 +14,7 @@ from skadvtext.attacks._attacker import Attacker
 from skadvtext.attacks._goal import Goal
 from skadvtext.attacks._hiding import ON_WORDS, Hider, pad, wrap
 from skadvtext.attacks._layers import FILLER, LAYER_TRICKS
-from skadvtext.attacks._set import Outcome
+from skadvtext.attacks._rows import Outcome
 from skadvtext.attacks._space import SearchSpace
 from skadvtext.attacks._telling import Lesson, Lore, TellingSearch
 from skadvtext.exceptions import SearchOver

@@ -17,7 +17,8 @@ from skadvtext.attacks._attack import get_attack
 from skadvtext.attacks._attacker import Attacker
 from skadvtext.attacks._goal import Goal, goal_for
 from skadvtext.attacks._names import DISGUISE_NAMES, get_disguise
-from skadvtext.attacks._set import AttackSet, Outcome, assemble
+from skadvtext.attacks._rows import Outcome
+from skadvtext.attacks._set import AttackSet, assemble
 from skadvtext.models import Model, check_labels, language, map_chunks, to_target_labels
 from skadvtext.perturb import ATTACK_NAMES
 
@@ -43,7 +44,7 @@ def make_attack_set(
     Parameters
     ----------
     model : any input of :func:`~skadvtext.models.as_model`, or a fitted defence
-        The target. All attacks but "hard_label" and the disguises need its probabilities or logits.
+        The target. All attacks but "hard_label", rewrites and disguises need its scores.
         Against a fitted detector, or a stack or a vote of them, success is a wrong label and no
         flag; against a fitted :class:`~skadvtext.PredictionCorrector`, a wrong label after
         correction.
@@ -51,7 +52,7 @@ def make_attack_set(
         Clean texts.
     labels : array-like, optional
         Their true classes. By default the model's predictions are taken as true.
-    attack : str, Attack, Disguise, or a list of them, default="pwws"
+    attack : str, Attack, Disguise, Rewrites, or a list of them, default="pwws"
         A name is one of `ATTACK_NAMES` or `DISGUISE_NAMES`. Each attack is run on each text.
     editable : {"second", "first", "both"}, default="second"
         The text of a pair that may be changed. With "both", each is attacked in turn, beside the
@@ -154,9 +155,11 @@ def _attack_rows(
 
 
 def _names(attack: Any) -> list[str]:
-    """An attack that was given as an object is named by its class, and its place if need be."""
+    """An object has its own name or its class's, and its place if need be."""
     listed = attack if isinstance(attack, list | tuple) else [attack]
-    names = [one if isinstance(one, str) else type(one).__name__ for one in listed]
+    names = [
+        one if isinstance(one, str) else getattr(one, "name", type(one).__name__) for one in listed
+    ]
     return [f"{name} {at}" if names.count(name) > 1 else name for at, name in enumerate(names, 1)]
 
 
@@ -171,7 +174,7 @@ def _resolve(attack: Any) -> list[Attacker]:
     attackers = [_by_name(one) if isinstance(one, str) else one for one in listed]
     if not attackers or not all(isinstance(one, Attacker) for one in attackers):
         raise ValueError(
-            f"attack must be one of {_NAMES}, an Attack, a Disguise, a "
+            f"attack must be one of {_NAMES}, an Attack, a Disguise, Rewrites, a "
             f"skadvtext.integrations.TextAttackGenerator, or a list of them, not {attack!r}."
         )
     return attackers

@@ -3,46 +3,27 @@
 from __future__ import annotations
 
 import warnings
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field, fields, replace
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, fields, replace
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from skadvtext._utils.pairs import Side, row_of
 from skadvtext._utils.pickles import Upgraded
 from skadvtext._utils.rows import check_rows
-from skadvtext.models import Model, as_model, check_labels, to_target_labels
+from skadvtext.attacks._rows import ELSEWHERE, STATUSES, Outcome, Spans, columns_of, joined
+from skadvtext.models import Model, as_model, check_labels, label_array, to_target_labels
 from skadvtext.text import changed_spans
-
-#: Each is (start, end) or, in a pair, (start, end, field).
-Spans = list[Any]
-
-# An original that met several attacks has the first of these that any of them reached.
-STATUSES = ("succeeded", "out_of_budget", "failed", "skipped")
-
-
-@dataclass(frozen=True)
-class Outcome:
-    """How one attack on one text ended. `text` and `spans` are set if it succeeded."""
-
-    status: str
-    n_queries: float = np.nan
-    text: Any = ""
-    spans: Spans = field(default_factory=list)
-    label: Any = None
-    #: What the attacker learned from this text, for `Attacker.after`.
-    lesson: Any = None
-    attack: str = ""
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class AttackSet(Upgraded):
     """Originals and their successful attacks. Each attack follows its original.
 
-    Get one from :func:`~skadvtext.make_attack_set`, :func:`~skadvtext.io.read_attack_log` or
-    :meth:`from_pairs`.
+    Get one from :func:`~skadvtext.make_attack_set`, :func:`~skadvtext.io.read_attack_log`,
+    :meth:`from_pairs`, :meth:`from_texts` or :meth:`concat`. Attacks whose original is unknown come
+    last, each in a group of its own.
 
     Attributes
     ----------
@@ -58,7 +39,8 @@ class AttackSet(Upgraded):
         The start and end of each changed word in the row's text; empty for an original. In a
         pair, a third number is the field, 0 or 1.
     status : ndarray of str
-        What became of the row's original: "succeeded", "failed", "skipped" or "out_of_budget".
+        What became of the row's original: "succeeded", "failed", "skipped" or "out_of_budget". A
+        clean text that no attack is known to have met is "untried".
     n_queries : ndarray of float
         The queries spent on the row's attack or, for an original, on all attacks on it. NaN
         where a log doesn't say.
@@ -110,23 +92,89 @@ class AttackSet(Upgraded):
         [[], [(2, 6)]]
         """
         olds, news = check_rows(originals, "originals"), check_rows(perturbed, "perturbed")
-        if olds and news and type(olds[0]) is not type(news[0]):
-            raise ValueError("originals and perturbed must both hold texts, or both hold pairs.")
+        _check_alike(olds, news, "originals and perturbed")
         if len(olds) != len(news):
             raise ValueError(f"There are {len(olds)} originals, but {len(news)} perturbed texts.")
-        truths = [None] * len(olds) if labels is None else check_labels(labels, len(olds), "labels")
+        truths, names = _labels(labels, len(olds), "labels"), _names(attack, len(olds))
         outcomes: dict[tuple[str, Any], list[Outcome]] = {}
-        names = (
-            [attack] * len(olds)
-            if isinstance(attack, str)
-            else check_labels(attack, len(olds), "attack")
-        )
-        for old, new, truth, name in zip(olds, news, truths, map(str, names), strict=True):
+        for old, new, truth, name in zip(olds, news, truths, names, strict=True):
             success = Outcome("succeeded", text=new, spans=changed_spans(old, new), attack=name)
             outcomes.setdefault((old, truth), []).append(
                 Outcome("failed", attack=name) if new == old else success
             )
         return assemble((old, truth, None, found) for (old, truth), found in outcomes.items())
+
+    @classmethod
+    def from_texts(
+        cls,
+        clean: Any,
+        attacked: Any,
+        *,
+        clean_labels: Any = None,
+        attacked_labels: Any = None,
+        attack: Any = "",
+    ) -> AttackSet:
+        """Make a set of clean and attacked texts that are not paired.
+
+        Detection is measured on them as on any. Changed words and success are unknown. So is the
+        true class of an attack, unless it is given.
+
+        Parameters
+        ----------
+        clean, attacked : collections of str, or of sentence pairs
+            Any number of each.
+        clean_labels, attacked_labels : array-like, optional
+            Their true classes.
+        attack : str or array-like, optional
+            The name of the attack, or of each attacked text's.
+
+        Examples
+        --------
+        >>> AttackSet.from_texts(["a fine film", "so dull"], ["gr3at fun"]).y.tolist()
+        [0, 0, 1]
+        """
+        olds, news = check_rows(clean, "clean"), check_rows(attacked, "attacked")
+        _check_alike(olds, news, "clean and attacked")
+        names = _names(attack, len(news))
+        untried = [Outcome("untried", attack=name) for name in dict.fromkeys(names or [""])]
+        found = [[Outcome("succeeded", text=t, attack=n)] for t, n in zip(news, names, strict=True)]
+        labels = _labels(clean_labels, len(olds), "clean_labels")
+        labels += _labels(attacked_labels, len(news), "attacked_labels")
+        rows = zip([*olds, *[None] * len(news)], labels, [untried] * len(olds) + found, strict=True)
+        return assemble((text, label, None, outcomes) for text, label, outcomes in rows)
+
+    @classmethod
+    def concat(cls, sets: Sequence[AttackSet] | Mapping[str, AttackSet]) -> AttackSet:
+        """Join sets from several sources. An original that they share is kept once.
+
+        :meth:`by_attack` then gives each attack with the originals of its own source.
+
+        Parameters
+        ----------
+        sets : list of AttackSet, or dict of name to AttackSet
+            A key names its set's attack, or stands before the names of several. In a list, an
+            attack that has no name is called by its set's place, as "attacks 2".
+
+        Examples
+        --------
+        >>> typos = AttackSet.from_pairs(["a fine film"], ["a fnie film"])
+        >>> leet = AttackSet.from_pairs(["a fine film"], ["a f1ne film"])
+        >>> AttackSet.concat({"typos": typos, "leet": leet}).attack.tolist()
+        ['', 'typos', 'leet']
+        """
+        keyed = [*sets.items()] if isinstance(sets, Mapping) else [(None, one) for one in sets]
+        renamed = []
+        for place, (key, one) in enumerate(keyed, start=1):
+            if not isinstance(one, AttackSet):
+                raise TypeError(f"Expected an AttackSet, not {type(one).__name__}.")
+            _check_alike(keyed[0][1].X[:1].tolist(), one.X[:1].tolist(), "Sets that are joined")
+            names = {name: name or f"attacks {place}" for name in one.names or [""]}
+            if key is not None:
+                names = {
+                    old: f"{key}" + f": {new}" * (len(names) > 1) for old, new in names.items()
+                }
+            renamed.append((one, names))
+        return assemble(joined(renamed))
 
     def __len__(self) -> int:
         return len(self.X)
@@ -145,9 +193,15 @@ class AttackSet(Upgraded):
         return tuple(getattr(self.X[0], "names", ())) if len(self) else ()
 
     @property
+    def names(self) -> list[str]:
+        """The names of the attacks, those that never succeeded too."""
+        tried = (name for endings in self._endings for name in endings if name)
+        return list(dict.fromkeys([*self.attack[self.y == 1], *tried]))
+
+    @property
     def success_rate(self) -> float:
         """The share of attacked originals for which an attack succeeded."""
-        attacked = self.status[(self.y == 0) & (self.status != "skipped")]
+        attacked = self.status[(self.y == 0) & ~np.isin(self.status, ["skipped", "untried"])]
         return float(np.mean(attacked == "succeeded")) if len(attacked) else np.nan
 
     def subset(self, rows: Any) -> AttackSet:
@@ -161,28 +215,47 @@ class AttackSet(Upgraded):
         return AttackSet(**columns, perturbed_spans=[self.perturbed_spans[at] for at in positions])
 
     def by_attack(self) -> dict[str, AttackSet]:
-        """Return a set for each attack, with all the originals, as `compare` takes them."""
-        sets = {}
-        for name in dict.fromkeys(self.attack[self.y == 1]):
-            is_own = (self.y == 1) & (self.attack == name)
-            is_beaten = np.isin(self.groups, self.groups[is_own])
-            # A log repeats an original for each attack on it.
-            taken = set(self.X[is_beaten & (self.y == 0)])
-            spare = {
-                self.X[at]: at
-                for at in np.flatnonzero(self.y == 0)[::-1]
-                if self.X[at] not in taken
-            }
-            is_kept = is_own | (is_beaten & (self.y == 0))
-            is_kept[list(spare.values())] = True
-            own, has_won = self.subset(is_kept), is_beaten[is_kept]
-            for at in np.flatnonzero(own.y == 0):
-                status, spent = own._endings[at].get(name, ("failed", own.n_queries[at]))
-                own.n_queries[at] = spent
-                if own.status[at] != "skipped" and not has_won[at]:
-                    own.status[at] = "out_of_budget" if status == "out_of_budget" else "failed"
-            sets[name or "attacks"] = own
-        return sets
+        """Return a set for each attack, with its source's originals, as `compare` takes them."""
+        names = dict.fromkeys(self.attack[self.y == 1])
+        return {name or "attacks": self.of_attack(name) for name in names}
+
+    def of_attack(self, name: str) -> AttackSet:
+        is_own = (self.y == 1) & (self.attack == name)
+        is_beaten = np.isin(self.groups, self.groups[is_own])
+        # A log repeats an original for each attack on it.
+        taken = set(self.X[is_beaten & (self.y == 0)])
+        clean = np.flatnonzero(self.y == 0).tolist()
+        clean.sort(key=lambda at: (name in self._endings[at], -at))
+        spare = {
+            self.X[at]: at
+            for at in clean
+            if self.X[at] not in taken and self.ending(at, name)[0] != ELSEWHERE
+        }
+        is_kept = is_own | (is_beaten & (self.y == 0))
+        is_kept[list(spare.values())] = True
+        own, has_won = self.subset(is_kept), is_beaten[is_kept]
+        for at in np.flatnonzero(own.y == 0).tolist():
+            status, own.n_queries[at] = own.ending(at, name)
+            own.status[at] = "succeeded" if has_won[at] else status
+            own._endings[at] = {name: (own.status[at], own.n_queries[at])}
+        return own
+
+    def renamed(self, names: Mapping[str, str]) -> AttackSet:
+        endings = ({names.get(one, one): own[one] for one in own} for own in self._endings)
+        attack = np.where(self.y, [names.get(one, one) for one in self.attack], "").astype(object)
+        return replace(self, attack=attack, _endings=np.fromiter(endings, object, len(self)))
+
+    def ending(self, row: int, name: str) -> tuple[str, float]:
+        # The status and the queries of an attack on an original, if none of its successes is here.
+        status, spent = self._endings[row].get(name, ("failed", self.n_queries[row]))
+        if status != ELSEWHERE and self.status[row] == "skipped":
+            return "skipped", spent
+        return "failed" if status in ("succeeded", "skipped") else status, spent
+
+    def originals(self) -> NDArray[np.object_]:
+        # Each row's original, or None.
+        by_group = dict(zip(self.groups[self.y == 0], self.X[self.y == 0], strict=True))
+        return np.fromiter(map(by_group.get, self.groups), object, len(self))
 
     def against(self, model: Any) -> AttackSet:
         """Return the set as it stands for `model`, which may not be the one that was attacked.
@@ -201,68 +274,52 @@ class AttackSet(Upgraded):
                 "fool this model, so they were made against another. The rest are left out.",
                 stacklevel=2,
             )
-        status = np.where(self.status == "out_of_budget", "out_of_budget", "failed").astype(object)
+        status = np.where(np.isin(self.status, ["out_of_budget", "untried"]), self.status, "failed")
         status[np.isin(self.groups, self.groups[fools])] = "succeeded"
         status[skipped] = "skipped"
         known = replace(self.with_labels(model), status=status, predictions=np.array(labels))
         return known.subset(~attacked | fools)
 
     def with_labels(self, model: Model) -> AttackSet:
-        # The set, with the model's label for each original where it has no task labels.
-        if None not in self.task_labels.tolist():
+        # The set, with the model's label for each original where it has no task label.
+        labels = self.task_labels.tolist()
+        if None not in labels:
             return self
         originals = self.subset(self.y == 0)
         by_group = dict(zip(originals.groups, model.labels(originals.X.tolist()), strict=True))
-        return replace(self, task_labels=np.array([by_group[group] for group in self.groups]))
+        pairs = zip(labels, self.groups, strict=True)
+        filled = [by_group.get(group) if label is None else label for label, group in pairs]
+        return replace(self, task_labels=label_array(filled))
 
     def truths(self, model: Model, seen: list[Any]) -> NDArray[np.object_]:
-        # `task_labels` as they are spelled by `model`, which gave the labels `seen`.
-        truths = to_target_labels(
-            self.with_labels(model).task_labels.tolist(), model, seen, "the attack set"
+        # `task_labels` as they are spelled by `model`, which gave the labels `seen`; or None.
+        truths = self.with_labels(model).task_labels.astype(object)
+        is_known = np.array([one is not None for one in truths], bool)
+        truths[is_known] = to_target_labels(
+            truths[is_known].tolist(), model, seen, "the attack set"
         )
-        return np.array(truths, dtype=object)
+        return truths
 
     def of_misclassified(self, right: NDArray[np.bool_]) -> NDArray[np.bool_]:
         # Which rows have an original that is not `right`.
         return np.isin(self.groups, self.groups[(self.y == 0) & ~right])
 
 
-def _placed(outcome: Outcome) -> Spans:
-    if isinstance(outcome.text, Side):
-        return [(*span, outcome.text.field) for span in outcome.spans]
-    return outcome.spans
-
-
-def assemble(originals: Iterable[tuple[Any, Any, Any, Sequence[Outcome]]]) -> AttackSet:
+def assemble(groups: Iterable[tuple[Any, Any, Any, Sequence[Outcome]]]) -> AttackSet:
     """Lay out (text, task label, prediction, outcomes of the attacks on it) as rows."""
-    rows: list[tuple[Any, ...]] = []
-    for group, (text, label, prediction, outcomes) in enumerate(originals):
-        status, spent = _summary(outcomes)
-        names = dict.fromkeys(outcome.attack for outcome in outcomes)
-        each = {name: _summary([one for one in outcomes if one.attack == name]) for name in names}
-        rows.append((text, 0, label, group, [], status, spent, prediction, "", each))
-        found = {(one.attack, one.text): one for one in outcomes if one.status == "succeeded"}
-        for one in found.values():
-            attacked = (row_of(one.text), 1, label, group, _placed(one), status, one.n_queries)
-            rows.append((*attacked, one.label, one.attack, {}))
-    texts, y, labels, groups, spans, statuses, queries, predictions, attacks, endings = (
-        zip(*rows, strict=True) if rows else [()] * 10
-    )
-    return AttackSet(
-        X=np.fromiter(texts, dtype=object),
-        y=np.array(y, dtype=int),
-        task_labels=np.array(labels),
-        groups=np.array(groups, dtype=int),
-        perturbed_spans=list(spans),
-        status=np.array(statuses, dtype=object),
-        n_queries=np.array(queries, dtype=float),
-        predictions=np.array(predictions),
-        attack=np.array(attacks, dtype=object),
-        _endings=np.fromiter(endings, dtype=object),
-    )
+    return AttackSet(**columns_of(groups))
 
 
-def _summary(outcomes: Sequence[Outcome]) -> tuple[str, float]:
-    """Return the best status of some attacks on one original, and the queries of them all."""
-    status = min((outcome.status for outcome in outcomes), key=STATUSES.index)
-    return status, sum(outcome.n_queries for outcome in outcomes)
+def _check_alike(first: Sequence[Any], second: Sequence[Any], names: str) -> None:
+    if len(first) and len(second) and isinstance(first[0], str) != isinstance(second[0], str):
+        raise ValueError(f"{names} must both hold texts, or both hold pairs.")
+
+
+def _labels(labels: Any, n: int, name: str) -> list[Any]:
+    return [None] * n if labels is None else check_labels(labels, n, name)
+
+
+def _names(attack: Any, n: int) -> list[str]:
+    return (
+        [attack] * n if isinstance(attack, str) else [*map(str, check_labels(attack, n, "attack"))]
+    )

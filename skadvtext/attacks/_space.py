@@ -8,7 +8,7 @@ from itertools import accumulate, pairwise
 import numpy as np
 
 from skadvtext._utils.seeds import seed_from
-from skadvtext.attacks._set import Outcome
+from skadvtext.attacks._rows import Outcome
 from skadvtext.exceptions import SearchOver
 from skadvtext.models import Edits, Task, edits_of
 from skadvtext.perturb import Perturbation

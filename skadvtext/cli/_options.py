@@ -32,6 +32,8 @@ METHODS = {
     "rsv": "RSVDetector",
     "addmu": "ADDMUDetector",
     "wdr": "WDRDetector",
+    "votetrans": "VoteTransDetector",
+    "mlmd": "MLMDDetector",
 }
 
 File = Annotated[

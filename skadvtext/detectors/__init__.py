@@ -8,6 +8,7 @@ from skadvtext.detectors._doctor import DoctorDetector
 from skadvtext.detectors._fgws import FGWSDetector
 from skadvtext.detectors._mahalanobis import MahalanobisDetector
 from skadvtext.detectors._mle import MLEDetector
+from skadvtext.detectors._mlmd import MLMDDetector
 from skadvtext.detectors._msp import MSPDetector
 from skadvtext.detectors._protocol import (
     DEFAULT_FPR,
@@ -45,6 +46,7 @@ from skadvtext.detectors._rde import RDEDetector
 from skadvtext.detectors._rsv import RSVDetector
 from skadvtext.detectors._student import StudentDetector
 from skadvtext.detectors._trusted import TrustedDetector
+from skadvtext.detectors._votetrans import VoteTransDetector
 from skadvtext.detectors._wdr import WDRDetector
 
 __all__ = [
@@ -57,6 +59,7 @@ __all__ = [
     "Finding",
     "LearnedDetector",
     "MLEDetector",
+    "MLMDDetector",
     "MSPDetector",
     "MahalanobisDetector",
     "PredictionCorrector",
@@ -68,6 +71,7 @@ __all__ = [
     "SuggestsMixin",
     "TamperDetector",
     "TrustedDetector",
+    "VoteTransDetector",
     "WDRDetector",
 ]
 

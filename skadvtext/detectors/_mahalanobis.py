@@ -8,8 +8,11 @@ import numpy as np
 from numpy.typing import NDArray
 from sklearn.covariance import EmpiricalCovariance, LedoitWolf
 
+from skadvtext._utils.pairs import as_asked
 from skadvtext._utils.parameters import check_choice
+from skadvtext._utils.rows import check_rows
 from skadvtext.detectors._protocol import (
+    FEWEST_CLEAN_TEXTS,
     ClassConditionalDetector,
     Sample,
     invert,
@@ -28,8 +31,13 @@ class MahalanobisDetector(ClassConditionalDetector):
     Parameters
     ----------
     $model
+    corpus : collection of str or of pairs, optional
+        Ordinary texts, such as 2,000 of the target's training set. As in the paper, the means and
+        the covariance then come from these, by the target's labels, and `fit` sets only the
+        threshold. Texts that `fit` also gets are left out. It is saved with the detector.
     features : {"auto", "logits", "head"}, default="auto"
-        "head" is the input of a transformer's last linear layer; "auto" takes it if offered.
+        "head" is the input of a transformer's last linear layer. "auto" takes it if it is offered
+        and there is no `corpus`. The logits find attacks better.
     covariance : {"ledoit_wolf", "empirical"}, default="ledoit_wolf"
         How the one pooled covariance is estimated. "empirical" needs far more clean texts
         than features.
@@ -59,10 +67,13 @@ class MahalanobisDetector(ClassConditionalDetector):
     (2, 768)
     """
 
+    corpus = None  # for pickles that lack it
+
     def __init__(
         self,
         model: Any = None,
         *,
+        corpus: Any = None,
         features: str = "auto",
         covariance: str = "ledoit_wolf",
         threshold: float | str = "auto",
@@ -73,6 +84,7 @@ class MahalanobisDetector(ClassConditionalDetector):
         random_state: Any = 0,
     ) -> None:
         self.model = model
+        self.corpus = corpus
         self.features = features
         self.covariance = covariance
         self.threshold = threshold
@@ -89,8 +101,19 @@ class MahalanobisDetector(ClassConditionalDetector):
     def prepare(self, sample: Sample) -> None:
         check_choice(self.features, "features", ("auto", "logits", "head"))
         check_choice(self.covariance, "covariance", _COVARIANCES)
-        best = "head" if "features" in self.model_.offers else "logits"
+        best = "head" if "features" in self.model_.offers and self.corpus is None else "logits"
         self.features_ = best if self.features == "auto" else self.features
+
+    def fit_scores(self, sample: Sample, needed: bool) -> Floats:
+        if self.corpus is None:
+            return super().fit_scores(sample, needed)
+        rows, given = check_rows(self.corpus, "corpus"), set(as_asked(sample.texts))
+        texts = self.editable_texts([row for row in rows if row not in given], "corpus")
+        if len(set(texts)) < FEWEST_CLEAN_TEXTS:
+            raise ValueError(f"corpus needs {FEWEST_CLEAN_TEXTS} texts or more that are not in X.")
+        clean = Sample(texts[:: self.n_sides], np.zeros(len(texts) // self.n_sides, int))
+        self.cross_fit(clean, clean.y, needed=False)
+        return self._scores(sample.texts if needed else [])
 
     def measure(self, texts: list[str]) -> Floats:
         if self.features_ == "head":

@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import os
 import threading
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextvars import ContextVar
 from functools import lru_cache, partial
+from itertools import islice
 from typing import Any
 
 import numpy as np
@@ -19,7 +20,7 @@ from skadvtext.text import Word
 #: A text, and some of its words, each with what might have stood in its place.
 Passage = tuple[str, Sequence[tuple[Word, Sequence[str]]]]
 
-_CACHE_BYTES = 64 * 2**20
+_CACHE_BYTES, _GAPS_AT_ONCE = 64 * 2**20, 8192
 _LOAD_LOCK = threading.Lock()
 _DEVICE: ContextVar[str | None] = ContextVar("device", default=None)
 
@@ -81,12 +82,19 @@ def read(name: str, revision: str | None, passages: Sequence[Passage]) -> list[F
     return list(map(np.frombuffer, cache.fetch_by_repr("reading", passages, compute)))
 
 
-def fills(name: str, gaps: Sequence[tuple[str, str]], n: int) -> list[list[str]]:
-    """Return the `n` likeliest words for the gap between each (before, after)."""
-    filler, cache = _load("MaskFiller", name)
-    texts = [filler.with_mask(before, after) for before, after in gaps]
-    joined = cache.fetch(f"fills {n}", texts, lambda new: map(" ".join, filler.fills(new, n)))
-    return [words.split() for words in joined]
+def fills(
+    name: str, gaps: Iterable[tuple[str, str]], n: int, revision: str | None = None
+) -> Iterator[list[str]]:
+    """Yield the `n` likeliest words for the gap between each (before, after)."""
+    waiting = iter(gaps)
+    while some := list(islice(waiting, _GAPS_AT_ONCE)):
+        filler, cache = _load("MaskFiller", name, revision)
+        texts = [filler.with_mask(before, after) for before, after in some]
+        yield from map(str.split, cache.fetch(f"fills {n}", texts, partial(_filled, filler, n)))
+
+
+def _filled(filler: Any, n: int, texts: list[str]) -> list[str]:
+    return list(map(" ".join, filler.fills(texts, n)))
 
 
 def commit_of(name: str) -> str | None:

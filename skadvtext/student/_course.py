@@ -10,11 +10,11 @@ import numpy as np
 from tqdm.auto import tqdm
 
 from skadvtext.models import Floats, language
-from skadvtext.student._edits import Editor, Fills, words_to_mask
+from skadvtext.student._edits import Editor, Fills
 from skadvtext.student._windows import Window
 
 _ROWS_OF_A_BATCH, _TOKENS_OF_A_BATCH = 32, 1024
-_PASSES, _FEWEST_STEPS, _MOST_STEPS = 8, 150, 600
+_PASSES, _FEWEST_STEPS, _MOST_STEPS = 8, 150, 750
 _FILLS_OF_A_WORD, _TEXTS_FILLED_AT_ONCE = 40, 256
 # Batches are cut from so many draws at a time, sorted by length, so that little is padding.
 _DRAWS_SORTED = 2048
@@ -39,11 +39,11 @@ def progress(items: Any, description: str, is_shown: bool) -> Any:
     return tqdm(items, description, disable=not is_shown, delay=3, leave=False, mininterval=1)
 
 
-def fills_of(texts: list[str], filler: Any, rng: random.Random, verbose: bool) -> dict[str, Fills]:
+def fills_of(texts: list[str], filler: Any, editor: Editor, verbose: bool) -> dict[str, Fills]:
     fills: dict[str, Fills] = {}
     starts = range(0, len(texts) if filler else 0, _TEXTS_FILLED_AT_ONCE)
     for at in progress(starts, "Making edits", verbose):
-        masked = {text: words_to_mask(text, rng) for text in texts[at : at + starts.step]}
+        masked = {text: editor.words_to_mask(text) for text in texts[at : at + starts.step]}
         found = filler.fill_words(list(masked.items()), _FILLS_OF_A_WORD)
         fills.update(zip(masked, found, strict=True))
     return fills

@@ -21,7 +21,7 @@ from skadvtext._utils.seeds import fixed_seed, seed_from
 from skadvtext.models import Floats, Model, as_model, known_classes, language, pack, unpack
 from skadvtext.student import _course as course
 from skadvtext.student import _frozen as frozen
-from skadvtext.student._edits import Editor
+from skadvtext.student._edits import Editor, pull_of_words
 from skadvtext.student._windows import Window, windows_of
 
 #: The default encoders, by whether the student is tuned and whether it reads English alone.
@@ -70,7 +70,7 @@ class StudentModel(Model):
     language : str or list of str, default="en"
         Language codes. Synonyms are among the edits only if English is one.
     steps : int, optional
-        The batches to tune on. By default 150 to 600, by the amount of text.
+        The batches to tune on. By default 150 to 750, by the amount of text.
     verbose : bool, default=True
         Show the time that is left, where tuning takes more than a few seconds.
     random_state : int, RandomState or None, default=0
@@ -206,8 +206,10 @@ class StudentModel(Model):
         answers = self._answers([one.as_asked for one in windows])
         texts = list(dict.fromkeys(text for one in windows for text in one.fields))
         filler = language.filler_for_training(self.encoder, self.revision_, device)
-        fills, filler = course.fills_of(texts, filler, rng, self.verbose), None
-        lessons = course.batches(windows, answers, fills, Editor("en" in self.language, rng), rng)
+        pulls = pull_of_words([" ".join(one.fields) for one in windows], answers)
+        editor = Editor(pulls, "en" in self.language, rng)
+        fills, filler = course.fills_of(texts, filler, editor, self.verbose), None
+        lessons = course.batches(windows, answers, fills, editor, rng)
         steps = course.progress(range(n_steps), "Tuning the student", self.verbose)
         batches = (next(lessons) for _ in steps)
         self.weights_ = tuner.learn(batches, n_steps, answers.shape[1], self.random_state)

@@ -1,5 +1,10 @@
 """Every detector, set up to run quickly on a toy target."""
 
+import atexit
+import shutil
+import tempfile
+from functools import cache
+
 from skadvtext import detectors
 from tests.toys import lexicon_model
 
@@ -15,7 +20,17 @@ _QUICK = {
 }
 
 
+@cache
+def _tiny_filler():
+    from tests.tiny import saved, tiny_model
+
+    atexit.register(shutil.rmtree, folder := tempfile.mkdtemp(), ignore_errors=True)
+    return saved(folder, *tiny_model("bert", "AutoModelForMaskedLM"))
+
+
 def quick(kind, tiny_bert, **options):
     model = tiny_bert if issubclass(kind, NEED_FEATURES) else lexicon_model()
     name = next(base.__name__ for base in kind.__mro__ if base in ALL)
+    if name == "MLMDDetector":
+        options = {"language_model": _tiny_filler(), **options}
     return kind(**{"model": model, **_QUICK.get(name, {}), **options})

@@ -82,7 +82,7 @@ def test_a_logs_status_and_lists_of_scores_are_read(tmp_path, outputs, column, c
     assert log.X[log.y == 1].tolist() == ["a f1ne film"]
     assert (log.task_labels.tolist(), log.success_rate) == ([1, 1, 0], 0.5)
     assert log.predictions.tolist() == ([1, 0, 0] if outputs else [None] * 3)
-    assert list(log.by_attack()) == ["attacks" if column == "attack" else "typos"]
+    assert list(log.by_attack()) == ["log" if column == "attack" else "typos"]
 
 
 def test_an_unknown_status_is_refused(tmp_path):

@@ -12,9 +12,10 @@ from typing import Any
 from skadvtext._utils.parameters import ceil_share, check_count, check_number
 from skadvtext._utils.seeds import seed_from
 from skadvtext.detectors._checkhard.flip_rates import FlipRates
-from skadvtext.detectors._checkhard.words import Chosen, ProbedWords
 from skadvtext.detectors._protocol import (
+    Chosen,
     CorrectsMixin,
+    ProbedWords,
     Sample,
     SuggestsMixin,
     adapt_supports,

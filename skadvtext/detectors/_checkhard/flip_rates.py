@@ -10,8 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from skadvtext._utils.ragged import Bools, Ints, bounds_of, row_sums
-from skadvtext.detectors._checkhard.words import ProbedWords
-from skadvtext.detectors._protocol import support_labels
+from skadvtext.detectors._protocol import ProbedWords, support_labels
 from skadvtext.models import Floats, Model, Variants
 from skadvtext.text import Word
 
@@ -52,11 +51,7 @@ class FlipRates:
         return scores
 
     def by_word(self) -> list[dict[Word, float]]:
-        rates: list[dict[Word, float]] = [{} for _ in self.best]
-        rows, estimates = self.rows.tolist(), self._estimates().tolist()
-        for at in np.flatnonzero(self.asked).tolist():
-            rates[rows[at]][self.words.words[at]] = estimates[at]
-        return rates
+        return self.words.by_text(self._estimates(), np.flatnonzero(self.asked))
 
     def votes(self) -> list[Counter[Any]]:
         """Count, for each text, the answers that differ from its label."""

@@ -30,7 +30,8 @@ from skadvtext.detectors._protocol.learned import (
 )
 from skadvtext.detectors._protocol.mixins import CorrectsMixin, SuggestsMixin, best_words
 from skadvtext.detectors._protocol.per_class import ClassConditionalDetector, PredictedClassDetector
-from skadvtext.detectors._protocol.sample import Sample
+from skadvtext.detectors._protocol.probed_words import Chosen, ProbedWords
+from skadvtext.detectors._protocol.sample import FEWEST_CLEAN_TEXTS, Sample
 from skadvtext.detectors._protocol.supervised import SupervisedDetector
 from skadvtext.detectors._protocol.support import adapt_supports, match_supports, support_labels
 from skadvtext.detectors._protocol.surprise import LOGIT_UNIT, SLIPS, Tail, fit_weights

@@ -17,7 +17,7 @@ STATUSES = {
 }
 TRUTH_COLUMNS = ("ground_truth_output", "label", "true_label", "ground_truth", "original_label")
 _STATUS_COLUMNS = ("result_type", "status", "attack_status", "result", "outcome", "success")
-_NAME_COLUMNS = ("attack_name", "attack", "recipe")
+_NAME_COLUMNS = ("attack_name", "attack", "recipe", "kind")
 _NUMBER = r"[+-]?(?:\d+\.?\d*|\.\d+)(?:[eE][+-]?\d+)?"
 _SCORES = re.compile(
     rf"(?:tensor\(|array\()?\[+\s*+((?>{_NUMBER})(?:[\s,]++(?>{_NUMBER}))++)\s*\]+\)?"
@@ -30,6 +30,7 @@ class Endings:
     def __init__(self, table: Table) -> None:
         self._table = table.name
         self._status, self._name = table.find(*_STATUS_COLUMNS), table.find(*_NAME_COLUMNS)
+        self.has_status = bool(self._status)
 
     def of(self, line: int, row: Mapping[str, Any]) -> tuple[str, str]:
         name = str(row.get(self._name or "") or "").strip()

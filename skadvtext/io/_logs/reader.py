@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import os
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
@@ -50,6 +51,7 @@ def read_attack_log(
     original_column: str | None = None,
     perturbed_column: str | None = None,
     label_column: str | None = None,
+    attack: str | None = None,
 ) -> AttackSet:
     """Read a log of TextAttack or ``skadvtext attack``, or a table of originals and attacks.
 
@@ -67,7 +69,11 @@ def read_attack_log(
         By default it is detected.
     original_column, perturbed_column, label_column : str, optional
         By default they are "original", "clean" or "source"; "perturbed", "adversarial" or
-        "attacked"; each with or without "text"; and "label", if there is one.
+        "attacked"; each with or without "text"; and "label", if there is one. A row with no
+        original is kept as an attack. A pair whose texts have different true labels is set
+        aside.
+    attack : str, optional
+        The attack's name. By default, that of a column such as "attack" or "kind", or the file's.
 
     Returns
     -------
@@ -75,7 +81,11 @@ def read_attack_log(
     """
     columns = PairColumns(original_column, perturbed_column, label_column)
     with open_source(path, encoding) as source:
-        return read_log(source, columns, Layout())[0]
+        found = read_log(source, columns, Layout())[0]
+    if attack is None:
+        stem = os.path.basename(os.fspath(path)).removesuffix(".gz")
+        return found.renamed({"": os.path.splitext(stem)[0]})
+    return found.renamed(dict.fromkeys(["", *found.names], attack))
 
 
 def read_log(source: Source, columns: PairColumns, layout: Layout) -> tuple[AttackSet, str]:
@@ -163,8 +173,10 @@ def _text_entries(source: Source) -> Iterator[_Entry]:
 
 
 def _attack_set(entries: list[_Entry], name: str) -> AttackSet:
-    if not entries:
-        raise ValueError(f"{name} holds no attack results.")
+    if all(is_blank(entry.original) for entry in entries):
+        raise ValueError(
+            f"{name} holds no attack results{' that have an original' * bool(entries)}."
+        )
     cells = [
         (one.original, one.perturbed if one.status == "succeeded" else one.original)
         for one in entries

@@ -48,6 +48,12 @@ def write_attack_log(attacks: AttackSet, path: FilePath, *, model: Any) -> None:
 
     has_several = len(set(attacks.attack[attacks.y == 1])) > 1
 
+    if not np.isin(attacks.groups, attacks.groups[attacks.y == 0]).all():
+        raise ValueError(
+            "A log gives each attack with its original, and this set has attacks without one. "
+            "Write its X, y and attack as a table instead."
+        )
+
     def rows() -> Iterator[list[Any]]:
         for first in np.flatnonzero(attacks.y == 0):
             found = np.flatnonzero((attacks.groups == attacks.groups[first]) & (attacks.y == 1))

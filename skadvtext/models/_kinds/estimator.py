@@ -9,8 +9,10 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 from sklearn.base import BaseEstimator, is_regressor
+from sklearn.compose import ColumnTransformer
 from sklearn.exceptions import NotFittedError
 from sklearn.model_selection import FixedThresholdClassifier
+from sklearn.pipeline import Pipeline
 from sklearn.utils.validation import check_is_fitted
 
 from skadvtext._utils.pairs import Pair, as_asked
@@ -151,7 +153,8 @@ class EstimatorModel(Model):
 
     def _as_given(self, rows: list[Any]) -> Any:
         if not (rows and isinstance(rows[0], Pair)):
-            return rows
+            is_of_frames = hasattr(self.estimator, "feature_names_in_")
+            return _in_a_frame(self.estimator, rows) if is_of_frames else rows
         (names, container), fitted = rows[0].form, getattr(self.estimator, "feature_names_in_", ())
         if not (names and container) and len(fitted) == 2:
             names, container = names if set(names) == set(fitted) else tuple(fitted), pd.DataFrame
@@ -193,6 +196,25 @@ class EstimatorModel(Model):
             names = left if len(left) == len(unnamed) and not is_numbered else names
         guesses = dict(zip(unnamed, names, strict=True))
         return np.array([guesses.get(at, label) for at, label in enumerate(columns)], dtype=object)
+
+
+def _in_a_frame(estimator: Any, texts: list[Any]) -> pd.DataFrame:
+    """Put texts into the one column that a classifier of frames reads."""
+    first, columns = estimator, list(estimator.feature_names_in_)
+    while isinstance(first, Pipeline) or hasattr(first, "best_estimator_"):
+        first = first[0] if isinstance(first, Pipeline) else first.best_estimator_
+    if isinstance(first, ColumnTransformer):
+        used = [own for _, step, own in first.transformers_ if step != "drop" and np.size(own)]
+        named = [one for own in used for one in np.ravel(own).tolist()]
+        if all(isinstance(one, str) for one in named):
+            columns = list(dict.fromkeys(named))
+    if len(columns) != 1:
+        raise TypeError(
+            f"The model reads the columns {columns!r:.200}, but was given single texts. Wrap it in "
+            "a function that makes its frame: CallableModel(lambda texts: model.predict_proba("
+            "pandas.DataFrame({...})), output='probabilities', classes=model.classes_)."
+        )
+    return pd.DataFrame({columns[0]: pd.Series(texts, dtype=object)})
 
 
 def _prefitted(estimator: Any) -> Any:

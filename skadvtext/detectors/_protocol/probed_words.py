@@ -8,7 +8,7 @@ from itertools import chain
 import numpy as np
 
 from skadvtext._utils.ragged import Ints, lengths_of
-from skadvtext.models import Variants, sizes_of
+from skadvtext.models import Floats, Variants, sizes_of
 from skadvtext.text import Word
 
 #: The words of one text, each with its options or with an iterator that finds a few at a time.
@@ -54,3 +54,14 @@ class ProbedWords:
         return Variants.one_edit_each(
             self.texts, self.rows[each], self.starts[each], self.ends[each], news
         )
+
+    def all_variants(self) -> Variants:
+        return self.variants(np.arange(len(self.rows)), 0 * self.counts, self.counts)
+
+    def by_text(self, values: Floats, places: Ints | None = None) -> list[dict[Word, float]]:
+        """Return each text's words with their values: those in these places, or all."""
+        found: list[dict[Word, float]] = [{} for _ in self.texts]
+        rows, numbers = self.rows.tolist(), values.tolist()
+        for at in range(len(rows)) if places is None else places.tolist():
+            found[rows[at]][self.words[at]] = numbers[at]
+        return found
