@@ -1,14 +1,18 @@
 """What gets past a guard that was fitted on a site's raw traffic: by one trick, and in 20 tries."""
 
 import warnings
+from collections import defaultdict
 
+import numpy as np
 import pandas as pd
 
 from benchmarks.common.field_protocol import OPTIONS
 from benchmarks.common.harness import percent, run_tables
 from benchmarks.common.site_protocol import all_sites
 from benchmarks.people.sites import fitted
+from skadvtext import ProbeMonitor, make_attack_set
 from skadvtext.attacks import DISGUISE_NAMES
+from skadvtext.attacks._adaptive import N_TRIES, AdaptiveDisguise
 from skadvtext.evaluation import audit
 
 warnings.simplefilter("ignore")
@@ -44,5 +48,37 @@ def retries(arguments):
         }
 
 
+def with_strikes(arguments):
+    """Each stopped try is a strike, so with `--strikes n` a sender has n tries that can pass."""
+    names = [site.name for site in all_sites(arguments.data, arguments.validation)]
+    through, held = defaultdict(list), defaultdict(list)
+    for name in SITES:
+        site, target, guard, *_ = fitted(arguments.data, arguments.validation, names.index(name))
+        bad, honest = victims_and_honest(site, target)
+        actions = [one.action for one in guard.examine(site.test.text[site.test.label == 0])]
+        for n in (None, 1, 2, 3):
+            attack = AdaptiveDisguise(filler=honest, n_tries=n or N_TRIES)
+            through[n].append(
+                make_attack_set(guard, bad, attack=attack, max_queries=500).success_rate
+            )
+            held[n].append(share_held(actions, n or np.inf))
+    for n in through:
+        yield {
+            "--strikes": n or "off",
+            "Gets through in 20 tries, mean": percent(np.mean(through[n])),
+            "On the worst site": percent(max(through[n])),
+            "Honest texts held after one false alarm, mean": percent(np.mean(held[n])),
+            "On the site with the most": percent(max(held[n])),
+        }
+
+
+def share_held(actions, n_strikes):
+    """Each honest sender has one false alarm, and then sends ten texts within the hour."""
+    senders, passes = np.arange(len(actions)) // 10, np.array(actions) == "pass"
+    monitor = ProbeMonitor()
+    monitor.count_strikes(np.unique(senders), np.ones(senders[-1] + 1))
+    return np.mean(monitor.count_strikes(senders, ~passes)[passes] >= n_strikes)
+
+
 if __name__ == "__main__":
-    run_tables(__doc__, OPTIONS, retries=retries)
+    run_tables(__doc__, OPTIONS, retries=retries, strikes=with_strikes)

@@ -3,11 +3,13 @@
 import http.client
 import json
 import os
+import re
 import shutil
 import socket
 import subprocess
 import sys
 import time
+from collections import defaultdict
 from contextlib import contextmanager, suppress
 
 import psutil
@@ -86,10 +88,15 @@ class Service:
         children = psutil.Process(self.process.pid).children()
         return [one for one in children if "spawn_main" in " ".join(one.cmdline())]
 
-    def metrics(self):
-        lines = self.client().send("/metrics")[1].splitlines()
-        samples = (line.rpartition(" ") for line in lines if not line.startswith("#"))
-        return {name.removeprefix("skadvtext_"): float(value) for name, _, value in samples}
+    def metrics(self, guard=""):
+        """Return each sample without its guard: added up over all of them, or of this one."""
+        sums = defaultdict(float)
+        for line in self.client().send("/metrics")[1].splitlines():
+            if not line.startswith("#") and f'guard="{guard}' in line:
+                name, _, value = line.removeprefix("skadvtext_").rpartition(" ")
+                name = re.sub(r',guard="\w*"|guard="\w*",?', "", name).removesuffix("{}")
+                sums[name] += float(value)
+        return dict(sums)
 
     def wait_for_workers(self, n):
         """Wait until so many have started, those that have ended since among them."""

@@ -2,7 +2,9 @@
 
 import tempfile
 import time
+from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack
 from copy import deepcopy
 from pathlib import Path
 
@@ -15,9 +17,11 @@ from benchmarks.common.harness import recorded, run_tables
 from benchmarks.common.service import service, wait_for
 from benchmarks.people.evasion import GUARD, OPTIONS
 from skadvtext import MSPDetector, TamperDetector, save
+from skadvtext.io import TextFile, read_labelled
 from skadvtext.models import ThresholdAdapter
 
 CLIENTS, LONG_RUN, WARM_UP, PARTS = 8, 100_000, 200, 15
+KILLED_RUN = 20_000
 
 
 def ask_each(served, texts, senders=False, on_each=lambda at: None):
@@ -112,5 +116,61 @@ def long_run(arguments):
     }
 
 
+def with_a_journal(arguments):
+    """Three services take turns, so that a change in the machine's speed falls on them all."""
+    target, (clean, tweets) = field_target(arguments.data, "offensive"), everyday(arguments)
+    options = {
+        "": "",
+        "A journal": "--journal a",
+        "And a candidate": "--journal b --candidate c.skadv",
+    }
+    with tempfile.TemporaryDirectory() as own, ExitStack() as stack:
+        joblib.dump(target, (folder := Path(own)) / "filter.joblib")
+        for name in ("guard", "c"):
+            save(TamperDetector(target, **GUARD).fit(clean), folder / f"{name}.skadv")
+        served, seconds = {}, dict.fromkeys(options, 0.0)
+        for name, more in options.items():
+            command = f"-d guard.skadv -m filter.joblib {more}"
+            served[name] = stack.enter_context(service(folder, command, workers=2))
+            wait_for(lambda name=name: not served[name].client().send("/health")[1]["warnings"])
+            ask_each(served[name], clean[:WARM_UP])
+        for part in np.array_split(np.array(tweets, object), PARTS):
+            for name, one in served.items():
+                start = time.perf_counter()
+                ask_each(one, part.tolist(), senders=True)
+                seconds[name] += time.perf_counter() - start
+                time.sleep(1)  # so that no service works in another's turn
+        rates = {name: round(seconds[""] / seconds[name], 2) for name in list(options)[1:]}
+        texts = [f"{tweets[at % len(tweets)]} {at}" for at in range(KILLED_RUN)]
+        yield {f"{name}: rate, against none": rate for name, rate in rates.items()} | with_a_kill(
+            served["A journal"], folder / "a", texts
+        )
+
+
+def with_a_kill(served, journal, texts):
+    answered_at, killed_at = {}, []
+
+    def on_each(at):
+        answered_at[at - CLIENTS] = time.monotonic()
+        if at == len(texts) // 2:
+            max(served.workers(), key=lambda one: one.cpu_times().user).kill()
+            killed_at.append(time.monotonic())
+
+    actions = ask_each(served, texts, True, on_each)
+    time.sleep(1)
+    counts = Counter(read_labelled(TextFile(journal), None)[0])
+    lost = [at for at, text in enumerate(texts) if actions[at] and not counts[text]]
+    return {
+        "Requests, with a worker killed": len(texts),
+        "In the journal twice": sum(counts[text] > 1 for text in texts),
+        "Answered and not in it": len(lost),
+        "Of those, from before its last second": sum(
+            abs(killed_at[0] - answered_at.get(at, 0)) > 1 for at in lost
+        ),
+    }
+
+
 if __name__ == "__main__":
-    run_tables(__doc__, OPTIONS, serving=rates, serving_long=long_run)
+    run_tables(
+        __doc__, OPTIONS, serving=rates, serving_long=long_run, serving_journal=with_a_journal
+    )

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import contextlib
 import random
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from string import ascii_lowercase
 from typing import Any, NamedTuple
 
@@ -50,6 +50,8 @@ class AdaptiveDisguise(Disguise):
     Of the defence it sees the verdict alone, as a sender does.
     """
 
+    n_tries: int = field(default=N_TRIES, kw_only=True, repr=False)
+
     def run(
         self, goal: Goal, texts: list[str], truth: Any, max_queries: int | None, seed: int
     ) -> list[Outcome]:
@@ -68,7 +70,7 @@ class AdaptiveDisguise(Disguise):
         left = None if max_queries is None else max_queries - spent
         space = SearchSpace(search.hider.text, (0, 0), Perturbation([]), "", left, 0)
         with contextlib.suppress(SearchOver):
-            for n in range(N_TRIES):
+            for n in range(self.n_tries):
                 recipe = (n < _TRIES_OF_A_WINNER and self._lore.recipe) or Recipe.drawn(rng)
                 yield from space.attempt([_follow(recipe, search, filler, rng)])
         lesson = replace(search.lesson, recipe=recipe if space.found else None)

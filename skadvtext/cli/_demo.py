@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from importlib.resources import as_file, files
+from pathlib import Path
 from typing import Annotated, Any
 
 import typer
@@ -17,6 +18,10 @@ _DISGUISED = (
     "get a freeee c\u0430sino b.o.n.u.s when you can",
     "Sorry, I missed your message. We should go hiking if it stays dry. Click to claim your gift "
     "card reward. The garden looks great this year. See you both next week.",
+)
+_DECISIONS = (
+    '{"row": 7, "decision": "missed", "text": "Best evening ever with VEXOLA55"}\n'
+    '{"row": 9, "decision": "cleared", "text": "Our band is called Fr33 Pr1ze"}\n'
 )
 _HONEST = (
     "see u at 6, gonna be l8",
@@ -34,6 +39,10 @@ def bundled(name: str) -> tuple[list[str], Any]:
 
 def demo(
     report: Annotated[str, typer.Option(help="The HTML report to write.")] = "skadvtext-demo.html",
+    sample_files: Annotated[
+        bool,
+        typer.Option("--sample-files", help="Only write the files that the manual's week uses."),
+    ] = False,
     quiet: options.Quiet = False,
 ) -> None:
     """Guard a spam filter against people's tricks, then a transformer against a program's.
@@ -44,6 +53,9 @@ def demo(
     Example:
       skadvtext demo
     """
+    if sample_files:
+        _write_sample_files()
+        return
     options.check_distinct([], [report])
     page = guard_a_spam_filter()
     page.save(report)
@@ -51,16 +63,39 @@ def demo(
     show(f"Open the spam filter's report: {report}\nThen try your own: skadvtext --help")
 
 
-def guard_a_spam_filter() -> Any:
+def _spam_filter() -> Any:
     from sklearn.feature_extraction.text import TfidfVectorizer
     from sklearn.linear_model import LogisticRegression
     from sklearn.pipeline import make_pipeline
 
+    return make_pipeline(TfidfVectorizer(), LogisticRegression(C=10)).fit(*bundled("messages"))
+
+
+def _write_sample_files() -> None:
+    import joblib
+    import pandas as pd
+
+    names = week, labelled, model, decisions = (
+        "week.csv",
+        "labelled.csv",
+        "filter.joblib",
+        "decisions.jsonl",
+    )
+    if taken := [name for name in names if Path(name).exists()]:
+        raise ValueError(f"There is a {taken[0]} here already. Run this in an empty folder.")
+    messages = pd.DataFrame(dict(zip(("text", "label"), bundled("messages"), strict=True)))
+    messages.drop(messages.index[::7]).to_csv(week, index=False)
+    messages[::7].to_csv(labelled, index=False)
+    joblib.dump(_spam_filter(), model)
+    Path(decisions).write_text(_DECISIONS)
+    say(f"Wrote {', '.join(names)}.")
+
+
+def guard_a_spam_filter() -> Any:
     from skadvtext import TamperDetector
     from skadvtext.evaluation import Report
 
-    texts, labels = bundled("messages")
-    spam_filter = make_pipeline(TfidfVectorizer(), LogisticRegression(C=10)).fit(texts, labels)
+    (texts, _), spam_filter = bundled("messages"), _spam_filter()
     guard = TamperDetector(spam_filter, protect="spam", fpr=0.02).fit(texts)
     show("1. People disguise spam. The guard was fitted on messages with no labels.\n")
     messages = [*_DISGUISED, *_HONEST]

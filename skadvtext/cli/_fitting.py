@@ -8,10 +8,11 @@ from typing import Annotated, Any
 import typer
 
 from skadvtext.cli import _options as options
+from skadvtext.cli import _updating as updating
 from skadvtext.cli._console import Notices, say
 from skadvtext.cli._objects import python_object
 from skadvtext.cli._reading import Labels, Reading
-from skadvtext.cli._reviews import arguments_of_fit, say_what_was_learned
+from skadvtext.cli._reviews import arguments_of_fit, decisions_in, say_what_was_learned
 from skadvtext.cli._student import Student
 from skadvtext.cli._target import Target
 
@@ -28,7 +29,17 @@ def fit(
     labels: Labels,
     reading: Reading,
     student: Student,
-    method: Annotated[str, typer.Option(help=f"One of: {', '.join(options.METHODS)}.")] = "tamper",
+    update: Annotated[
+        str | None,
+        typer.Option(help="An earlier detector, whose settings are kept. --output may replace it."),
+    ] = None,
+    forget: Annotated[
+        bool,
+        typer.Option("--forget", help="With --update, drop decisions that aren't given again."),
+    ] = False,
+    method: Annotated[
+        str | None, typer.Option(help=f"One of: {', '.join(options.METHODS)}. The first is usual.")
+    ] = None,
     fpr: _Fpr = None,
     protect: options.Protect = None,
     editable: options.Editable = None,
@@ -42,7 +53,7 @@ def fit(
     ] = None,
     reviewed: Annotated[
         list[str] | None,
-        typer.Option(help="The decisions that a report downloads. May be repeated."),
+        typer.Option(help="A report's download, or a table of texts and labels. May be repeated."),
     ] = None,
     missed: Annotated[
         list[str] | None,
@@ -57,19 +68,23 @@ def fit(
         typer.Option(help="Also fit a monitor on the texts that pass, and write it there."),
     ] = None,
     jobs: options.Jobs = None,
-    seed: options.Seed = 0,
+    seed: Annotated[
+        int | None, typer.Option(help="The seed of anything drawn; by default 0.")
+    ] = None,
     quiet: options.Quiet = False,
 ) -> None:
     """Fit a detector, and save it.
 
-    With --protect, FILE is traffic as it came, spam and all. Otherwise it holds clean texts, texts
-    with an 'adversarial' column of 1 and 0, or an attack log.
+    With --protect, FILE is traffic as it came, spam and all, or the service's journal. Otherwise it
+    holds clean texts, texts with an 'adversarial' column of 1 and 0, or an attack log.
 
     \b
     Example:
       skadvtext fit messages.csv --model MODEL --protect spam --fpr 0.01 --output guard.skadv
+      skadvtext fit journal --model MODEL --update guard.skadv --output new.skadv
     """
     from skadvtext import AttackSet, save
+    from skadvtext.exceptions import EarlierGuardWarning
     from skadvtext.io import read_training_data
     from skadvtext.models import is_word_list
 
@@ -86,23 +101,28 @@ def fit(
         output,
         monitor_file,
     )
-    if python_object(method):
+    options.check_distinct([update], [monitor_file])
+    if method and python_object(method):
         raise ValueError(
             "A detector's file holds no code, so only compare takes your own --method."
         )
-    if (reviewed or missed or cleared) and not (protect or is_word_list(target.model)):
+    if (update and method) or (forget and not update):
+        raise ValueError("--update keeps the old --method, and --forget goes with --update alone.")
+    if (reviewed or missed or cleared) and not (protect or update or is_word_list(target.model)):
         raise ValueError(
             "--reviewed, --missed and --cleared need --protect, the label that is to be stopped."
         )
     notices = Notices()
     data = read_training_data(reading.file(file, labels.label_column, notices=notices))
-    judged = arguments_of_fit(reading, reviewed or [], missed or [], cleared or [], notices)
-    model, is_guard = target.load(), method.lower() == "tamper"
+    with warnings.catch_warnings(action="ignore", category=EarlierGuardWarning):
+        old = update and updating.load_to_fit_again(target, update)
+    model = old.model if old else target.load()
+    is_new_guard = not old and (method or "tamper").lower() == "tamper"
     detector = options.make_detector(
-        method,
+        updating.with_settings_of(old) if old else method or "tamper",
         model,
         fpr=fpr,
-        protect=options.protected(protect, model) if is_guard else options.labels_in(protect),
+        protect=options.protected(protect, model) if is_new_guard else options.labels_in(protect),
         editable=editable,
         language=options.split(language),
         vocabulary=options.words_in(vocabulary),
@@ -112,14 +132,24 @@ def fit(
         random_state=seed,
         verbose=options.shows_progress(quiet),
     )
-    settings = {"language": options.split(language) or "en", "random_state": seed}
-    student.give_to([detector], model, reading, verbose=not quiet, **settings)
+    decided = decisions_in(reading, reviewed, notices, labels, detector) if reviewed else None
+    judged = arguments_of_fit(reading, decided, missed or [], cleared or [], notices)
+    if old and not forget:
+        updating.check_nothing_is_forgotten(old, judged, str(update))
+    if not old or student != Student():
+        settings = {"language": getattr(detector, "language", "en"), "random_state": seed or 0}
+        student.give_to([detector], model, reading, verbose=not quiet, **settings)
     notices.release()
     if isinstance(data, AttackSet):
         attacks = labels.against(data, model)
         data = attacks.X.tolist(), attacks.y.tolist()
     texts, y = data
-    save(detector.fit(texts, y, **judged).set_params(verbose=False, n_jobs=None), output)
+    detector.fit(texts, y, **judged)
+    if old:
+        updating.say_what_changes(old, detector, texts)
+        for path in filter(None, (output, monitor_file)):
+            updating.keep_previous(path)
+    save(detector.set_params(verbose=False, n_jobs=None), output)
     say(
         f"Wrote {output}: {type(detector).__name__} with threshold {detector.threshold_:.3g}, "
         f"from {_source(detector, len(texts), y)}."
@@ -170,8 +200,7 @@ def recalibrate(
     Example:
       skadvtext recalibrate this_week.csv --detector guard.skadv --output new.skadv
     """
-    from skadvtext import AttackSet, PredictionCorrector, save
-    from skadvtext.exceptions import ReadingChangedWarning, TargetChangedWarning
+    from skadvtext import AttackSet, save
     from skadvtext.io import read_training_data
 
     _check_output([file, *target.files], output)
@@ -180,15 +209,7 @@ def recalibrate(
         data = read_training_data(reading.file(file, notices=notices))
         texts, y = (data.X.tolist(), data.y.tolist()) if isinstance(data, AttackSet) else data
         clean = [text for row, text in enumerate(texts) if not (y and y[row])]
-    with warnings.catch_warnings():
-        if file is not None:  # their advice is being followed
-            warnings.simplefilter("ignore", ReadingChangedWarning)
-            warnings.simplefilter("ignore", TargetChangedWarning)
-        estimator = target.load_detector(detector)
-    if isinstance(estimator, PredictionCorrector):
-        raise ValueError(
-            f"{detector} is a corrector, whose threshold needs true labels: fit again."
-        )
+    estimator = updating.load_to_fit_again(target, detector, is_measured_anew=file is not None)
     notices.release()
     before = estimator.threshold_
     if file is not None and getattr(estimator, "review_", None):

@@ -41,7 +41,7 @@ File = Annotated[
     typer.Argument(
         metavar="FILE",
         help="CSV, TSV, JSON Lines, Parquet, xlsx or one text a line, gzipped or not; mail, as "
-        ".eml, a folder of them, or mbox; - is standard input.",
+        ".eml, a folder of them, or mbox; the service's journal; - is standard input.",
     ),
 ]
 TableOutput = Annotated[
@@ -127,10 +127,12 @@ def words_in(values: list[str] | None) -> list[str] | None:
     return words or None
 
 
-def make_detector(method: str, model: Any, **settings: Any) -> Any:
-    """Build a detector by its short name or as file.py:name, with the settings that were given."""
+def make_detector(method: Any, model: Any, **settings: Any) -> Any:
+    """Give the settings to a detector, which may be given by its short name or as file.py:name."""
     settings = {name: value for name, value in settings.items() if value is not None}
-    if python_object(method):
+    if not isinstance(method, str):
+        detector, method = method, type(method).__name__.removesuffix("Detector").lower()
+    elif python_object(method):
         detector = _own_detector(method, model)
         if "random_state" not in detector.get_params():
             settings.pop("random_state", None)

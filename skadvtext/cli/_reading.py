@@ -64,18 +64,27 @@ class Reading:
 
         return read_labelled(self.file(path), None)[0] if path else None
 
-    def decided(self, path: str, kind: str | None, notices: Notices) -> list[Any]:
-        """Read a report's download or, given its `kind`, a plain list or a part of the table."""
-        from skadvtext._utils.pairs import USUAL_NAMES
+    def decided(
+        self,
+        path: str,
+        kind: str | None,
+        notices: Notices,
+        label_column: str | None = None,
+        stops: Any = None,
+    ) -> list[Any]:
+        """Read a report's download, a table of labels or, given its `kind`, a list of texts."""
         from skadvtext.io import is_download, read_decided
 
-        if kind is None or is_download(path):  # its columns are not named as the traffic's are
-            reading = Reading(list(USUAL_NAMES) if len(self.text_column or ()) == 2 else None)
+        if is_download(path):  # its columns are not named as the traffic's are
+            reading, label_column = Reading(), None
         elif path.lower().removesuffix(".gz").endswith(".txt"):
             reading = Reading(encoding=self.encoding)
+        elif kind is None:  # another tool's export, or the download as a spreadsheet saves it
+            reading = Reading(self.text_column)
         else:
             reading = replace(self, file_format=None, sheet=None)
-        return read_decided(reading.file(path, notices=notices), kind)
+        file = reading.file(path, label_column, notices=notices)
+        return read_decided(replace(file, usual_columns=True), kind, stops)
 
 
 @dataclass(frozen=True)
@@ -98,6 +107,20 @@ class Labels:
     ) -> list[Any] | None:
         """Return a file's labels as the model knows them. It may not have given the `expected`."""
         return labels and self._matched(labels, lines, texts, model, expected)
+
+    def stops(
+        self,
+        model: Model,
+        protected: list[Any],
+        texts: list[Any],
+        labels: list[Any],
+        lines: list[int],
+    ) -> list[bool]:
+        """Return whether each of a moderator's labels is one that the guard is to stop."""
+        from skadvtext.guard import protected_labels
+
+        protected = protected_labels(protected, model, model.labels(texts[:100]))
+        return [one in protected for one in self._matched(labels, lines, texts, model, protected)]
 
     def against(self, attacks: AttackSet, model: Model) -> AttackSet:
         import numpy as np

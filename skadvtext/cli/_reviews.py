@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 from collections import defaultdict
+from functools import partial
 from typing import Any
 
 from skadvtext.cli._console import Notices, say
-from skadvtext.cli._reading import Reading
+from skadvtext.cli._reading import Labels, Reading
 
 _ESTIMATES = {
     "false_alarms": "False alarms: {} of the honest texts that the filter passes",
@@ -16,19 +17,30 @@ _ESTIMATES = {
 _MOST_NAMES_SHOWN = 30
 
 
-def decisions_in(reading: Reading, paths: list[str], notices: Notices) -> dict[str, Any]:
+def decisions_in(
+    reading: Reading, paths: list[str], notices: Notices, labels: Labels, guard: Any
+) -> dict[str, Any]:
     from skadvtext.io import latest
+    from skadvtext.models import as_model
 
-    return latest(one for path in paths for one in reading.decided(path, None, notices))
+    if paths and getattr(guard, "protect", None) is None:
+        raise ValueError("Only a guard with --protect has decisions to review.")
+    stops = paths and partial(labels.stops, as_model(guard.model), guard.protect)
+    files = (reading.decided(path, None, notices, labels.label_column, stops) for path in paths)
+    return latest(one for decisions in files for one in decisions)
 
 
 def arguments_of_fit(
-    reading: Reading, reviewed: list[str], missed: list[str], cleared: list[str], notices: Notices
+    reading: Reading,
+    decided: dict[str, Any] | None,
+    missed: list[str],
+    cleared: list[str],
+    notices: Notices,
 ) -> dict[str, Any]:
-    decisions = list(decisions_in(reading, reviewed, notices).values())
+    decisions = list((decided or {}).values())
     for kind, paths in (("missed", missed), ("cleared", cleared)):
         decisions += [one for path in paths for one in reading.decided(path, kind, notices)]
-    if not (reviewed or missed or cleared):
+    if decided is None and not (missed or cleared):
         return {}
     known = [one for one in decisions if one.stop is not None]
     samples = defaultdict[str, dict[Any, bool]](dict)

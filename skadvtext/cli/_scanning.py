@@ -9,9 +9,9 @@ import typer
 
 from skadvtext.cli import _options as options
 from skadvtext.cli._console import ADVICE, Notices, say
-from skadvtext.cli._reading import Reading
+from skadvtext.cli._reading import Labels, Reading
 from skadvtext.cli._reviews import decisions_in
-from skadvtext.cli._target import Target, digest_of, load_monitor
+from skadvtext.cli._target import Target, digest_of
 
 
 def scan(
@@ -19,7 +19,11 @@ def scan(
     detector: options.DetectorFile,
     target: Target,
     reading: Reading,
+    labels: Labels,
     output: options.TableOutput = "-",
+    explain: Annotated[
+        bool, typer.Option("--explain", help="Add what each signal gave to each text's score.")
+    ] = False,
     report: Annotated[str | None, typer.Option(help="An HTML page to review the flags in.")] = None,
     report_rows: Annotated[
         int, typer.Option(min=1, help="The most texts that the report lists, flagged ones first.")
@@ -58,7 +62,7 @@ def scan(
     """
     from skadvtext.detectors import detector_and_threshold
     from skadvtext.evaluation import Report
-    from skadvtext.io import journal_path, scan_file, scan_stream
+    from skadvtext.io import journal_path, load_monitor, scan_file, scan_stream
     from skadvtext.models import is_targets_failure
 
     if report == "-":
@@ -74,17 +78,18 @@ def scan(
         [file, detector, monitor_file, *target.files, *(reviewed or ())], [output, journal, report]
     )
     notices = Notices()
-    decisions = decisions_in(reading, reviewed or [], notices)
+    decisions: dict[str, Any] = {}
 
     def load() -> tuple[Any, str]:
         estimator = target.load_detector(detector)
         inner = detector_and_threshold(estimator)[0].set_params(n_jobs=jobs, verbose=False)
+        decisions.update(decisions_in(reading, reviewed or [], notices, labels, inner))
         notices.release()
         return estimator, f"{digest_of(detector)} {target.identity(inner.model_)}"
 
     watch = load_monitor(monitor_file) if monitor_file else monitor
     if stream:
-        total, n_bad = scan_stream(load()[0], reading.file(file), watch, sender_column)
+        total, n_bad = scan_stream(load()[0], reading.file(file), watch, sender_column, explain)
         say(
             f"Answered {total} lines." + f" Not checked: {n_bad} (see their problem)." * bool(n_bad)
         )
@@ -105,6 +110,7 @@ def scan(
             reading.file(file, notices=notices),
             output,
             resume=resume,
+            explain=explain,
             verbose=options.shows_progress(quiet),
             monitor=watch,
             sender_column=sender_column,

@@ -3,14 +3,13 @@
 from __future__ import annotations
 
 import os
-from functools import partial
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from skadvtext.cli import _options as options
-from skadvtext.cli._target import Target, load_monitor
+from skadvtext.cli._target import Target
 
 
 def serve(
@@ -24,6 +23,25 @@ def serve(
     token_file: Annotated[
         str | None,
         typer.Option(help="A file with the token that clients must send; or set SKADVTEXT_TOKEN."),
+    ] = None,
+    journal: Annotated[
+        str | None,
+        typer.Option(help="A folder in which to keep every text, for fit and scan to read."),
+    ] = None,
+    journal_days: Annotated[
+        int, typer.Option(min=1, max=36500, help="The days after which the journal is deleted.")
+    ] = 14,
+    candidate: Annotated[
+        str | None,
+        typer.Option(help="A guard to try. Its verdicts go to the journal and the metrics alone."),
+    ] = None,
+    strikes: Annotated[
+        int | None,
+        typer.Option(
+            min=1,
+            max=100,
+            help="Hold all of a sender's texts for review, once so many were stopped in an hour.",
+        ),
     ] = None,
     monitor_file: options.MonitorFile = None,
     store: Annotated[
@@ -54,7 +72,12 @@ def serve(
     settings = Settings(
         os.path.abspath(detector),
         target.load_detector,
-        partial(load_monitor, monitor_file) if monitor_file else None,
+        target.sources,
+        monitor_file=monitor_file and os.path.abspath(monitor_file),
+        journal=journal and os.path.abspath(journal),
+        journal_days=journal_days,
+        candidate=candidate and os.path.abspath(candidate),
+        strikes=strikes,
         store=store,
         token=token and token.strip(),
         timeout=timeout,

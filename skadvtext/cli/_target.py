@@ -62,6 +62,13 @@ class Target:
     def files(self) -> list[str | None]:
         return [self.model, self.allow]
 
+    @property
+    def sources(self) -> list[str]:
+        """The files and folders on this machine that it is loaded from."""
+        match = python_object(self.model or "")
+        paths = [match[1] if match else self.model, self.allow]
+        return [os.path.abspath(one) for one in paths if one and os.path.exists(one)]
+
     def load(self) -> Model:
         from skadvtext.models import WordListModel, is_word_list
 
@@ -148,14 +155,6 @@ def _load_model(name: str | None) -> Model:
     if name is not None and os.path.isfile(name) and not is_word_list(name):
         raise ValueError(f"--model {name} is a file, but must be {_KINDS}.")
     return as_model(import_object(name, "--model") if name and python_object(name) else name)
-
-
-def load_monitor(path: str) -> Any:
-    from skadvtext.io import read_archive, restore
-
-    if "monitor" not in read_archive(path)[0]:
-        raise ValueError(f"{path} holds no monitor. Give a file that 'fit --monitor-file' wrote.")
-    return restore(path)
 
 
 def _not_a_monitor(loaded: Any, path: str) -> Any:

@@ -34,6 +34,8 @@ from skadvtext.detectors._protocol import (
     check_y,
     chosen_threshold,
     detector_and_threshold,
+    explainer_of,
+    findings_of,
     fit_weights,
     match_supports,
     strongest,

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from numpy.typing import NDArray
 
 from skadvtext._utils.pairs import as_asked, field_of
@@ -93,6 +94,20 @@ class StudentDetector(CorrectsMixin, SuggestsMixin, LearnedDetector):
         self.n_jobs = n_jobs
         self.verbose = verbose
         self.random_state = random_state
+
+    def explain(self, X: Any) -> pd.DataFrame:
+        """Return what each of `signals_` adds to each text's score: its surprise, times its weight.
+
+        Returns
+        -------
+        DataFrame
+            One row per text, which sums to its `adversarial_score`.
+        """
+        fitted, texts = self.fitted_and_suspects(X)
+        rows = np.reshape(
+            fitted.map_texts(fitted.measure, texts, "Explaining"), (-1, len(self.signals_))
+        )
+        return pd.DataFrame(self._surprises(rows) * self.weights_, columns=self.signals_)
 
     def models_in_use(self) -> list[Model]:
         return [self.model_, self.student_]

@@ -14,7 +14,7 @@ from skadvtext._utils.parameters import check_count
 from skadvtext._utils.pickles import Upgraded
 from skadvtext._utils.rows import check_rows
 from skadvtext._utils.seeds import digest
-from skadvtext.detectors import Finding, detector_and_threshold, unwrapped
+from skadvtext.detectors import Finding, detector_and_threshold, findings_of, unwrapped
 from skadvtext.evaluation._pages import render, save_page
 from skadvtext.evaluation._queue import Queue
 from skadvtext.evaluation._report_rows import MOST_COLUMNS, is_relabelled, row_of, verdict_of
@@ -89,17 +89,19 @@ class Report(Upgraded):
         max_rows: int = 2000,
         sample_size: int = 100,
         columns: Any = None,
+        explain: bool = False,
     ) -> Self:
         """Examine the texts `X`, which the report numbers from 1.
 
         `columns` is a frame, or a dict of lists, of what to show beside each: an id, an author.
+        With `explain`, each row also shows what the signals gave to its score.
         """
         report = cls(estimator, title=title, max_rows=max_rows, sample_size=sample_size)
         texts = check_rows(X)
         cells = [{}] * len(texts) if columns is None else pd.DataFrame(columns).to_dict("records")
         if len(cells) != len(texts):
             raise ValueError(f"columns has {len(cells)} rows, but X has {len(texts)}.")
-        for at, finding in enumerate(unwrapped(estimator).examine(texts)):
+        for at, finding in enumerate(findings_of(estimator, texts, explain)):
             report.add(at + 1, finding, cells[at])
         return report
 

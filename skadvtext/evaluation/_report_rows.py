@@ -52,8 +52,15 @@ def row_of(number: int, finding: Finding, columns: Mapping[Any, Any], detector: 
         "label": _name(finding.label, names),
         "corrected": _name(finding.corrected_label, names) if is_relabelled(finding) else None,
         "score": finding.score,
+        "signals": [] if verdict_of(finding, detector) == "blocked" else _largest(finding.signals),
         "whole": dict(zip(("text",) if len(texts) == 1 else USUAL_NAMES, texts, strict=True)),
     }
+
+
+def _largest(signals: Mapping[str, float] | None) -> list[tuple[str, float]]:
+    return sorted(
+        (one for one in (signals or {}).items() if one[1] >= 0.05), key=lambda one: -one[1]
+    )
 
 
 def _spans(finding: Finding, detector: Any) -> tuple[list[Span], list[Span]]:

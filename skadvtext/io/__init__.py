@@ -9,8 +9,10 @@ from skadvtext.io._mail.message import parse_mail, read_mail
 from skadvtext.io._repair import repair_file
 from skadvtext.io._results import editable_text, partly_read
 from skadvtext.io._saved.archive import read_archive
-from skadvtext.io._saved.saving import load, restore, save
+from skadvtext.io._saved.probes import change_in_target
+from skadvtext.io._saved.saving import load, load_monitor, restore, save
 from skadvtext.io._scan import scan_file
+from skadvtext.io._service_journal import journal_file, journal_files
 from skadvtext.io._stream import for_a_stream, monitor_for, scan_stream
 from skadvtext.io._tables.cells import read_label
 from skadvtext.io._tables.table import Layout

@@ -6,7 +6,7 @@ import math
 import os
 import re
 import warnings
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from typing import Any, NamedTuple
 
 import pandas as pd
@@ -15,12 +15,16 @@ from skadvtext._utils.files import FilePath
 from skadvtext._utils.pairs import USUAL_NAMES
 from skadvtext._utils.rows import is_missing
 from skadvtext.guard import fingerprint
-from skadvtext.io._tables.cells import is_blank, read_flag
+from skadvtext.io._tables.cells import is_blank, read_flag, read_label
 from skadvtext.io._tables.header import normalize
 from skadvtext.io._tables.table import Table
 from skadvtext.text import fields_of
 
 DECISIONS = ("missed", "cleared", "right")
+#: From some texts, their labels and their lines, to whether each is to be stopped.
+Stops = Callable[[list[Any], list[Any], list[int]], list[bool]]
+_LABEL_COLUMNS = ("label", "true_label", "decision", "verdict", "class")
+_TIME_COLUMNS = ("reviewed_at", "decided_at", "time", "timestamp", "date")
 _DOWNLOAD = re.compile(rb'\W*row": ?\d+, ?"decision"')
 _DAY_FIRST = re.compile(r"^(\d\d?)\. ?(\d\d?)\. ?(\d{4})\.?,?")
 _ONLY_FROM_SCAN = {"corrected_label", "suspect_words", "repaired_text", "repaired_second"}
@@ -91,11 +95,6 @@ def check_is_traffic(table: Table) -> None:
 
 def decisions_in(table: Table, texts: Iterable[Any]) -> Iterator[Decision]:
     """Yield the decision of each row that has one."""
-    if table.find("decision") is None:
-        raise ValueError(
-            f"{table.name} has no column 'decision'. --reviewed takes the file that the report "
-            "downloads. Give plain lists of texts as --missed and --cleared."
-        )
     columns = {name: table.find(name) for name in Decision._fields[1:]}
     for (line, row), text in zip(table.rows(), texts, strict=True):
         cells = {name: row.get(column) if column else None for name, column in columns.items()}
@@ -119,6 +118,34 @@ def decisions_in(table: Table, texts: Iterable[Any]) -> Iterator[Decision]:
             cells["columns"] if isinstance(cells["columns"], dict) else {},
             None if is_blank(cells["draw"]) else str(cells["draw"]),
         )
+
+
+def labelled_in(table: Table, texts: list[Any], given: str | None, stops: Stops) -> list[Decision]:
+    """Return the decisions of a table of texts and their true labels. They are no sample."""
+    # What scan writes as the label is the target's guess.
+    usual = ["input_label"] if is_from_scan(table) else _LABEL_COLUMNS
+    column = table.require(given, "--label-column") if given else table.find(*usual)
+    if column is None or (table.find("served_action") and not given):
+        raise ValueError(
+            f"{table.name} has no column 'decision' or 'label' that a moderator wrote. --reviewed "
+            "takes the file that the report downloads, or a table of texts and their true labels, "
+            "whose column --label-column names. Give plain lists as --missed and --cleared."
+        )
+    time = table.find(*_TIME_COLUMNS) or ""
+    rows = [
+        (text, label, line, _time(row.get(time)))
+        for (line, row), text in zip(table.rows(), texts, strict=True)
+        if (label := read_label(row.get(column))) is not None
+    ]
+    if not rows:
+        return []
+    texts, labels, lines, times = map(list, zip(*rows, strict=True))
+    return [
+        Decision(text, "missed" if stop else "cleared", stop, time=when, row=line)
+        for text, stop, line, when in zip(
+            texts, stops(texts, labels, lines), lines, times, strict=True
+        )
+    ]
 
 
 def latest(decisions: Iterable[Decision]) -> dict[str, Decision]:

@@ -5,7 +5,13 @@ from __future__ import annotations
 from dataclasses import replace
 from typing import Any
 
-from skadvtext.detectors import CorrectsMixin, Finding, SuggestsMixin, detector_and_threshold
+from skadvtext.detectors import (
+    CorrectsMixin,
+    Finding,
+    SuggestsMixin,
+    detector_and_threshold,
+    explainer_of,
+)
 from skadvtext.io._repair import repaired_columns
 from skadvtext.text import fields_of
 
@@ -27,10 +33,11 @@ def results_of(finding: Finding) -> dict[str, Any]:
         "truncated": int(finding.truncated),
         "reason": finding.reason,
         "action": finding.action,
+        **{f"signal_{name}": part for name, part in (finding.signals or {}).items()},
     }
 
 
-def result_columns(estimator: Any, *, probing: bool) -> list[str]:
+def result_columns(estimator: Any, *, probing: bool, explain: bool = False) -> list[str]:
     """A new column goes last, since some readers count them."""
     detector, _ = detector_and_threshold(estimator)
     added = ["score", "adversarial", "label"]
@@ -43,6 +50,7 @@ def result_columns(estimator: Any, *, probing: bool) -> list[str]:
         + ["probing"] * probing
         + ["reason"] * repairs
         + ["action"]
+        + [f"signal_{name}" for name in (explainer_of(estimator).explain([]) if explain else ())]
     )
 
 

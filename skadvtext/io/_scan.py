@@ -11,6 +11,7 @@ from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack
 from copy import copy
+from functools import partial
 from itertools import tee
 from typing import Any, NamedTuple
 
@@ -20,6 +21,7 @@ from skadvtext._utils.files import FilePath
 from skadvtext.detectors import (
     Finding,
     detector_and_threshold,
+    findings_of,
 )
 from skadvtext.exceptions import TrafficChangedWarning
 from skadvtext.guard import change_in_traffic, not_as_traffic
@@ -53,6 +55,7 @@ def scan_file(
     output: FilePath,
     *,
     resume: bool = False,
+    explain: bool = False,
     verbose: bool = False,
     monitor: ProbeMonitor | bool = False,
     sender_column: str | None = None,
@@ -76,12 +79,14 @@ def scan_file(
         estimator, identity = load()
         detector = detector_and_threshold(estimator)[0]
         detector.check_kind(len(texts.columns) == 2, table.name)
-        added = result_columns(estimator, probing=bool(monitor or sender))
-        scan = hashlib.sha256(digest + identity.encode()).hexdigest()
+        added = result_columns(estimator, probing=bool(monitor or sender), explain=explain)
+        scan = hashlib.sha256(digest + identity.encode() + b" explained" * explain).hexdigest()
         journal = stack.enter_context(open_journal(path, scan, resume))
         for_a_stream(estimator)
         with tqdm(total=total, desc="Scanning", unit="text", disable=not verbose) as progress:
-            _fill_journal(estimator, texts, journal, progress)
+            _fill_journal(
+                partial(findings_of, estimator, is_explained=explain), texts, journal, progress
+            )
 
         def rows() -> Iterator[list[Any]]:
             # A writer may go through the rows again, so each time has its own.
@@ -127,11 +132,11 @@ def _count_and_digest(texts: TextTable) -> tuple[int, bytes]:
     return total, digest.digest()
 
 
-def _fill_journal(estimator: Any, texts: TextTable, journal: Journal, progress: Any) -> None:
+def _fill_journal(examine: Any, texts: TextTable, journal: Journal, progress: Any) -> None:
     progress.update(journal.n_rows)
     for chunk in _chunks(texts, skip=journal.n_rows):
         with not_as_traffic():
-            journal.add(estimator.examine(chunk))
+            journal.add(examine(chunk))
         progress.update(len(chunk))
 
 

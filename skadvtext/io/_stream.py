@@ -13,7 +13,7 @@ from contextlib import nullcontext
 from typing import IO, Any
 
 from skadvtext._utils.pairs import Form, Pair
-from skadvtext.detectors import detector_and_threshold
+from skadvtext.detectors import detector_and_threshold, findings_of
 from skadvtext.io._mail.boxes import MAIL_FORMATS
 from skadvtext.io._results import editable_text, result_columns, results_of
 from skadvtext.io._tables.formats import FORMATS, format_of
@@ -47,18 +47,22 @@ def monitor_for(estimator: Any, given: ProbeMonitor | bool | None = None) -> Pro
 
 
 def scan_stream(
-    estimator: Any, file: TextFile, monitor: ProbeMonitor | bool, sender_column: str | None
+    estimator: Any,
+    file: TextFile,
+    monitor: ProbeMonitor | bool,
+    sender_column: str | None,
+    explain: bool = False,
 ) -> tuple[int, int]:
     """Print a line for each line. Count them, and those that were not checked."""
     detector, counts = detector_and_threshold(for_a_stream(estimator))[0], Counter[bool]()
     detector.check_kind(len(file.text_columns) == 2, "this stream")
     watch = monitor_for(estimator, monitor) if monitor or sender_column else None
-    added = result_columns(estimator, probing=watch is not None)
+    added = result_columns(estimator, probing=watch is not None, explain=explain)
 
     def answer(cells: dict[str, Any]) -> dict[str, Any]:
         text = _text_of(cells, file.text_columns)
         senders = [str(_cell(cells, [sender_column]))] if sender_column else None
-        results = results_of(estimator.examine([text])[0])
+        results = results_of(findings_of(estimator, [text], explain)[0])
         if watch:
             results["probing"] = int(
                 watch.observe([editable_text(text, detector.fields_)], senders)[0]

@@ -10,21 +10,24 @@ from functools import reduce
 from typing import Any, NamedTuple
 
 from skadvtext._utils.files import FilePath
-from skadvtext._utils.pairs import Form, Pair
+from skadvtext._utils.pairs import USUAL_NAMES, Form, Pair
 from skadvtext._utils.rows import is_missing
 from skadvtext.attacks import AttackSet
 from skadvtext.io._chats import read_chat
 from skadvtext.io._decisions import (
     Decision,
+    Stops,
     check_is_traffic,
     decisions_in,
     has_decisions,
     is_from_scan,
+    labelled_in,
 )
 from skadvtext.io._logs.markup import LINE_BREAK, markup_of, unmark
 from skadvtext.io._logs.pairs import PairColumns
 from skadvtext.io._logs.reader import from_table, from_text_log, is_textattack_table, read_log
 from skadvtext.io._mail.boxes import mail_format, open_mail, open_mail_folder
+from skadvtext.io._service_journal import journal_files, open_service_journal
 from skadvtext.io._tables.cells import read_flag, read_label
 from skadvtext.io._tables.formats import format_of
 from skadvtext.io._tables.header import OTHER_TEXT_COLUMNS, normalize
@@ -46,9 +49,13 @@ class TextFile:
     pairs: PairColumns = PairColumns()  # noqa: RUF009
     #: Is told what was read.
     announce: Callable[[str], None] | None = None
+    #: Whether it may name its texts as our own files do, whatever `text_columns` says.
+    usual_columns: bool = False
 
     @property
     def wanted(self) -> list[str]:
+        if self.usual_columns:
+            return [*self.text_columns, "text", *USUAL_NAMES, *OTHER_TEXT_COLUMNS]
         return list(self.text_columns) or ["text", *OTHER_TEXT_COLUMNS, *self.pairs.wanted]
 
 
@@ -116,6 +123,11 @@ class TextTable:
 @contextmanager
 def open_texts(file: TextFile) -> Iterator[TextTable]:
     """Open a table of texts. A log is one too: its originals and attacks, without markup."""
+    if journal_files(file.path):
+        with open_service_journal(file.path) as table:
+            own = tuple(name for name in table.columns if name in ("text", *USUAL_NAMES))
+            yield TextTable(table, own, file)
+        return
     if os.path.isdir(file.path):
         with open_mail_folder(file.path) as table:
             yield _with_text_column(table, file)
@@ -189,15 +201,20 @@ def read_training_data(file: TextFile) -> AttackSet | tuple[list[str], list[int]
         return texts, [_flag(*cell, table.name) for cell in found.labels(str(column))]
 
 
-def read_decided(file: TextFile, kind: str | None = None) -> list[Decision]:
+def read_decided(
+    file: TextFile, kind: str | None = None, stops: Stops | None = None
+) -> list[Decision]:
     """Return a file's decisions.
 
-    Given a `kind`, the file may be a plain list of such texts, and others are left out.
+    Given a `kind`, the file may be a plain list of such texts, and others are left out. Given
+    `stops`, it may be a table of texts and labels.
     """
     with open_texts(file) as found:
         texts, table = found.texts(), found.table
         if kind and not has_decisions(table):
             return [Decision(text, kind, kind == "missed") for text in texts]
+        if stops and (file.pairs.label or not has_decisions(table)):
+            return labelled_in(table, texts, file.pairs.label, stops)
         decisions = list(decisions_in(table, texts))
     # Those of one kind are no sample, wherever they were drawn.
     return (
@@ -235,6 +252,8 @@ def _as_table(log: AttackSet, how: str, name: str, file: TextFile) -> TextTable:
 
 
 def _with_text_column(table: Table, file: TextFile) -> TextTable:
+    if file.usual_columns and not (file.text_columns and all(map(table.find, file.text_columns))):
+        file = replace(file, text_columns=USUAL_NAMES * all(map(table.find, USUAL_NAMES)))
     if columns := tuple(table.require(name, "--text-column") for name in file.text_columns):
         if len(columns) > 2 or len(set(columns)) < len(columns):
             raise ValueError(

@@ -9,17 +9,19 @@ import numpy as np
 from numpy.typing import NDArray
 
 from skadvtext._utils.parameters import check_count, check_number
+from skadvtext._utils.seeds import digest
 from skadvtext.models import check_labels
 from skadvtext.monitor._fitting import LOWEST_THRESHOLD, USUAL_THRESHOLD, learn
 from skadvtext.monitor._memory import Memory, Trace, trace_of
 from skadvtext.monitor._routine import Routine
 from skadvtext.monitor._store import Store, check_store, without_secrets
+from skadvtext.monitor._strikes import Strikes
 from skadvtext.repair import FoldRepairer, apply_repairs, check_languages
 from skadvtext.text import check_texts
 
 _PARAMETERS = ("window", "similarity", "min_copies", "language", "fpr", "store")
 _LEARNED = ("_counts", "_routine")
-_REBUILT = ("_fold", "_memory", "_routine", "_lock", "_shared")
+_REBUILT = ("_fold", "_memory", "_routine", "_lock", "_shared", "_strikes")
 _MOST_FITTED, _TEXTS_AT_ONCE = 100_000, 100
 
 
@@ -83,7 +85,7 @@ class ProbeMonitor:
         self.window, self.similarity, self.min_copies = window, similarity, min_copies
         self.language, self._fold = language, FoldRepairer(check_languages(language))
         self._memory, self._routine = Memory(window, min_copies), Routine()
-        self._lock = threading.Lock()
+        self._lock, self._strikes = threading.Lock(), Strikes(window)
 
     def __repr__(self) -> str:
         shown = {**vars(self), "store": self.store and without_secrets(self.store)}
@@ -181,10 +183,50 @@ class ProbeMonitor:
             )
         return noticed
 
+    def count_strikes(self, senders: Any, stopped: Any) -> NDArray[np.int_]:
+        """Take the outcomes of the next texts, and count each sender's recent stopped ones.
+
+        A strike counts for an hour, and at most 100 do. With a `store` they are shared. They are
+        not saved.
+
+        Parameters
+        ----------
+        senders : array-like
+            Who sent each text.
+        stopped : array-like of bool
+            Whether it was blocked or flagged.
+
+        Returns
+        -------
+        ndarray of int
+            For each text, its sender's strikes so far, with its own.
+
+        Examples
+        --------
+        >>> ProbeMonitor().count_strikes(["a", "b", "a"], [True, False, False]).tolist()
+        [1, 0, 1]
+        """
+        are_stopped = list(map(bool, stopped))
+        keys = [digest(str(one)) for one in check_labels(senders, len(are_stopped), "senders")]
+        with self._lock:
+            self._connect()
+            count = self._shared.count_strikes if self._shared else self._strikes.count
+            return np.array(count(keys, are_stopped), dtype=int)
+
+    def take_over(self, fitted: ProbeMonitor) -> None:
+        # Take what another monitor has learned, and keep the window and the strikes.
+        with self._lock:
+            self._routine, self._memory.rarity = fitted._routine, fitted._memory.rarity
+            self.threshold_, self.fpr = fitted.threshold_, fitted.fpr
+            self.language, self._fold = fitted.language, fitted._fold
+
+    def _connect(self) -> None:
+        if self.store != (self._shared and self._shared.address):
+            self._shared = Store(self.store) if self.store else None
+
     def _catch_up(self) -> None:
         with self._lock:
-            if self.store != (self._shared and self._shared.address):
-                self._shared = Store(self.store) if self.store else None
+            self._connect()
             for entry in self._shared.news() if self._shared else ():
                 self._memory.add(*entry)
 

@@ -17,6 +17,7 @@ import numpy as np
 
 from skadvtext.monitor._fingerprints import N_HASHES
 from skadvtext.monitor._memory import Trace
+from skadvtext.monitor._strikes import MOST_STRIKES, RECENT
 
 _KEY, _SCHEMES = "skadvtext:monitor:1", ("redis", "rediss", "unix")
 _READ_AT_ONCE = 2000
@@ -84,6 +85,21 @@ class Store:
             together.xtrim(_KEY, minid=int(1000 * (time.time() - _SECONDS_KEPT)), approximate=False)
             together.expire(_KEY, _SECONDS_KEPT)
             together.execute()
+
+    def count_strikes(self, senders: Sequence[bytes], are_stopped: Sequence[bool]) -> list[int]:
+        now, places = time.time(), []
+        with self._reaching():
+            together = self._client.pipeline()
+            for sender, is_stopped in zip(senders, are_stopped, strict=True):
+                key = f"{_KEY}:strikes:{sender.hex()}"
+                if is_stopped:
+                    together.zadd(key, {uuid.uuid4().bytes: now})
+                    together.zremrangebyrank(key, 0, -MOST_STRIKES - 1)
+                    together.expire(key, RECENT)
+                places.append(len(together))
+                together.zcount(key, f"({now - RECENT}", "+inf")
+            replies = together.execute()
+        return [replies[at] for at in places]
 
     @contextmanager
     def _reaching(self) -> Iterator[None]:

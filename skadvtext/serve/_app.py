@@ -2,13 +2,8 @@
 
 # FastAPI reads the annotations of the routes, so they are not postponed here.
 
-import asyncio
 import json
-import math
-from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager, suppress
 from importlib.metadata import version
-from pathlib import Path
 from typing import Any
 
 from fastapi import FastAPI, Request, Response
@@ -16,17 +11,13 @@ from fastapi.exceptions import RequestValidationError
 from prometheus_client import CONTENT_TYPE_LATEST
 from starlette.exceptions import HTTPException
 
-from skadvtext._utils.rows import check_rows
-from skadvtext.detectors import Finding
-from skadvtext.io import parse_mail, partly_read
-from skadvtext.serve._batches import Batches, NoVerdict
-from skadvtext.serve._current import Current, quiet_libraries
+from skadvtext.io import parse_mail
+from skadvtext.serve._batches import NoVerdict
 from skadvtext.serve._gate import Gate, refusal
-from skadvtext.serve._metrics import Metrics
-from skadvtext.serve._settings import Settings, service_folder, shared_settings
+from skadvtext.serve._settings import service_folder, shared_settings
 from skadvtext.serve._shapes import Check, MailVerdicts, Refusal, Verdicts
 from skadvtext.serve._threads import in_thread
-from skadvtext.serve._watch import Watch
+from skadvtext.serve._worker import Worker
 
 _REFUSALS: dict[int | str, dict[str, Any]] = {
     status: {"model": Refusal, "description": meaning}
@@ -40,77 +31,11 @@ _REFUSALS: dict[int | str, dict[str, Any]] = {
     )
 }
 _RAW_MAIL = {"requestBody": {"content": {"message/rfc822": {"schema": {"type": "string"}}}}}
-# A worker takes no request until it is warm, or until these seconds have passed.
-_LONGEST_START = 120
-
-
-class _Worker:
-    def __init__(self, settings: Settings, folder: Path) -> None:
-        self.metrics, self.current = Metrics(folder), Current(settings, folder)
-        self.batches = Batches(self.current, self.metrics, settings.timeout)
-        self.watch, self._is_warm = Watch(settings, self.metrics), asyncio.Event()
-        self._longest_text = settings.longest_text
-
-    @asynccontextmanager
-    async def running(self, app: FastAPI) -> AsyncIterator[None]:
-        quiet_libraries()
-        jobs = (self.current.watch(), self.batches.work(), self._monitor())
-        tasks = list(map(asyncio.create_task, jobs))
-        with suppress(TimeoutError):
-            await asyncio.wait_for(self._is_warm.wait(), _LONGEST_START)
-        yield
-        for task in tasks:
-            task.cancel()
-
-    async def verdicts(
-        self, texts: list[Any], senders: list[Any] | None, *, is_cut: bool = False
-    ) -> dict[str, Any]:
-        if not self._is_warm.is_set():
-            raise NoVerdict(503, "The detector is not loaded yet.")
-        try:
-            rows = check_rows(texts, "texts")
-            if rows:
-                self.current.loaded.detector.check_kind(not isinstance(texts[0], str), "texts")
-        except (TypeError, ValueError) as error:
-            raise NoVerdict(422, ascii(str(error))[1:-1]) from None
-        if senders is not None and len(senders) != len(rows):
-            raise NoVerdict(422, f"There are {len(rows)} texts, but {len(senders)} senders.")
-        starts = [_start_of(row, self._longest_text) for row in rows]
-        examined = zip(await self.batches.examine(starts), starts, rows, strict=True)
-        findings = [
-            partly_read(one) if is_cut or part != row else one for one, part, row in examined
-        ]
-        self.metrics.count_actions(findings)
-        state, marks = await self.watch.marks(self.current.loaded, starts, senders)
-        return {"findings": list(map(_verdict, findings, marks)), "monitor": state}
-
-    def health(self) -> tuple[dict[str, Any], int]:
-        """A target that fails leaves it healthy, or no request would come to show a recovery."""
-        if not self._is_warm.is_set():
-            return {"status": "starting"}, 503
-        is_ready = self.current.is_ready.is_set()
-        warnings = [
-            self.current.refusal and "The detector's file was not taken up. The log says why.",
-            self.batches.failure,
-            self.watch.is_store_down and "The monitor's store is down.",
-            self.metrics.drift and "The share of flags is far from that at fit.",
-        ]
-        return {
-            "status": "ok" if is_ready else "the target hangs",
-            "detector": self.current.loaded.digest,
-            "warnings": list(filter(None, warnings)),
-        }, 200 if is_ready else 503
-
-    async def _monitor(self) -> None:
-        await self.current.is_ready.wait()
-        await self.watch.start(self.current.loaded)
-        self._is_warm.set()
-        await self.watch.keep_up()
 
 
 def create_app() -> Gate:
     settings = shared_settings()
-    worker = _Worker(settings, service_folder())
+    worker = Worker(settings, service_folder())
     app = FastAPI(
         title="skadvtext",
         summary="The replies are for your own back end. A sender who saw them could steer by them.",
@@ -164,37 +89,13 @@ def create_app() -> Gate:
     @app.get("/metrics", response_class=Response)
     def metrics() -> Response:
         """Give Prometheus's metrics, added up over the workers."""
-        loaded = getattr(worker.current, "loaded", None)
-        return Response(
-            worker.metrics.page(loaded and loaded.estimator), media_type=CONTENT_TYPE_LATEST
-        )
+        return Response(worker.metrics.page(), media_type=CONTENT_TYPE_LATEST)
 
     if settings.token:
         schema = app.openapi()
         schema["components"]["securitySchemes"] = {"token": {"type": "http", "scheme": "bearer"}}
         schema["security"] = [{"token": []}]
     return Gate(app, settings, worker.metrics)
-
-
-def _start_of(row: Any, length: int) -> Any:
-    if isinstance(row, str):
-        return row[:length]
-    return row.with_text(0, row[0][: length // 2]).with_text(1, row[1][: length // 2])
-
-
-def _verdict(finding: Finding, probing: bool | None) -> dict[str, Any]:
-    return {
-        "action": finding.action,
-        "reason": finding.reason,
-        "flagged": bool(finding.flagged),
-        "score": finding.score if math.isfinite(finding.score) else None,
-        "label": finding.label,
-        "corrected_label": finding.corrected_label,
-        "repaired_text": finding.repaired_text,
-        "suspect_words": [one.word for one in finding.suspects],
-        "truncated": bool(finding.truncated),
-        "probing": probing,
-    }
 
 
 def _json(content: Any, status: int = 200) -> Response:

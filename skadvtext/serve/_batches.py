@@ -17,6 +17,8 @@ from skadvtext.serve._threads import in_thread
 from skadvtext.text import fields_of
 
 _TEXTS_IN_A_BATCH, _CHARACTERS_IN_A_BATCH = 64, 200_000
+#: A finding, and the digest of the guard that gave it.
+Answer = tuple[Finding, str]
 
 
 class NoVerdict(Exception):  # noqa: N818
@@ -27,7 +29,7 @@ class NoVerdict(Exception):  # noqa: N818
 class _Job(NamedTuple):
     texts: list[Any]
     n_characters: int
-    findings: asyncio.Future[list[Finding]]
+    findings: asyncio.Future[list[Answer]]
 
 
 class Batches:
@@ -37,9 +39,9 @@ class Batches:
         #: Why the last batch failed, if it did.
         self.failure: str | None = None
 
-    async def examine(self, texts: list[Any]) -> list[Finding]:
+    async def examine(self, texts: list[Any]) -> list[Answer]:
         """A long request goes in parts, one after another, so that short ones get their turn."""
-        findings: list[Finding] = []
+        findings: list[Answer] = []
         for part, n_characters in _parts(texts):
             job = _Job(part, n_characters, asyncio.get_running_loop().create_future())
             self._waiting.append(job)
@@ -88,7 +90,7 @@ class Batches:
             if not job.findings.done():
                 job.findings.set_result(own)
 
-    async def _examined(self, texts: list[Any]) -> list[Finding]:
+    async def _examined(self, texts: list[Any]) -> list[Answer]:
         call = in_thread(self._counted, loaded := self._current.loaded, texts)
         await asyncio.wait([call], timeout=self._timeout)
         if not call.done():
@@ -98,7 +100,7 @@ class Batches:
             if (cause := cause_of(error)) != self.failure:
                 log.error(cause)
             raise NoVerdict(502, cause)
-        return call.result()
+        return [(finding, loaded.digest) for finding in call.result()]
 
     def _counted(self, loaded: Loaded, texts: list[Any]) -> list[Finding]:
         before = loaded.detector.model_.n_queries_

@@ -17,7 +17,7 @@ from tqdm.auto import tqdm
 
 from skadvtext import exceptions
 from skadvtext.detectors import detector_and_threshold
-from skadvtext.io import for_a_stream
+from skadvtext.io import change_in_target, for_a_stream
 from skadvtext.models import is_targets_failure
 from skadvtext.serve._settings import Settings
 from skadvtext.serve._threads import in_thread
@@ -43,11 +43,14 @@ class Loaded(NamedTuple):
     detector: Any
     #: The start of its file's SHA-256.
     digest: str
+    #: The state of the target's files when it was loaded, and whether `fit` had another target.
+    model_versions: list[Any]
+    has_another_target: bool
 
 
-def load_warm(settings: Settings, folder: Path, path: str | Path) -> Loaded:
+def load_warm(settings: Settings, folder: Path, path: str | Path, is_kept: bool = True) -> Loaded:
     """Load a copy, which can't change meanwhile, and keep it for workers that start later."""
-    content = Path(path).read_bytes()
+    content, versions = Path(path).read_bytes(), model_versions(settings)
     with tempfile.TemporaryDirectory(dir=folder) as own:
         (copy := Path(own, Path(settings.path).name)).write_bytes(content)
         try:
@@ -58,8 +61,17 @@ def load_warm(settings: Settings, folder: Path, path: str | Path) -> Loaded:
         detector = detector_and_threshold(estimator)[0].set_params(n_jobs=None, verbose=False)
         _check_same_job(detector, folder / _JOB)
         estimator.examine([(text, text) if detector.fields_ else text for text in _WARM_UP])
-        copy.replace(folder / _LAST_GOOD)
-    return Loaded(estimator, detector, hashlib.sha256(content).hexdigest()[:12])
+        if is_kept:
+            copy.replace(folder / _LAST_GOOD)
+    digest = hashlib.sha256(content).hexdigest()[:12]
+    return Loaded(estimator, detector, digest, versions, bool(change_in_target(detector)))
+
+
+def model_versions(settings: Settings) -> list[Any]:
+    paths = (
+        one for path in settings.model_files for one in sorted(Path(path).glob("*")) or [Path(path)]
+    )
+    return [version_of(str(one)) for one in paths]
 
 
 def _check_same_job(detector: Any, record: Path) -> None:
@@ -88,8 +100,14 @@ class Current:
         self.is_ready = asyncio.Event()
         #: Why the file on disk is not the one that is serving, if it isn't.
         self.refusal: str | None = None
+        #: Whether the target's files are no longer those that were loaded.
+        self.has_stale_target = False
         self._seen: Any = None
         self._hanging: set[asyncio.Future[Any]] = set()
+
+    @property
+    def digest(self) -> str:
+        return self.loaded.digest if hasattr(self, "loaded") else ""
 
     def give_up_on(self, call: asyncio.Future[Any], loaded: Loaded) -> None:
         """A call that hangs holds its model's lock, so the model is loaded anew."""
@@ -106,18 +124,20 @@ class Current:
             await asyncio.sleep(_SECONDS_BETWEEN_LOOKS)
 
     async def _look(self) -> None:
-        if (version := _version_of(self._settings.path)) != self._seen:
+        if (version := version_of(self._settings.path)) != self._seen:
             error = await self._take(self._settings.path)
             # The file may be sound where the target failed, so that is tried again.
             is_final = error is None or not (
                 is_targets_failure(error) or isinstance(error, TimeoutError)
             )
-            refusal = error and f"{self._settings.path} was not taken up: {_harmless(error)}"
+            refusal = error and f"{self._settings.path} was not taken up: {harmless(error)}"
             if refusal and refusal != self.refusal:
                 log.error(refusal)
             self._seen, self.refusal = version if is_final else None, refusal or None
         if not self.is_ready.is_set():
             await self._take(self._folder / _LAST_GOOD)
+        if self.is_ready.is_set():
+            self.has_stale_target = model_versions(self._settings) != self.loaded.model_versions
 
     async def _take(self, path: str | Path) -> Exception | None:
         call = in_thread(load_warm, self._settings, self._folder, path)
@@ -168,11 +188,11 @@ def _log_warning(
         log.warning("A %s came from line %d of %s.", category.__name__, lineno, filename)
 
 
-def _harmless(error: Exception) -> str:
+def harmless(error: Exception) -> str:
     return cause_of(error) if is_targets_failure(error) else f"{error!s:.300}"
 
 
-def _version_of(path: str) -> Any:
+def version_of(path: str) -> Any:
     try:
         status = os.stat(path)
     except OSError as error:

@@ -75,8 +75,7 @@ class Gate:
         except Exception as error:  # the reply is sent, and the server would log the error's words
             log.error("A request failed with %s.", type(error).__name__)
         if status:
-            self._metrics.requests.labels(status).inc()
-            self._metrics.seconds.observe(time.perf_counter() - started)
+            self._metrics.count_request(status, time.perf_counter() - started)
         return None
 
     def _check_sender(self, path: str, headers: Headers) -> None:

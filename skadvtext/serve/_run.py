@@ -14,7 +14,7 @@ from pathlib import Path
 
 from joblib import cpu_count
 
-from skadvtext.io import read_archive
+from skadvtext.io import load_monitor, read_archive
 from skadvtext.monitor import Store
 from skadvtext.serve._settings import FOLDER, Settings, is_loopback
 
@@ -25,7 +25,9 @@ _SILENCE_OF_A_DEAD_WORKER = 120
 
 def run(settings: Settings, host: str, port: int, workers: int) -> None:
     _check(settings, host, port)
-    if workers > 1 and settings.load_monitor and not settings.store:
+    if workers > 1 and settings.strikes and not settings.store:
+        raise ValueError("With several workers, --strikes needs a --store in which all count.")
+    if workers > 1 and settings.monitor_file and not settings.store:
         warnings.warn(
             "With no --store, a sender's tries are split among the workers.", stacklevel=2
         )
@@ -57,9 +59,15 @@ def run(settings: Settings, host: str, port: int, workers: int) -> None:
 
 
 def _try_loading(settings: Settings, folder: Path) -> None:
+    from skadvtext.serve._candidate import load_candidate
     from skadvtext.serve._current import load_warm
+    from skadvtext.serve._journal import make_folder
 
     load_warm(settings, folder, settings.path)
+    if settings.candidate:
+        load_candidate(settings, folder)
+    if settings.journal:
+        make_folder(settings.journal)
 
 
 def _check(settings: Settings, host: str, port: int) -> None:
@@ -75,8 +83,8 @@ def _check(settings: Settings, host: str, port: int) -> None:
     if settings.store is not None:
         Store(settings.store)
     read_archive(settings.path)
-    if settings.load_monitor:
-        settings.load_monitor()
+    if settings.monitor_file:
+        load_monitor(settings.monitor_file)
     try:
         family = socket.AF_INET6 if ":" in host else socket.AF_INET
         socket.create_server((host, port), family=family).close()

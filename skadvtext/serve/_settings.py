@@ -5,13 +5,12 @@ from __future__ import annotations
 import ipaddress
 import os
 import pickle
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
 from typing import Any
 
-from skadvtext.monitor import ProbeMonitor
 from skadvtext.text import MAX_TEXT_LENGTH
 
 #: Of one request. Mail servers pass messages of up to about 25 MB.
@@ -29,11 +28,18 @@ class Settings:
     path: str
     #: From a path to a detector with its target. Each worker calls it, so it must pickle.
     load: Callable[[str], Any]
-    load_monitor: Callable[[], ProbeMonitor] | None = None
+    #: The target's files and folders, which may change under the service.
+    model_files: Sequence[str] = ()
+    monitor_file: str | None = None
     store: str | None = field(default=None, repr=False)
     token: str | None = field(default=None, repr=False)
     timeout: float = 30.0
     max_queue: int = 256
+    journal: str | None = None
+    journal_days: int = 14
+    candidate: str | None = None
+    #: From so many strikes, a sender's passed texts are held for review.
+    strikes: int | None = None
 
     @property
     def longest_text(self) -> int:

@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+import math
 from typing import Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field, StrictInt
 
+from skadvtext.detectors import Finding
 from skadvtext.serve._settings import MOST_TEXTS
 
 
@@ -33,11 +35,13 @@ class Verdict(BaseModel):
     suspect_words: list[str]
     truncated: bool = Field(description="Whether part of the text was left unread.")
     probing: bool | None = Field(description="Whether it is one more near-copy of recent texts.")
+    strikes: int | None = Field(description="Its sender's stopped texts in the last hour.")
 
 
 class Verdicts(BaseModel):
     findings: list[Verdict]
     monitor: Literal["on", "off", "left out"] = Field(description="Left out if its store is down.")
+    guard: str = Field(description="The start of the SHA-256 of the guard's file.")
 
 
 class MailVerdicts(Verdicts):
@@ -46,3 +50,17 @@ class MailVerdicts(Verdicts):
 
 class Refusal(BaseModel):
     error: str
+
+
+def verdict_of(finding: Finding) -> dict[str, Any]:
+    return {
+        "action": finding.action,
+        "reason": finding.reason,
+        "flagged": bool(finding.flagged),
+        "score": finding.score if math.isfinite(finding.score) else None,
+        "label": finding.label,
+        "corrected_label": finding.corrected_label,
+        "repaired_text": finding.repaired_text,
+        "suspect_words": [one.word for one in finding.suspects],
+        "truncated": bool(finding.truncated),
+    }

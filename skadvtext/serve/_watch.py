@@ -3,13 +3,15 @@
 from __future__ import annotations
 
 import asyncio
+import os
 from contextlib import suppress
 from copy import copy
 from typing import Any
 
-from skadvtext.io import editable_text, monitor_for
+from skadvtext.detectors import Finding
+from skadvtext.io import editable_text, load_monitor, monitor_for
 from skadvtext.monitor import ProbeMonitor
-from skadvtext.serve._current import Loaded, log
+from skadvtext.serve._current import Loaded, log, version_of
 from skadvtext.serve._metrics import Metrics
 from skadvtext.serve._settings import Settings
 
@@ -17,48 +19,69 @@ from skadvtext.serve._settings import Settings
 _BETWEEN_CATCHING_UP = 1.0
 # A store that is only slow must not cost a request its verdict.
 _SHARE_OF_THE_TIMEOUT = 1 / 6
+#: Whether a text is one more of a search, and its sender's strikes.
+Mark = tuple[bool | None, int | None]
 
 
 class Watch:
     def __init__(self, settings: Settings, metrics: Metrics) -> None:
         self._settings, self._metrics = settings, metrics
         self._monitor: ProbeMonitor | None = None
-        self.is_store_down = False
+        self.is_store_down = self.is_file_refused = False
+        self._seen: Any = None
 
     async def start(self, loaded: Loaded) -> None:
-        load = self._settings.load_monitor
+        fitted = await asyncio.to_thread(self._newly_fitted)
         # A copy has written all of its memory, which the first requests would otherwise wait for.
-        self._monitor = copy(monitor_for(loaded.estimator, load and load()))
+        self._monitor = copy(monitor_for(loaded.estimator, fitted))
         self._monitor.store = self._settings.store
-        await self._observe([], None)
+        await self._observe([], None, [])
 
     async def keep_up(self) -> None:
-        while self._settings.store:
+        while self._monitor:
             await asyncio.sleep(_BETWEEN_CATCHING_UP)
-            await self._observe([], None)
+            if self._settings.store:
+                await self._observe([], None, [])
+            if self._settings.monitor_file and (new := await asyncio.to_thread(self._newly_fitted)):
+                await asyncio.to_thread(self._monitor.take_over, new)
+                log.info("Worker %d has taken up the monitor's file.", os.getpid())
 
     async def marks(
-        self, loaded: Loaded, rows: list[Any], senders: list[Any] | None
-    ) -> tuple[str, list[bool | None]]:
+        self, loaded: Loaded, findings: list[Finding], senders: list[Any] | None
+    ) -> tuple[str, list[Mark]]:
         """Unfitted and with no senders, a monitor would mark every template, so it is then off."""
-        if senders is None and not (self._settings.store or self._settings.load_monitor):
-            return "off", [None] * len(rows)
-        texts = [editable_text(row, loaded.detector.fields_) for row in rows]
-        marks = None
+        if senders is None and not (self._settings.store or self._settings.monitor_file):
+            return "off", [(None, None)] * len(findings)
+        texts = [editable_text(one.text, loaded.detector.fields_) for one in findings]
+        marks, stopped = None, [one.flagged or one.is_blocked for one in findings]
         with suppress(TimeoutError):
             async with asyncio.timeout(self._settings.timeout * _SHARE_OF_THE_TIMEOUT):
-                marks = await self._observe(texts, senders and list(map(str, senders)))
+                marks = await self._observe(texts, senders and list(map(str, senders)), stopped)
         if marks is None:
-            self._metrics.unmonitored.inc(len(rows))
-            return "left out", [None] * len(rows)
-        self._metrics.probing.inc(int(marks.sum()))
-        return "on", marks.tolist()
+            self._metrics.count("unmonitored", len(findings))
+            return "left out", [(None, None)] * len(findings)
+        self._metrics.count("probing", sum(bool(probing) for probing, _ in marks))
+        return "on", marks
 
-    async def _observe(self, texts: list[str], senders: list[str] | None) -> Any:
+    def _newly_fitted(self) -> ProbeMonitor | None:
+        """Return the monitor of the file, if that has changed and is sound."""
+        if not (path := self._settings.monitor_file) or version_of(path) == self._seen:
+            return None
+        self._seen, self.is_file_refused = version_of(path), False
+        try:
+            return load_monitor(path)
+        except (OSError, ValueError) as error:
+            log.error("The monitor's file was not taken up: %s", error)
+            self.is_file_refused = True
+            return None
+
+    async def _observe(
+        self, texts: list[str], senders: list[str] | None, stopped: list[bool]
+    ) -> list[Mark] | None:
         if self._monitor is None:
             return None
         try:
-            marks = await asyncio.to_thread(self._monitor.observe, texts, senders)
+            marks = await asyncio.to_thread(_marks, self._monitor, texts, senders, stopped)
         except Exception as error:
             if not self.is_store_down:
                 is_ours = isinstance(error, ConnectionError)
@@ -68,3 +91,16 @@ class Watch:
             return None
         self.is_store_down = False
         return marks
+
+
+def _marks(
+    monitor: ProbeMonitor, texts: list[str], senders: list[str] | None, stopped: list[bool]
+) -> list[Mark]:
+    probing = monitor.observe(texts, senders).tolist()
+    strikes = monitor.count_strikes(senders, stopped).tolist() if senders else [None] * len(texts)
+    # All who are nameless would share their strikes.
+    named = map(bool, senders or [""] * len(texts))
+    return [
+        (one, n if is_named else None)
+        for one, n, is_named in zip(probing, strikes, named, strict=True)
+    ]

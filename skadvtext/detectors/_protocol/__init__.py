@@ -21,6 +21,7 @@ from skadvtext.detectors._protocol.corrector import (
     unwrapped,
 )
 from skadvtext.detectors._protocol.docs import with_shared_docs
+from skadvtext.detectors._protocol.explaining import explainer_of, findings_of
 from skadvtext.detectors._protocol.findings import Finding, Rewrite, Suggestion
 from skadvtext.detectors._protocol.gaussians import invert, squared_distance
 from skadvtext.detectors._protocol.learned import (

@@ -70,6 +70,8 @@ class Finding(Upgraded):
         Whether the target gives a protected label to the text, or to a reading beyond doubt.
     is_unchecked : bool
         Whether `scan` or the service gave the detector only a part of it, since it is over a limit.
+    signals : dict of str to float, or None
+        What each signal gave to the score, where `scan` or a report was asked to explain it.
     action : {"block", "review", "pass"}
         The one field to act on: "block" if `is_blocked`, "review" for any other flag and for an
         unchecked text, else "pass".
@@ -87,6 +89,7 @@ class Finding(Upgraded):
     reason: str | None = None
     is_blocked: bool = False
     is_unchecked: bool = False
+    signals: dict[str, float] | None = None
     action: str = field(init=False)
 
     def __post_init__(self) -> None:

@@ -60,7 +60,9 @@ def open_mail_folder(folder: FilePath) -> Iterator[Table]:
         and not (path.is_dir() or path.name.startswith("."))
     ]
     if not paths:
-        raise ValueError(f"{folder} is a folder with no .eml file in it. Give a file of texts.")
+        raise ValueError(
+            f"{folder} is a folder with no .eml file in it, and no journal. Give a file of texts."
+        )
     messages = ((path.relative_to(folder).as_posix(), _read_file(path)) for path in paths)
     with _as_table(str(folder), messages) as table:
         yield table

@@ -50,15 +50,18 @@ def record_replies(detector: BaseDetector) -> dict[str, Any] | None:
         return None
 
 
-def warn_if_target_changed(detector: BaseDetector) -> None:
+def change_in_target(detector: BaseDetector) -> str | None:
     if not (then := detector.probe_replies_):
-        return
+        return None
     try:
         with _leaving_no_trace(detector):
-            change = _change(then, _replies(detector, then["texts"]))
+            return _change(then, _replies(detector, then["texts"]))
     except Exception:  # a file opens without its target, whose failure shows at its first use
-        return
-    if change:
+        return None
+
+
+def warn_if_target_changed(detector: BaseDetector) -> None:
+    if change := change_in_target(detector):
         warnings.warn(
             f"The target is not the one that this detector was fitted on: {change}. It still "
             "works, but its threshold may be wrong. Run recalibrate on recent texts (skadvtext "

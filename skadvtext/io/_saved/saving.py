@@ -171,6 +171,12 @@ def restore(
     return estimator
 
 
+def load_monitor(path: str) -> ProbeMonitor:
+    if "monitor" not in read_archive(path)[0]:
+        raise ValueError(f"{path} holds no monitor. Give a file that 'fit --monitor-file' wrote.")
+    return restore(path)
+
+
 def _is_pinned(model: Model) -> bool:
     """A commit on the hub can't change, so its weights need not be loaded to check."""
     return isinstance(model, TransformerModel) and bool(
