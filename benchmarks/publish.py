@@ -14,7 +14,6 @@ TABLES = RESULTS.parent / "tables"
 #: Where each template in pages/ is published.
 PAGES = {
     "results.md": DOCS / "results.md",
-    "research.md": DOCS / "research.md",
     "method.md": RESULTS.parent / "README.md",
     **{name: TABLES / name for name in ("guard.md", "cost.md", "papers.md")},
 }
@@ -40,7 +39,6 @@ EXPERIMENTS = {
         ["attack", "data", "target"],
         _RANKING,
     ),
-    "causes": (plan.CAUSES, ["data", "target", "attack"], {"F1": "f1", "AUROC": "auroc"}),
     "ag_news": (plan.AG_NEWS, [], {**_RANKING, "TPR at 5% FPR": "tpr_at_5_fpr", **_COST}),
 }
 
@@ -75,33 +73,6 @@ def experiment_rows(records, cells, keys, metrics):
         for at, (title, metric) in enumerate(metrics.items()):
             row |= shown(records.get(cell.name), title, metric, figures[at], with_interval=at == 0)
         yield row
-
-
-def beside_papers(records):
-    """Yield each core method under PWWS on SST-2, with its paper's figure."""
-
-    def chosen(cells):
-        return [
-            (cell, paper) for cell, paper in cells if (cell.attack, cell.data) == ("pwws", "sst2")
-        ]
-
-    on_bert = [
-        cell for cell, _ in chosen(plan.OUT_OF_DISTRIBUTION_TRANSFORMERS) if cell.target == "bert"
-    ]
-    papers = (paper for _, paper in chosen(plan.OUT_OF_DISTRIBUTION))
-    runs = [("F1", *one) for one in chosen(plan.TEN_ATTACKS)[-1:]]
-    runs += [("AUROC", cell, paper) for cell, paper in zip(on_bert, papers, strict=True)]
-    for metric, cell, paper in runs:
-        ours, width, theirs = shown(
-            records[cell.name], metric, metric.lower(), paper[0], True
-        ).values()
-        yield {
-            "Detector": cell.label.partition("(")[0],
-            "Measure": metric,
-            "Ours": ours,
-            "±": width,
-            "The paper's": theirs,
-        }
 
 
 def plot_accuracy_against_queries(tables):
@@ -151,9 +122,10 @@ def read_results():
     return tables, finished_rows("experiments")
 
 
-def with_source(rows, command, commits):
+def with_source(rows, command, commits, machine=None):
     command = command.partition(" --cache")[0].partition(" --only")[0]
-    return f"{markdown(rows)}\n\n`{command}`, at {', '.join(sorted(commits))}."
+    on = f", on {machine}" if machine else ""
+    return f"{markdown(rows)}\n\n`{command}`, at {', '.join(sorted(commits))}{on}."
 
 
 def pages(tables, records):
@@ -161,15 +133,16 @@ def pages(tables, records):
         name: with_source(table["rows"], table["command"], [table["commit"]])
         for name, table in tables.items()
     }
+    full = tables["full_size"]
+    parts["full_size"] = with_source(
+        full["rows"], full["command"], [full["commit"]], full["machine"]
+    )
     for name, (cells, *layout) in EXPERIMENTS.items():
         commits = {records[cell.name]["commit"] for cell, _ in cells if cell.name in records}
         rows = list(experiment_rows(records, cells, *layout))
         parts[name] = with_source(rows, "python -m benchmarks.papers.experiments DATA", commits)
-    gaps = finished_rows("gap").values()
-    rows, commits = ([one[key] for one in gaps] for key in ("row", "commit"))
-    parts["gap"] = with_source(rows, "python -m benchmarks.papers.gap DATA", set(commits))
-    parts["beside_papers"] = markdown(list(beside_papers(records)))
-    machines = {one["machine"] for one in [*tables.values(), *records.values()]}
+    on_cpus = [table for name, table in tables.items() if name != "full_size"]
+    machines = {one["machine"] for one in [*on_cpus, *records.values()]}
     parts["hardware"] = "; ".join(sorted(machines))
     notice = "<!-- python -m benchmarks.publish writes this page from benchmarks/pages. -->\n\n"
     templates = {name: (RESULTS.parent / "pages" / name).read_text("utf-8") for name in PAGES}

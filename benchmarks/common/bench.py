@@ -7,7 +7,6 @@ from scipy.stats import binomtest
 
 import skadvtext
 from benchmarks.common.data import corpus, saved_attacks
-from benchmarks.common.harness import saved
 from benchmarks.common.targets import WORD_NETWORKS, experiment_texts, load_target
 from skadvtext import PredictionCorrector, make_attack_set
 from skadvtext.evaluation import compare
@@ -33,6 +32,11 @@ def with_interval(outcomes):
     return np.round([outcomes.mean(), *interval], 4).tolist()
 
 
+def originals_of(arguments, data, sizes, is_cut=True):
+    frames = experiment_texts(arguments.data, data, is_cut)
+    return [frame[:size] for frame, size in zip(frames, sizes, strict=True)]
+
+
 class Bench:
     """Makes each target and attack set once."""
 
@@ -44,8 +48,7 @@ class Bench:
         sizes = SMALL_NETWORK_ROWS if cell.target in WORD_NETWORKS else TRANSFORMER_ROWS
         if cell.originals:
             sizes = cell.originals // 2, cell.originals
-        frames = experiment_texts(self.arguments.data, cell.data)
-        return [frame[:size] for frame, size in zip(frames, sizes, strict=True)]
+        return originals_of(self.arguments, cell.data, sizes)
 
     def attacks(self, cell):
         """Return the validation set and the test set."""
@@ -93,16 +96,6 @@ class Bench:
             accuracy = corrector.score(sent.X, sent.task_labels)
             measures["all"]["accuracy_under_attack"] = [round(accuracy, 4)]
         return measures
-
-    def checkhard_scores(self, cell):
-        """Return the test rows' scores. Straight after `measure`, they cost no query."""
-        val, test = self.attacks(cell)
-
-        def score():
-            detector = self.detector(cell).set_params(lambda_adv=0.5).fit(val.X, val.y)
-            return detector.adversarial_score(test.X)
-
-        return saved(self.arguments.cache / f"scores {cell.name.replace('/', '-')}.pickle", score)
 
     def accuracy_under_adaptive_attack(self, cell, val):
         """Aim the attack at the corrected label, and count the texts that stay right."""

@@ -88,6 +88,8 @@ def machine():
     info = Path("/proc/cpuinfo")
     lines = info.read_text().splitlines() if info.exists() else []
     names = [line.partition(":")[2].strip() for line in lines if line.startswith("model name")]
+    if (torch := sys.modules.get("torch")) and torch.cuda.is_available():
+        return f"one {torch.cuda.get_device_name()}"
     return f"{os.cpu_count()} cores of {names[0] if names else platform.processor()}"
 
 

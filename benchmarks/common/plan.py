@@ -122,20 +122,6 @@ COST = [
     *((with_roberta(max_queries=budget), (None,)) for budget in (13, BUDGET, 49)),
 ]
 
-#: Each suspected cause of a gap to the paper, changed alone: the budget, then the support model.
-CAUSES = [
-    (cell, ())
-    for cell in (
-        with_roberta(auxiliary="pruthi", attack="pruthi"),
-        checkhard(["lstm"], "pruthi", attack="pruthi", max_queries=BUDGET),
-        checkhard(["lstm"], "pruthi", attack="pruthi", max_queries=401),
-        checkhard(["bert"], max_queries=BUDGET, target="roberta"),
-        checkhard(["distilbert"], max_queries=BUDGET, target="roberta", originals=50),
-        checkhard(["lstm"], data="imdb"),
-        checkhard(["tfidf"], data="imdb"),
-    )
-]
-
 #: Accuracy under an attack on the defended model.
 ADAPTIVE = [
     row
@@ -188,7 +174,7 @@ _FIELD = {
 AG_NEWS = [(Cell(*one, target="minilm", data="ag_news"), ()) for one in _FIELD.items()]
 
 TABLES = [TEN_ATTACKS, ABLATIONS, TARGETS, COST, ADAPTIVE, OUT_OF_DISTRIBUTION, AG_NEWS]
-TABLES += [OUT_OF_DISTRIBUTION_TRANSFORMERS, CAUSES]
+TABLES += [OUT_OF_DISTRIBUTION_TRANSFORMERS]
 
 
 def all_cells(hub_targets=()):

@@ -13,6 +13,7 @@ from benchmarks.common.harness import percent, run_tables
 from benchmarks.common.networks import CNN, LSTM, MOST_WORDS, PRETRAINED, vocabulary_and_vectors
 from skadvtext.models import CallableModel, TransformerModel, as_model
 
+DEVICE = "cuda" if torch.cuda.is_available() else "cpu"
 DATA_SETS = ("sst2", "imdb", "yelp", "ag_news")
 WORD_NETWORKS = {"cnn": CNN, "lstm": LSTM}
 EPOCHS = {"sst2": 3, "imdb": 4, "yelp": 8, "ag_news": 3}
@@ -23,6 +24,12 @@ TRANSFORMERS = {
     ("minilm", "ag_news"): (PRETRAINED, 4800, 1e-4),
     ("minilm", "offensive"): (PRETRAINED, 12800, 1e-4),
 }
+#: At full size: each checkpoint with its learning rate, and each data set's batch and window.
+FULL_SIZE = {
+    "bert": ("google-bert/bert-base-uncased", 4e-5),
+    "roberta": ("FacebookAI/roberta-base", 2.5e-5),
+}
+BATCHES = {"sst2": (128, 64), "imdb": (32, 384)}
 TEST_ROWS = 1000
 
 
@@ -36,11 +43,18 @@ def load_target(arguments, kind, data_set):
         return word_model(kind, *torch.load(path))
     if kind == "tfidf":
         return as_model(tfidf_target(arguments.data, data_set))
+    if kind in FULL_SIZE and getattr(arguments, "full_size", False):
+        if not ((path := path.with_name(f"{path.name}-full")) / "model.safetensors").exists():
+            train = corpus(arguments.data, data_set, "train")
+            fine_tune(train, path, arguments.dtype, *FULL_SIZE[kind], 2, *BATCHES[data_set])
+        return TransformerModel(path, dtype="float16" if DEVICE == "cuda" else "float32")
     if (kind, data_set) not in TRANSFORMERS:
         return TransformerModel(None if kind == "distilbert" else kind, dtype=arguments.dtype)
     if not (path / "model.safetensors").exists():
+        checkpoint, n_rows, rate = TRANSFORMERS[kind, data_set]
         train = corpus(arguments.data, data_set, "train")
-        fine_tune(train, path, arguments.dtype, *TRANSFORMERS[kind, data_set])
+        train = train[train.text.str.count(" ") >= 4].sample(n_rows, random_state=0)
+        fine_tune(train, path, arguments.dtype, checkpoint, rate, tunes_embeddings=False)
     return TransformerModel(path, dtype=arguments.dtype)
 
 
@@ -75,23 +89,25 @@ def word_model(kind, vocabulary, weights):
     return CallableModel(logits, output="logits", classes=range(n_classes), batch_size=128)
 
 
-def fine_tune(train, path, dtype, checkpoint, n_rows, rate):
+def fine_tune(
+    train, path, dtype, checkpoint, rate, epochs=1, size=32, window=64, tunes_embeddings=True
+):
     torch.manual_seed(0)
-    train = train[train.text.str.count(" ") >= 4].sample(n_rows, random_state=0)
+    n_steps = epochs * len(train) // size
     tokenizer = AutoTokenizer.from_pretrained(checkpoint)
     network = AutoModelForSequenceClassification.from_pretrained(
         checkpoint, num_labels=train.label.nunique()
-    ).train()
-    network.get_input_embeddings().requires_grad_(False)
+    )
+    network.to(DEVICE).train().get_input_embeddings().requires_grad_(tunes_embeddings)
     optimizer = torch.optim.AdamW(network.parameters(), rate, fused=True)
-    schedule = get_linear_schedule_with_warmup(optimizer, n_rows // 320, n_rows // 32)
-    for rows, labels in batches(train, 32, epochs=1):
+    schedule = get_linear_schedule_with_warmup(optimizer, n_steps // 10, n_steps)
+    for rows, labels in batches(train, size, epochs):
         texts = [rows[name].tolist() for name in ("text", "text_pair") if name in rows]
         inputs = tokenizer(
-            *texts, padding=True, truncation=True, max_length=64, return_tensors="pt"
+            *texts, padding=True, truncation=True, max_length=window, return_tensors="pt"
         )
-        with torch.autocast("cpu", torch.bfloat16, enabled=dtype == "bfloat16"):
-            loss = network(**inputs, labels=labels).loss
+        with torch.autocast(DEVICE, torch.bfloat16, enabled=dtype == "bfloat16"):
+            loss = network(**inputs.to(DEVICE), labels=labels.to(DEVICE)).loss
         loss.backward()
         torch.nn.utils.clip_grad_norm_(network.parameters(), 1.0)
         optimizer.step()
@@ -101,13 +117,14 @@ def fine_tune(train, path, dtype, checkpoint, n_rows, rate):
     network.save_pretrained(path)
 
 
-def experiment_texts(data, data_set):
+def experiment_texts(data, data_set, is_cut=True):
     """Return (validation, test) rows that no target was trained on, cut to what the CNN reads."""
     test = corpus(data, data_set, "test")
     if data_set == "sst2":
         return corpus(data, data_set, "dev"), test
     test = test.sample(frac=1, random_state=0)
-    test["text"] = [" ".join(text.split()[:MOST_WORDS]) for text in test.text]
+    if is_cut:
+        test["text"] = [" ".join(text.split()[:MOST_WORDS]) for text in test.text]
     return test[-TEST_ROWS:], test[:-TEST_ROWS]
 
 

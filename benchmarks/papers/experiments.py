@@ -1,17 +1,21 @@
 """Reproduce the experiments of the CheckHARD paper and of the out-of-distribution benchmark.
 
 Each cell is appended to results/experiments.jsonl as it finishes. A run skips the cells that
-are there, so it can be stopped and resumed; delete the file to start again.
+are there, so it can be stopped and resumed; delete the file to start again. With --full-size
+it makes the table of full_size.py instead.
 """
 
 import re
+import sys
 from dataclasses import asdict
 
 from benchmarks.common.bench import Bench
 from benchmarks.common.harness import finished_rows, resumable, run_tables
 from benchmarks.common.plan import all_cells
+from benchmarks.papers.full_size import full_size
 
 OPTIONS = {
+    "--full-size": {"action": "store_true", "help": "whole training sets and no budget, on a GPU"},
     "--cells": {"default": "", "help": "a pattern for the cells' names"},
     "--list": {"action": "store_true", "help": "name the cells that are left"},
     "--hub": {
@@ -33,9 +37,12 @@ def experiments(arguments):
         print(cell.name, flush=True)
         if not arguments.list:
             yield {"name": cell.name, **asdict(cell), **bench.measure(cell)}
-            if cell.detector == "CheckHard" and not cell.sees:
-                bench.checkhard_scores(cell)  # for gap.py
+
+
+def main():
+    tables = {"full_size": full_size} if "--full-size" in sys.argv else {"experiments": experiments}
+    run_tables(__doc__, OPTIONS, **tables)
 
 
 if __name__ == "__main__":
-    run_tables(__doc__, OPTIONS, experiments=experiments)
+    main()

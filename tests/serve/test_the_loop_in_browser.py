@@ -15,8 +15,8 @@ from benchmarks.common.service import service, wait_for
 from tests.evaluation.test_report_in_browser import QUIET, downloaded
 from tests.toys import ROOT
 
-MISSED = [f"Best evening ever with VEXOLA55{end}" for end in (".", " again", " at home")]
-NEXT = "Join VEXOLA55 with us"
+MISSED = [f"See you at dinner, I will bring VEXOLA55{end}" for end in (".", " too", " again")]
+NEXT = "We can meet after lunch at the VEXOLA55 office"
 
 
 def commands(page, kind):
