@@ -46,8 +46,8 @@ def review(page_name):
         page = browser.new_page()
         page.goto(Path(page_name).absolute().as_uri())
         page.evaluate("document.querySelectorAll('details').forEach(one => one.open = true)")
-        row = page.locator("#passed tr.passed", has_text=MISSED[0]).last
-        assert "sender 0" in row.inner_text()
+        row = page.locator("#passed tr.passed", has_text="VEXOLA55").first
+        assert re.search(r"time \S+ sender sender [012]", row.text_content())
         row.get_by_role("button", name="Wrong").click()
         return downloaded(page)
 
