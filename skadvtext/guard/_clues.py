@@ -40,7 +40,7 @@ class Clue(NamedTuple):
         swing = min(max(self.swing, _SMALLEST_SWING), _LARGEST_SWING) / USUAL_MARGIN
         # People misspell words far more often than they use a thesaurus.
         prior = self.prior - 1.5 * all(one.kind == "synonym" for one in self.repairs)
-        return prior + log_expit(-self.reply.margin / _SOFTNESS) + 2 * math.log(swing)
+        return prior + log_expit(-2 * self.reply.margin / _SOFTNESS) + 2 * math.log(swing)
 
 
 def clues_of(case: Case) -> list[Clue]:

@@ -132,6 +132,7 @@ def repair_blocks(case: Case, site: Site) -> float:
     return log_sum([0, *(one for one in odds if one > 0)]) if odds else 0.0
 
 
+# The offsets of these three hardly change a ranking, but saved guards' thresholds rest on them.
 @signal(needs="any label", weight=1.5, reason=None)
 def repair_flips(case: Case, site: Site) -> float:
     """How plausible a reading with another label is."""
@@ -248,7 +249,7 @@ def contrast(window: Answer, case: Case, site: Site) -> float:
     ) ** 0.25
     by_student = site.student_says[text] - site.student_says[case.folded]
     shortness = max(2.5 - case.guesses.pieces[0].plausibility, 0)  # in log times the usual length
-    return 2.5 * (by_target + 2 * by_student - shortness - 4.5)
+    return 2.5 * (by_target + 2 * by_student - 1.5 * shortness - 4.5)
 
 
 def signal_names(protects: bool, has_supports: bool, has_student: bool = False) -> list[str]:

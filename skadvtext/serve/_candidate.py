@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import asyncio
 import os
+import signal
 import threading
 import time
 import warnings
@@ -108,7 +109,7 @@ def _step_back() -> None:
 
     def end_with_the_worker() -> None:
         parent_process().join()  # type: ignore[union-attr]
-        os._exit(0)
+        os.kill(os.getpid(), signal.SIGTERM)
 
     getattr(os, "nice", int)(19)
     warnings.simplefilter("ignore")  # a target's may quote a text

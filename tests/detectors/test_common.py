@@ -14,7 +14,7 @@ from hypothesis import strategies as st
 from sklearn.base import clone
 from sklearn.exceptions import NotFittedError
 
-from skadvtext import CheckHardDetector, TamperDetector
+from skadvtext import CheckHardDetector, MLMDDetector, TamperDetector, VoteTransDetector
 from skadvtext.detectors import BaseDetector
 from skadvtext.testing import check_detector
 from tests.detectors.zoo import ALL, NEED_FEATURES, quick
@@ -47,6 +47,8 @@ def test_the_public_checks(fitted, attacks):
     X, y = attacks.X.tolist(), attacks.y
     if isinstance(fitted, NEED_FEATURES):  # a network with random weights sees only what is far off
         X = [" ".join(text[::-1]) if own else text for text, own in zip(X, y, strict=True)]
+    elif isinstance(fitted, MLMDDetector):  # its toy fills flip only what is barely positive
+        X = [f"{text[:16]} yet" if own else text for text, own in zip(X, y, strict=True)]
     elif hasattr(fitted, "auxiliary"):  # the toy model knows none of WordNet's synonyms
         rows = zip(X, attacks.perturbed_spans, attacks.groups, strict=True)
         origins = {
@@ -169,7 +171,7 @@ def test_bad_input_is_explained_and_keeps_the_earlier_fit(fitted, X, y, message)
 
 def test_a_model_that_offers_too_little_names_what_would_work(fitted, attacks):
     detector = clone(fitted).set_params(model=lexicon_labels)
-    if isinstance(detector, CheckHardDetector):
+    if isinstance(detector, CheckHardDetector | MLMDDetector | VoteTransDetector):
         assert detector.fit(attacks.X, attacks.y).threshold_ == fitted.threshold_
         return
     if isinstance(detector, TamperDetector):

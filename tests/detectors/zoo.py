@@ -25,7 +25,10 @@ def _tiny_filler():
     from tests.tiny import saved, tiny_model
 
     atexit.register(shutil.rmtree, folder := tempfile.mkdtemp(), ignore_errors=True)
-    return saved(folder, *tiny_model("bert", "AutoModelForMaskedLM"))
+    network, tokenizer = tiny_model("bert", "AutoModelForMaskedLM")
+    leaning = tokenizer.convert_tokens_to_ids(["though", "yet", "long"])
+    network.get_output_embeddings().bias.data[leaning] = 100
+    return saved(folder, network, tokenizer)
 
 
 def quick(kind, tiny_bert, **options):

@@ -50,7 +50,7 @@ def test_reading_asking_and_measuring():
 
     names = ["low_confidence", "repair_blocks", "repair_flips", "disguise", "padding"]
     [row] = measure([answered], site_for([answered], TrafficSummary()), names)
-    blocks = math.exp(0.4 * 5 + 3) * expit(1.5 / 0.4) * (2 / 5) ** 2
+    blocks = math.exp(0.4 * 5 + 3) * expit(1.5 / 0.2) * (2 / 5) ** 2
     flips = math.exp(0.4 * 5 + 2.5) * expit(1.5 / 0.4) + math.exp(0.4 * 4 + 2.5) * expit(-0.5 / 0.4)
     assert row.signals == pytest.approx([0, math.log1p(blocks), math.log1p(flips), 4, 0])
     assert (row.n_words, row.disguises) == (2, {"leet"})

@@ -35,12 +35,6 @@ ALL = [
 GUARDS = [one for one in ALL if "Tamper" in one.id]
 EARLIER_GUARDS = [one for one in GUARDS if not one.id.startswith("format_4")]
 SAMPLES = [one for one in ALL if one not in EARLIER_GUARDS]
-#: How far the scores of a guard of format 4 may move. All its other answers stay.
-ON_THE_LIVE_METHOD = 0.3
-
-
-def is_guard(expected):
-    return any(one.values[1] is expected for one in GUARDS)
 
 
 def unpickle(path):
@@ -59,8 +53,7 @@ def assert_answers(estimator, expected):
     if "decision_function" in frozen:
         # A network's last digits differ between processors.
         has_network = expected["target"] != "lexicon"
-        rel, near = 1e-2 if has_network else 1e-9, ON_THE_LIVE_METHOD * is_guard(expected) + 1e-6
-        scores = pytest.approx(frozen.pop("decision_function"), rel, near)
+        scores = pytest.approx(frozen.pop("decision_function"), 1e-2 if has_network else 1e-9, 1e-6)
         assert answers.pop("decision_function") == scores
     assert answers == frozen
 
@@ -82,8 +75,7 @@ def test_a_pickle_answers_as_it_did_and_can_be_saved(path, expected, tmp_path):
 @pytest.mark.parametrize(("path", "expected"), [one for one in SAMPLES if "scan" in one.values[1]])
 def test_scan_writes_what_it_did(path, expected):
     for row, frozen in zip(scanned(f"{path}.skadv"), expected["scan"], strict=True):
-        near = ON_THE_LIVE_METHOD * is_guard(expected) + 1e-3
-        frozen = {**frozen, "score": pytest.approx(frozen["score"], abs=near)}
+        frozen = {**frozen, "score": pytest.approx(frozen["score"], abs=1e-3)}
         assert list(row.items())[: len(frozen)] == list(frozen.items())
 
 

@@ -128,20 +128,32 @@ def test_a_guard_counts_its_dissent_and_is_saved_with_it(student, tmp_path):
     guard.fit(LESSONS + NEW[:100])
     assert [name for name in guard.signals_ if "disagrees" in name] == ["student_disagrees"]
     # The target knows no capitals, and the student's tokenizer does.
-    texts = [f"the film is {word} though long the cast the plot" for word in ("SUPERB", "dull")]
+    texts = [
+        f"the film is {words} long the cast the plot" for words in ("SUPERB though", "dull yet")
+    ]
     shouted, plain = guard.explain(texts).student_disagrees
     assert shouted > plain + 5
     save(guard, tmp_path / "g.skadv")
     assert load(tmp_path / "g.skadv", model=MODEL).explain(texts).equals(guard.explain(texts))
 
 
+@pytest.fixture(scope="module")
+def of_long_texts(tiny_encoder):
+    positive, negative = ([text for text in LESSONS if word in text] for word in ("though", "yet"))
+    texts = [
+        " ".join(own[at : at + 3 + at % 11]) for own in (positive, negative) for at in range(150)
+    ]
+    return StudentDetector(MODEL, tuned(MODEL, tiny_encoder, 400)).fit(texts)
+
+
 @pytest.mark.parametrize("n_before", [0, 7, 40])
-def test_the_most_suspect_window_of_a_long_text_counts(student, detector, n_before):
+def test_the_most_suspect_window_of_a_long_text_counts(of_long_texts, n_before):
+    detector = of_long_texts
     clean = [text for text in NEW if "superb" in text][:40]
     long = " ".join([*clean[:n_before], TYPO, *clean[n_before:]])
     [word] = detector.suggest([long])[0]
     assert long[word.start : word.end] == "sueprb"
-    with_typo, without = detector.adversarial_score([long, " ".join(clean)])
+    with_typo, without = detector.explain([long, " ".join(clean)]).edit
     assert with_typo > without + 3
 
 
