@@ -141,7 +141,7 @@ def test_a_guard_counts_its_dissent_and_is_saved_with_it(student, tmp_path):
 def of_long_texts(tiny_encoder):
     positive, negative = ([text for text in LESSONS if word in text] for word in ("though", "yet"))
     texts = [
-        " ".join(own[at : at + 3 + at % 11]) for own in (positive, negative) for at in range(150)
+        " ".join(own[at : at + 30 + at % 11]) for own in (positive, negative) for at in range(150)
     ]
     return StudentDetector(MODEL, tuned(MODEL, tiny_encoder, 400)).fit(texts)
 
