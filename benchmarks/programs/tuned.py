@@ -142,6 +142,7 @@ def when_aimed_at(arguments):
     model, student = on_sst2(arguments)
     test = corpus(arguments.data, "sst2", "test")
     frame, clean = test[:100], test.text[-800:]
+    student.set_params(model=model)  # for the search: with no attacks in fit, it reads labels alone
     for name, detector in (("None", None), ("MSP", MSPDetector(model)), ("Student", student)):
         victim = detector.set_params(fpr=0.1).fit(clean) if detector else model
         found = make_attack_set(victim, frame.text, frame.label, attack="pwws")
