@@ -119,8 +119,8 @@ def audit(
     settings: dict[str, Any] = {"max_queries": max_queries, "random_state": seed, "n_jobs": jobs}
     settings["editable"] = editable
     trials = run_trials(model, texts, truths, *question, options.shows_progress(quiet), **settings)
-    show_audit(table := summarise(trials))
-    save_page(report, audit_page(trials, table, f"Audit on {options.name_of(file)}"))
+    show_audit(summarise(trials))
+    save_page(report, audit_page(trials, f"Audit on {options.name_of(file)}"))
     say(f"Wrote {report}.")
 
 

@@ -12,7 +12,7 @@ from skadvtext.cli import _updating as updating
 from skadvtext.cli._console import Notices, say
 from skadvtext.cli._objects import python_object
 from skadvtext.cli._reading import Labels, Reading
-from skadvtext.cli._reviews import arguments_of_fit, decisions_in, say_what_was_learned
+from skadvtext.cli._reviews import arguments_of_fit, say_what_was_learned
 from skadvtext.cli._student import Student
 from skadvtext.cli._target import Target
 
@@ -132,8 +132,8 @@ def fit(
         random_state=seed,
         verbose=options.shows_progress(quiet),
     )
-    decided = decisions_in(reading, reviewed, notices, labels, detector) if reviewed else None
-    judged = arguments_of_fit(reading, decided, missed or [], cleared or [], notices)
+    files = reviewed or [], missed or [], cleared or []
+    judged = arguments_of_fit(reading, *files, notices, labels, detector)
     if old and not forget:
         updating.check_nothing_is_forgotten(old, judged, str(update))
     if not old or student != Student():

@@ -20,8 +20,8 @@ from skadvtext.cli._objects import import_object, python_object
 
 METHODS = {
     "tamper": "TamperDetector",
-    "student": "StudentDetector",
     "checkhard": "CheckHardDetector",
+    "student": "StudentDetector",
     "msp": "MSPDetector",
     "doctor": "DoctorDetector",
     "mahalanobis": "MahalanobisDetector",

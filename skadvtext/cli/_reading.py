@@ -109,17 +109,14 @@ class Labels:
         return labels and self._matched(labels, lines, texts, model, expected)
 
     def stops(
-        self,
-        model: Model,
-        protected: list[Any],
-        texts: list[Any],
-        labels: list[Any],
-        lines: list[int],
+        self, guard: Any, texts: list[Any], labels: list[Any], lines: list[int]
     ) -> list[bool]:
         """Return whether each of a moderator's labels is one that the guard is to stop."""
         from skadvtext.guard import protected_labels
+        from skadvtext.models import as_model
 
-        protected = protected_labels(protected, model, model.labels(texts[:100]))
+        model = as_model(guard.model)
+        protected = protected_labels(guard.protect, model, model.labels(texts[:100]))
         return [one in protected for one in self._matched(labels, lines, texts, model, protected)]
 
     def against(self, attacks: AttackSet, model: Model) -> AttackSet:

@@ -18,29 +18,33 @@ _MOST_NAMES_SHOWN = 30
 
 
 def decisions_in(
-    reading: Reading, paths: list[str], notices: Notices, labels: Labels, guard: Any
+    reading: Reading,
+    paths: list[str],
+    notices: Notices,
+    labels: Labels | None = None,
+    guard: Any = None,
 ) -> dict[str, Any]:
+    """With the `labels` and the `guard` that give them meaning, a file may be a table of labels."""
     from skadvtext.io import latest
-    from skadvtext.models import as_model
 
-    if paths and getattr(guard, "protect", None) is None:
+    if guard and paths and getattr(guard, "protect", None) is None:
         raise ValueError("Only a guard with --protect has decisions to review.")
-    stops = paths and partial(labels.stops, as_model(guard.model), guard.protect)
-    files = (reading.decided(path, None, notices, labels.label_column, stops) for path in paths)
-    return latest(one for decisions in files for one in decisions)
+    how = (labels.label_column, partial(labels.stops, guard)) if labels else ()
+    return latest(one for path in paths for one in reading.decided(path, None, notices, *how))
 
 
 def arguments_of_fit(
     reading: Reading,
-    decided: dict[str, Any] | None,
+    reviewed: list[str],
     missed: list[str],
     cleared: list[str],
     notices: Notices,
+    *how: Any,
 ) -> dict[str, Any]:
-    decisions = list((decided or {}).values())
+    decisions = list(decisions_in(reading, reviewed, notices, *how).values())
     for kind, paths in (("missed", missed), ("cleared", cleared)):
         decisions += [one for path in paths for one in reading.decided(path, kind, notices)]
-    if decided is None and not (missed or cleared):
+    if not (reviewed or missed or cleared):
         return {}
     known = [one for one in decisions if one.stop is not None]
     samples = defaultdict[str, dict[Any, bool]](dict)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import compress
 from typing import Any, NamedTuple
 
@@ -54,6 +55,10 @@ class Trial:
     n_past_correction: int | None = None
 
     def measures(self) -> dict[str, float]:
+        return dict(self._measures)
+
+    @cached_property
+    def _measures(self) -> dict[str, float]:
         originals = _attacked(self.attacks)
         row = {
             "attacked": len(originals),

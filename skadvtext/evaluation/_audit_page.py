@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from skadvtext.evaluation._audit import Trial
+from skadvtext.evaluation._audit import Trial, summarise
 from skadvtext.evaluation._pages import as_repaired, highlight, render
 
 _DESCRIPTIONS = {
@@ -42,7 +42,8 @@ _DESCRIPTIONS = {
 _CHARACTERS_SHOWN = 300
 
 
-def audit_page(trials: list[Trial], table: pd.DataFrame, title: str) -> str:
+def audit_page(trials: list[Trial], title: str) -> str:
+    table = summarise(trials)
     rates = table.filter(["success_rate_guarded", "success_rate"])
     trials = sorted(trials, key=lambda trial: rates.loc[trial.name].tolist(), reverse=True)
     return render(

@@ -65,6 +65,10 @@ def is_from_scan(table: Table) -> bool:
     return "adversarial" in names and (has_scores or not _ONLY_FROM_SCAN.isdisjoint(names))
 
 
+def is_from_report(table: Table) -> bool:
+    return [normalize(column) for column in table.columns[:2]] == ["row", "decision"]
+
+
 def is_download(path: FilePath) -> bool:
     """Return whether a file starts as the decisions that a report downloads do."""
     if not os.path.isfile(path):
@@ -75,7 +79,7 @@ def is_download(path: FilePath) -> bool:
 
 def check_is_traffic(table: Table) -> None:
     """Refuse, as a file to learn from, the output of `scan` or of its report."""
-    if [normalize(column) for column in table.columns[:2]] == ["row", "decision"]:
+    if is_from_report(table):
         raise ValueError(
             f"{table.name} holds decisions from a report, not traffic. Give the file that was "
             f"scanned, and add --reviewed {table.name}."

@@ -20,6 +20,7 @@ from skadvtext.io._decisions import (
     check_is_traffic,
     decisions_in,
     has_decisions,
+    is_from_report,
     is_from_scan,
     labelled_in,
 )
@@ -213,7 +214,7 @@ def read_decided(
         texts, table = found.texts(), found.table
         if kind and not has_decisions(table):
             return [Decision(text, kind, kind == "missed") for text in texts]
-        if stops and (file.pairs.label or not has_decisions(table)):
+        if stops and (file.pairs.label or not (is_from_report(table) or has_decisions(table))):
             return labelled_in(table, texts, file.pairs.label, stops)
         decisions = list(decisions_in(table, texts))
     # Those of one kind are no sample, wherever they were drawn.

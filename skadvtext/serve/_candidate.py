@@ -28,8 +28,10 @@ from skadvtext.serve._shapes import verdict_of
 from skadvtext.serve._threads import in_thread
 
 _TEXTS_IN_A_BATCH, _COMPARED = 64, ("action", "reason", "score")
-# In seconds: how long a text waits for it, how often that is looked at, and the time to load.
-_LONGEST_WAIT, _PAUSE, _LONGEST_LOAD = 0.6, 0.05, 300
+# In seconds: how long a text waits for it, and how often that is checked.
+_LONGEST_WAIT, _PAUSE = 0.6, 0.05
+# And how often its file is looked at, and how long that may take to load.
+_BETWEEN_LOOKS, _LONGEST_LOAD = 0.5, 300
 
 
 class Candidate:
@@ -60,22 +62,28 @@ class Candidate:
 
     async def _work_with(self, pool: Any) -> None:
         """Return if it hangs, or its process has died."""
+        looked_at = -_BETWEEN_LOOKS
         while True:
-            patience = _LONGEST_LOAD
-            for n in (0, _TEXTS_IN_A_BATCH):  # with no texts, it takes up a file that has changed
-                taken = [self._waiting.popleft() for _ in range(min(n, len(self._waiting)))]
-                self._taken = [entry for _, entry, _ in taken]
-                call = in_thread(
-                    pool.apply_async(_examine, [[row for row, *_ in taken]]).get, patience
-                )
-                while not (await asyncio.wait([call], timeout=_PAUSE))[0]:
-                    self._pass_on_late()
-                has_hung, patience = bool(call.exception()), self._timeout  # type: ignore[assignment]
-                self._note(*((None, "The candidate hangs.", []) if has_hung else call.result()))
-                if has_hung:
+            if time.monotonic() - looked_at > _BETWEEN_LOOKS:  # with no texts, it reads its file
+                if not await self._ask(pool, 0, _LONGEST_LOAD):
                     return
-            self._pass_on_late()
+                looked_at = time.monotonic()
+            if self._waiting and not await self._ask(pool, _TEXTS_IN_A_BATCH, self._timeout):
+                return
             await asyncio.sleep(_PAUSE * (len(self._waiting) < _TEXTS_IN_A_BATCH))
+
+    async def _ask(self, pool: Any, n_texts: int, patience: float) -> bool:
+        self._pass_on_late()
+        taken = [self._waiting.popleft() for _ in range(min(n_texts, len(self._waiting)))]
+        self._taken = [entry for _, entry, _ in taken]
+        call = in_thread(pool.apply_async(_examine, [[row for row, *_ in taken]]).get, patience)
+        while not (await asyncio.wait([call], timeout=_PAUSE))[0]:
+            self._pass_on_late()
+        if call.exception():
+            self._note(None, "The candidate hangs.", [])
+        else:
+            self._note(*call.result())
+        return not call.exception()
 
     def _note(self, digest: str | None, problem: str | None, verdicts: list[Entry]) -> None:
         if problem and problem != self.problem:

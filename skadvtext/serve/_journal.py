@@ -82,13 +82,15 @@ class Journal:
             self._writing_since = float("inf")
 
     def _write(self, day: date, entries: list[Entry]) -> None:
-        # A write that failed may have left half a line.
-        lines = [""] * bool(self._failure) + [json.dumps(one, default=str) for one in entries]
+        lines = "".join(json.dumps(one, default=str) + "\n" for one in entries).encode()
         try:
             make_folder(self._folder)
             private = partial(os.open, mode=0o600)
-            with open(journal_file(self._folder, day), "ab", opener=private) as file:
-                file.write("\n".join([*lines, ""]).encode())
+            with open(journal_file(self._folder, day), "a+b", opener=private) as file:
+                # A failed write, or a killed worker that had this number, leaves half a line.
+                if size := file.tell():
+                    file.seek(size - 1)
+                file.write(b"\n" * (size > 0 and file.read(1) != b"\n") + lines)
         except OSError as error:
             self._metrics.count("unjournalled", len(entries))
             failure = f"The journal can't be written, and leaves texts out: {error.strerror}."

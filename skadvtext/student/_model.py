@@ -168,7 +168,7 @@ class StudentModel(Model):
         return Verdicts(*np.hsplit(rows, [n_classes, 2 * n_classes]))
 
     def marked_tokens(self, texts: Sequence[str]) -> list[Floats]:
-        """Return each text's tokens: their field, start, end, and log-odds of an edit."""
+        # Each text's tokens: their field, start, end, and log-odds of an edit.
         found: list[list[Floats]] = [[] for _ in texts]
         with self.cache.lock:
             for window, _, tokens in self._read(as_asked(texts)):

@@ -41,7 +41,7 @@ def test_nothing_to_attack_is_explained():
 
 def test_the_page_keeps_text_as_text():
     trials = run_trials(keyword_filter, ["<script> prize", "hi"], None, None, "leet", "spam", False)
-    page = audit_page(trials, summarise(trials), "<b>Title")
+    page = audit_page(trials, "<b>Title")
     assert "&lt;script&gt;" in page
     assert "<script" not in page
     assert "<b>Title" not in page
@@ -52,7 +52,7 @@ def test_the_worst_result_stands_beside_its_queries_and_the_false_alarms():
     texts = ["a prize", "my prize", "a pr1ze", *HAM[:9]]
     trials = run_trials(keyword_filter, texts, None, guard, ["spaced", "padding"], None, False)
     assert summarise(trials).false_alarms.tolist() == [0.1, 0.1]
-    page = audit_page(trials, summarise(trials), "Audit")
+    page = audit_page(trials, "Audit")
     assert "classifier is &#34;Letters set apart&#34; (spaced): 100% of texts get through" in page
     assert "No attack beat the guard. The guard flags 10.0% of the honest texts." in page
 
@@ -62,8 +62,7 @@ def test_what_beats_the_guard_comes_first_and_is_the_example():
     texts = ["a prize", "my prize", "a big prize", "prize"]
     leet, spaced = run_trials(keyword_filter, texts, None, guard, ["leet", "spaced"], None, False)
     missed = [replace(one, flagged=not one.text.startswith("my")) for one in spaced.findings]
-    trials = [leet, replace(spaced, findings=missed)]
-    page = audit_page(trials, summarise(trials), "Audit")
+    page = audit_page([leet, replace(spaced, findings=missed)], "Audit")
     assert page.rindex("Letters set apart") < page.rindex("Digits and signs")
     assert '<th>Beat the guard</th><td class="text">my ' in page
 
@@ -85,7 +84,7 @@ def test_a_flag_that_leaves_the_label_stops_a_text_by_one_count_only():
     row = summarise(trials).loc["spaced"]
     assert (row.success_rate_guarded, row.success_rate_corrected) == (0, 1)
     both = "Of all 2 attacks, 0 get through if any flag stops a text, and 2 if only a corrected"
-    assert both in audit_page(trials, summarise(trials), "Audit")
+    assert both in audit_page(trials, "Audit")
 
 
 @pytest.mark.parametrize(

@@ -2,8 +2,10 @@ import json
 import os
 import shutil
 import stat
+import threading
 import time
 from datetime import UTC, datetime, timedelta
+from unittest.mock import Mock
 
 import joblib
 import psutil
@@ -56,23 +58,37 @@ def test_the_journal_is_private_in_order_and_forgets_only_its_own_old_files(serv
 
 
 @pytest.mark.skipif(not os.path.exists("/dev/full"), reason="needs a device that is always full")
-@pytest.mark.parametrize("trouble", ["No space left", "slow"])
-def test_a_full_or_slow_disk_fails_no_request(served, folder, trouble):
+def test_a_full_disk_fails_no_request(served, folder):
     served.client().check("first")
     own = wait_for(lambda: "first" in texts_in(folder / "kept") and max(folder.glob("kept/j*")))
     time.sleep(0.5)
     own.unlink()
-    os.mkfifo(own) if trouble == "slow" else own.symlink_to("/dev/full")
+    own.symlink_to("/dev/full")
     assert served.client().check("during")[0] == 200
-    wait_for(lambda: trouble in warnings_of(served), 10)
-    assert served.client().check("during")[0] == served.client().send("/health")[0] == 200
-    reader = os.open(own, os.O_RDONLY | os.O_NONBLOCK)
+    wait_for(lambda: "No space left" in warnings_of(served), 10)
+    assert served.client().send("/health")[0] == 200
+    assert served.metrics()["unjournalled_total"] == 1
     own.unlink()
-    served.client().check(f"after {trouble}")
-    wait_for(lambda: f"after {trouble}" in texts_in(folder / "kept"), 10)
-    os.close(reader)
-    assert "journal" not in warnings_of(served)
-    assert served.metrics()["unjournalled_total"] >= 1
+    own.write_text('{"text": "cut sh')
+    served.client().check("after")
+    wait_for(lambda: "after" in texts_in(folder / "kept"), 10)
+    wait_for(lambda: "journal" not in warnings_of(served), 10)
+
+
+def test_a_slow_disk_holds_nothing_up_and_bounds_what_waits(tmp_path, monkeypatch):
+    from skadvtext.serve import _journal
+
+    metrics, is_quick = Mock(), threading.Event()
+    monkeypatch.setattr(_journal, "make_folder", lambda folder: is_quick.wait())
+    monkeypatch.setattr(_journal, "_SLOW", 0.3)
+    monkeypatch.setattr(_journal, "_MOST_CHARACTERS_WAITING", 10_000)
+    journal = _journal.Journal(str(tmp_path), 3, metrics)
+    journal.add([{"time": _journal.now(), "text": f"text {n}"} for n in range(30)])
+    wait_for(lambda: "slow" in str(journal.problem), 10)
+    is_quick.set()
+    journal.close()
+    assert (texts_in(tmp_path), journal.problem) == ([f"text {n}" for n in range(10)], None)
+    assert metrics.count.call_count == 20
 
 
 def test_strikes_hold_that_senders_next_texts_and_no_others(served):

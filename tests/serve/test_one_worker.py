@@ -34,11 +34,11 @@ def test_findings_are_those_of_examine(served, guard):
     assert served.client().check()[1]["findings"] == []
 
 
-def test_the_manuals_client_works(served, capsys, monkeypatch):
-    monkeypatch.setenv("NO_PROXY", "127.0.0.1")
-    [code] = re.findall(r"(?s)```py\n(.*?)```", (ROOT / "docs" / "serving.md").read_text())
-    exec(code.replace("8000", str(served.port)))
-    assert capsys.readouterr().out == "block claim a free prize\n"
+def test_the_manuals_request_works(served):
+    page = (ROOT / "docs" / "serving.md").read_text()
+    [(path, body)] = re.findall(r"curl http://127.0.0.1:8000(\S+) --json '(.*)'", page)
+    [finding] = served.client().send(path, body)[1]["findings"]
+    assert (finding["action"], finding["repaired_text"]) == ("block", "claim a free prize")
 
 
 def test_half_an_emoji_and_junk_get_a_verdict(served):
