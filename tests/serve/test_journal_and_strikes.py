@@ -116,7 +116,7 @@ def test_the_monitors_file_is_taken_up_and_the_strikes_stay(served, folder):
     save(ProbeMonitor().fit(routine), folder / "monitor.skadv")
     wait_for(lambda: "taken up the monitor's file" in served.log.read_text(), 20)
     assert not any(marks("d", 200))
-    assert served.client().check("hi", senders=["c"])[1]["findings"][0]["strikes"] == 1
+    assert served.client().check(HAM[0], senders=["c"])[1]["findings"][0]["strikes"] == 1
 
 
 def test_a_filter_that_changes_on_disk_shows_in_health(served, folder):
