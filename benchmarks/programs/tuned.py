@@ -128,7 +128,8 @@ def on_other_tasks(arguments):
         ("imdb", sentiment, {"pwws": of_log(sentiment, reviews.subset(reviews.groups < 100))}),
     ):
         texts = corpus(arguments.data, task, "train").text.sample(N_TEXTS, random_state=0)
-        student = tuned(arguments, task, HardLabelAdapter(model), texts)
+        key, lessons = (task, texts) if model is news else ("sst2", sentences(arguments.data))
+        student = tuned(arguments, key, HardLabelAdapter(model), lessons)
         clean = texts[~student.has_learned(texts.tolist())][:200]
         detectors = {"MSP": MSPDetector(model), "Student": StudentDetector(student.model, student)}
         for attack, (X, y) in sets.items():
