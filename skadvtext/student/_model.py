@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import random
+import warnings
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from functools import cached_property
@@ -214,9 +215,18 @@ class StudentModel(Model):
         batches = (next(lessons) for _ in steps)
         self.weights_ = tuner.learn(batches, n_steps, answers.shape[1], self.random_state)
         self.learned_ = np.unique(_checksums(rows[: windows[-1].row + 1]))
-        spare = spare[:_TEXTS_FOR_AGREEMENT]
-        pairs = zip(self.labels(spare), self.model.labels(spare), strict=True)
-        self.agreement_ = float(np.mean([own == given for own, given in pairs]))
+        self._check_agreement(spare[:_TEXTS_FOR_AGREEMENT])
+
+    def _check_agreement(self, rows: list[Any]) -> None:
+        own, given = self.labels(rows), self.model.labels(rows)
+        self.agreement_ = float(np.mean([a == b for a, b in zip(own, given, strict=True)]))
+        if len(set(own)) == 1 < len(set(given)):
+            warnings.warn(
+                f"The student gives {own[0]!r} to all texts that it did not learn from, so it has "
+                "not learned the target's labels. Give it more texts of the other labels, more "
+                "steps, or an encoder that reads their language.",
+                stacklevel=4,
+            )
 
     def _answers(self, rows: list[Any]) -> Floats:
         """Return the target's probabilities, or else its labels as probabilities."""

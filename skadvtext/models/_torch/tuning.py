@@ -41,6 +41,9 @@ _RANK, _SCALE = 8, 2
 # A step moves an output as much more as a layer is wider. So the rate is for this width.
 _RATE, _WIDTH = 6e-4, 768
 _SMOOTHING, _WEIGHT_OF_MARKS = 0.04, 5.0
+# The marks start at the log-odds of an edit. From 0, the quickest way down to those is for all
+# tokens to take one state, and an encoder that does so early on never recovers.
+_USUAL_MARK, _FEWEST_WARM_UP_STEPS = -2.5, 60
 
 
 class Lesson(NamedTuple):
@@ -109,10 +112,13 @@ class Tuner(Encoder):
             with seeded(self.network, seed):
                 network = peft.get_peft_model(self.network.to(dtype), config).eval()
             shape = (width := self.network.config.hidden_size) + 1, n_classes + 1
-            self.head = torch.zeros(shape, device=self.device, requires_grad=True)
-            learned = [self.head, *(one for one in network.parameters() if one.requires_grad)]
-            optimizer = torch.optim.AdamW(learned, _RATE * _WIDTH / width, foreach=True)
-            schedule = get_linear_schedule_with_warmup(optimizer, n_steps // 10, n_steps)
+            self.head = torch.zeros(shape, device=self.device)
+            self.head[-1, -1] = _USUAL_MARK
+            adapters = (one for one in network.parameters() if one.requires_grad)
+            learned = [self.head.requires_grad_(), *adapters]
+            optimizer = torch.optim.AdamW(learned, _RATE * _WIDTH / width, eps=1e-6, foreach=True)
+            warm_up = max(n_steps // 10, min(n_steps // 3, _FEWEST_WARM_UP_STEPS))
+            schedule = get_linear_schedule_with_warmup(optimizer, warm_up, n_steps)
             for lessons in batches:
                 autocast = torch.autocast(self.device.type, dtype, enabled=dtype != torch.float32)
                 with autocast, disable_input_dtype_casting(network):
