@@ -45,14 +45,12 @@ def reviewed(data, validation, at, n_wrong):
 
 
 def one_round(arguments):
-    for at, (site, _, guard, *groups) in enumerate(each_site(arguments.data, arguments.validation)):
+    for at, (site, _, _, *groups) in enumerate(each_site(arguments.data, arguments.validation)):
         runs, with_slips = (
             reviewed(arguments.data, arguments.validation, at, n) for n in (0, N_WRONG)
         )
-        before = guard.predict(site.test.text) == 1
         row = {"Site": site.name, "fpr": 100 * site.fpr}
         flags = {
-            "no review": [before],
             "reviewed": [one for _, one in runs],
             f"{N_WRONG} wrong": [one for _, one in with_slips],
         }

@@ -47,6 +47,7 @@ def at_own_threshold(arguments):
             "fpr": 100 * site.fpr,
             "False alarms": round(100 * flagged[is_honest].mean(), 2),
             "Honest and blocked": round(100 * blocked[is_honest].mean(), 2),
+            "Misses caught": percent(flagged[is_missed].mean()) if is_missed.any() else None,
             "Bad texts": int(n_bad),
             "Stopped by the filter": percent(1 - is_missed.sum() / n_bad),
             "With the guard": percent(1 - np.sum(is_missed & ~flagged) / n_bad),
