@@ -192,16 +192,16 @@ class _Run:
         for source, (defence, test) in first.items():
             victims = {name: defence} | ({} if self.has_floor else {_NO_DEFENCE: members[0].target})
             for own, victim in victims.items():
-                for attack, found in self._attacks_on(victim, members[0].target, test).items():
+                for attack, found in self._attacks_on(victim, members[0], test).items():
                     yield (own, f"{attack}, aimed", source), undefended(found, *resampling), None
         for (attack, source), (_, test) in {} if self.has_floor else self.splits.items():
             yield (_NO_DEFENCE, attack, source), undefended(test, *resampling), None
         self.has_floor = True
 
-    def _attacks_on(self, victim: Any, target: Any, test: AttackSet) -> dict[str, AttackSet]:
-        clean = test.with_labels(target).subset(test.y == 0)
+    def _attacks_on(self, victim: Any, detector: Any, test: AttackSet) -> dict[str, AttackSet]:
+        clean = test.with_labels(detector.target).subset(test.y == 0)
         options: Any = {"max_queries": self.max_queries, "random_state": self.seed}
-        labels = clean.task_labels.tolist()
+        options["editable"], labels = detector.editable, clean.task_labels.tolist()
         found = make_attack_set(victim, clean.X.tolist(), labels, attack=self.aimed, **options)
         return {name: found.of_attack(name) for name in found.names}
 

@@ -10,6 +10,7 @@ from skadvtext import CheckHardDetector, MSPDetector, make_attack_set
 from skadvtext.attacks import Rewrites
 from skadvtext.evaluation import Dataset, compare, wide_table
 from skadvtext.models import as_model
+from tests.pair_toys import FIRSTS, PAIRS, agreement_model
 from tests.toys import LABELS, TEXTS, lexicon_model, tfidf_pipeline
 
 MODEL = lexicon_model()
@@ -59,6 +60,15 @@ def test_an_aimed_attack_gets_past_a_detector_that_a_blind_one_flatters():
         ("No defence", "rewrites"): 1,
         ("No defence", "rewrites, aimed"): 1,
     }
+
+
+def test_an_aimed_attack_edits_the_text_of_a_pair_that_the_detector_guards():
+    edited, model = [], agreement_model()
+    attack = Rewrites(lambda text: edited.append(text) or ["good great", "bad dull"])
+    blind = make_attack_set(model, PAIRS, attack=attack, editable="first")
+    edited.clear()
+    compare([MSPDetector(model, editable="first")], blind, aimed=attack, n_resamples=0)
+    assert set(edited) == set(FIRSTS)
 
 
 def test_a_search_that_needs_groups_gets_them(attacks):
